@@ -1,0 +1,9 @@
+#include "math/kinematics.h"
+
+void hr_to_world(const hr_tree *tree, hr_pose *poses) {
+    for (int32_t step = 0; step < tree->bones; step++) {
+        int32_t bone = tree->order[step], parent = tree->parent[bone];
+        hr_pose local = {poses[bone].position, hr_normalize(poses[bone].rotation)};
+        poses[bone] = parent < 0 ? local : hr_compose(poses[parent], local);
+    }
+}

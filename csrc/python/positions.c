@@ -1,0 +1,3 @@
+#include "python/binding.h"
+
+PyMethodDef hr_positions_methods[] = {{0}};

@@ -1,0 +1,37 @@
+"""Coordinate axes by name: "+y", "-z" and so on."""
+
+import numpy as np
+
+from . import quaternions
+from .arrays import Float64s, frozen
+from .errors import check_choice
+
+AXES: dict[str, Float64s] = {
+    sign + letter: frozen(np.eye(3)[number] * float(sign + "1") + 0.0)
+    for sign in "+-"
+    for number, letter in enumerate("xyz")
+}
+
+
+def axis_name(value: object, what: str) -> str:
+    """Accepts "Y" for "+y"."""
+    name = value.strip().lower() if isinstance(value, str) else value
+    if name in ("x", "y", "z"):
+        name = f"+{name}"
+    check_choice(f"{what} axis", name, AXES)
+    return str(name)
+
+
+def nearest_axis(direction: Float64s) -> str:
+    number = int(np.abs(direction).argmax())
+    return ("-" if direction[number] < 0 else "+") + "xyz"[number]
+
+
+def usual_forward(up: str) -> str:
+    return "-y" if up[1] == "z" else "+z"
+
+
+def character_frame(up: str, forward: str) -> Float64s:
+    """The rotation from a Y-up world that faces +Z to one with these axes."""
+    left = np.cross(AXES[up], AXES[forward])
+    return quaternions.from_matrix(np.stack([left, AXES[up], AXES[forward]], axis=-1))

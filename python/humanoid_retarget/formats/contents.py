@@ -1,0 +1,34 @@
+"""What a format's reader returns: the file's facts, before any detection."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..arrays import Flags, Float64s, Floats
+from ..mapping.description import Description, Known
+from ..skeleton import Skeleton
+
+
+@dataclass(frozen=True)
+class Motion:
+    poses: Floats  # (frames, bones, 7)
+    fps: float  # the reader has applied the user's fps=
+    contacts: Flags | None = None
+    info: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Take:
+    name: str | None
+    read: Callable[[], Motion]  # called only for the takes that are wanted
+    has_motion: bool = True
+
+
+@dataclass(frozen=True)
+class Contents:
+    skeleton: Skeleton
+    takes: Sequence[Take] = ()
+    stated: Known = field(default_factory=Known)
+    bind_pose: Float64s | None = None
+    origin: object = None  # becomes Rig._origin
+    description: Description | None = None  # from a format that stores a whole rig

@@ -1,0 +1,1 @@
+"""Finds what a skeleton means: its roles, axes, unit and reference pose."""

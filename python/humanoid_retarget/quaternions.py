@@ -1,0 +1,86 @@
+"""Batched xyzw quaternions in NumPy, for work on rigs and for file conversion."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Float64s, frozen
+
+IDENTITY = frozen(np.array([0.0, 0.0, 0.0, 1.0]))
+
+
+def _parts(values: ArrayLike) -> list[Float64s]:
+    array = np.asarray(values, np.float64)
+    return [array[..., part] for part in range(array.shape[-1])]
+
+
+def normalize(vectors: ArrayLike) -> Float64s:
+    """Unit quaternions or vectors; zero stays zero."""
+    array = np.asarray(vectors, np.float64)
+    length = np.sqrt((array * array).sum(axis=-1, keepdims=True))
+    return np.asarray(array / np.where(length > 0, length, 1.0))
+
+
+def multiply(a: ArrayLike, b: ArrayLike) -> Float64s:
+    """Applies `b` first."""
+    (ax, ay, az, aw), (bx, by, bz, bw) = _parts(a), _parts(b)
+    x = aw * bx + ax * bw + ay * bz - az * by
+    y = aw * by - ax * bz + ay * bw + az * bx
+    z = aw * bz + ax * by - ay * bx + az * bw
+    return np.stack([x, y, z, aw * bw - ax * bx - ay * by - az * bz], axis=-1)
+
+
+def inverse(q: ArrayLike) -> Float64s:
+    return np.asarray(np.asarray(q, np.float64) * np.array([-1.0, -1.0, -1.0, 1.0]))
+
+
+def rotate(q: ArrayLike, vectors: ArrayLike) -> Float64s:
+    (x, y, z, w), (vx, vy, vz) = _parts(q), _parts(vectors)
+    tx, ty, tz = 2 * (y * vz - z * vy), 2 * (z * vx - x * vz), 2 * (x * vy - y * vx)
+    parts = [vx + w * tx + y * tz - z * ty, vy + w * ty + z * tx - x * tz]
+    return np.stack([*parts, vz + w * tz + x * ty - y * tx], axis=-1)
+
+
+def angle(q: ArrayLike) -> Float64s:
+    """Radians, in [0, pi]."""
+    x, y, z, w = _parts(q)
+    return np.asarray(2 * np.arctan2(np.sqrt(x * x + y * y + z * z), np.abs(w)))
+
+
+def from_rotation_vector(vectors: ArrayLike) -> Float64s:
+    array = np.asarray(vectors, np.float64)
+    half = np.linalg.norm(array, axis=-1, keepdims=True) / 2
+    return np.concatenate([array * np.sinc(half / np.pi) / 2, np.cos(half)], axis=-1)
+
+
+def as_rotation_vector(q: ArrayLike) -> Float64s:
+    unit = normalize(q)
+    sign = np.where(unit[..., 3:] < 0, -2.0, 2.0)
+    return np.asarray(unit[..., :3] * sign / np.sinc(angle(unit)[..., None] / (2 * np.pi)))
+
+
+def as_matrix(q: ArrayLike) -> Float64s:
+    """(..., 3, 3) matrices that act on column vectors."""
+    return np.stack([rotate(q, axis) for axis in np.eye(3)], axis=-1)
+
+
+def from_matrix(matrices: ArrayLike) -> Float64s:
+    m = np.asarray(matrices, np.float64)
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = (_parts(m[..., row, :]) for row in range(3))
+    # Each row is the quaternion times one of its components; the largest is the most exact.
+    rows = [
+        [1 + xx - yy - zz, xy + yx, xz + zx, zy - yz],
+        [xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx],
+        [xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy],
+        [zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz],
+    ]
+    table = np.stack([np.stack(row, axis=-1) for row in rows], axis=-2)
+    best = np.diagonal(table, axis1=-2, axis2=-1).argmax(axis=-1)
+    return normalize(np.take_along_axis(table, best[..., None, None], axis=-2)[..., 0, :])
+
+
+def swing(start: ArrayLike, end: ArrayLike) -> Float64s:
+    """The shortest rotation between two directions; opposite ones give some half turn."""
+    a, b = np.broadcast_arrays(normalize(start), normalize(end))
+    w = 1 + (a * b).sum(axis=-1, keepdims=True)
+    sideways = np.cross(a, np.eye(3)[np.abs(a).argmin(axis=-1)])
+    return normalize(np.concatenate([np.where(w < 1e-12, sideways, np.cross(a, b)), w], axis=-1))

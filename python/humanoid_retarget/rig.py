@@ -1,0 +1,185 @@
+"""Rig: a skeleton, and what its bones, axes and units mean."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any, NoReturn
+
+from numpy.typing import ArrayLike
+
+from .arrays import Float64s, Floats, Indices, positive_number
+from .axes import axis_name
+from .errors import MappingError, suggest
+from .mapping.description import Description, Evidence, Known, RoleMap
+from .mapping.detection import describe
+from .roles import ROLES
+from .skeleton import Skeleton, Tips
+
+
+class Rig:
+    """An immutable skeleton that compares and hashes by value. What is left None is detected.
+
+    Args:
+        names: Unique bone names, in any order.
+        parents: Each bone's parent index, or -1 for a root.
+        rest: (bones, 7) local poses, ``tx ty tz qx qy qz qw``, as the file has them.
+        roles: The whole map from role to bone name.
+        up, forward: Axes of the poses, such as ``"+y"`` and ``"-z"``.
+        meters_per_unit: The length of one unit of the poses.
+        reference: (bones, 7) local poses of a neutral stance.
+        tips: The ends of leaf bones, each in its bone's frame: (bones, 3) with zeros where
+            there is none, or a mapping from bone name to offset.
+    """
+
+    _skeleton: Skeleton
+    _description: Description
+    _label: str  # names the rig in messages
+    _origin: object  # what its file's format needs to write it back; picklable, and not compared
+
+    def __init__(
+        self,
+        names: Iterable[str],
+        parents: ArrayLike,
+        rest: ArrayLike,
+        *,
+        roles: RoleMap | None = None,
+        up: str | None = None,
+        forward: str | None = None,
+        meters_per_unit: float | None = None,
+        reference: ArrayLike | None = None,
+        tips: Tips | None = None,
+    ) -> None:
+        skeleton = Skeleton(names, parents, rest, tips)
+        given = checked_known(skeleton, roles, up, forward, meters_per_unit, reference)
+        evidence = Evidence(given)
+        vars(self).update(vars(assemble(skeleton, describe(skeleton, evidence), evidence.label)))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self._skeleton.names
+
+    @property
+    def parents(self) -> Indices:
+        return self._skeleton.parents
+
+    @property
+    def rest(self) -> Float64s:
+        return self._skeleton.rest
+
+    @property
+    def tips(self) -> Float64s:
+        return self._skeleton.tips
+
+    @property
+    def roles(self) -> Mapping[str, str]:
+        """A read-only mapping from role to bone name."""
+        return MappingProxyType(self._description.roles)
+
+    @property
+    def up(self) -> str:
+        return self._description.up
+
+    @property
+    def forward(self) -> str:
+        return self._description.forward
+
+    @property
+    def meters_per_unit(self) -> float:
+        return self._description.meters_per_unit
+
+    @property
+    def reference(self) -> Float64s:
+        return self._description.reference
+
+    def index(self, role_or_name: str) -> int:
+        """The index of the bone that has this role or, failing that, this name."""
+        name = self._description.roles.get(role_or_name, role_or_name)
+        if name in self._skeleton.index:
+            return self._skeleton.index[name]
+        if name in ROLES:
+            raise MappingError(
+                f"No bone of {self._label} has the role {name!r}. Map one with rig.with_roles()."
+            )
+        raise MappingError(
+            f"{name!r} is neither a role nor a bone of {self._label}. "
+            + suggest(name, [*self.roles, *self.names])
+        )
+
+    def world(self, poses: ArrayLike) -> Floats:
+        """World poses for any (..., bones, 7) array of local poses, in the same dtype."""
+        return self._skeleton.world(poses)
+
+    def with_roles(self, roles: RoleMap) -> "Rig":
+        """This rig with some roles changed. None unmaps a role."""
+        merged = {**self.roles, **roles}
+        kept = {role: name for role, name in merged.items() if name is not None}
+        description = replace(self._description, roles=kept)
+        return assemble(self._skeleton, description, self._label, self._origin)
+
+    @cached_property
+    def _value(self) -> tuple[object, ...]:
+        arrays = (self.parents, self.rest, self.tips, self.reference)
+        facts = (self.names, frozenset(self.roles.items()), self.up, self.forward)
+        return (*facts, self.meters_per_unit, *(array.tobytes() for array in arrays))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Rig):
+            return NotImplemented
+        return self is other or self._value == other._value
+
+    def __hash__(self) -> int:
+        return hash(self._value)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("A Rig is immutable. Use with_roles(), or build another.")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError("A Rig is immutable.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        bones = (self.names, self.parents, self.rest, self.tips)
+        return _unpickle, (bones, self._description, self._label, self._origin)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Rig: {len(self.names)} bones, {len(self.roles)} roles, up {self.up}, "
+            f"forward {self.forward}, {self.meters_per_unit:.4g} m per unit>"
+        )
+
+    def _repr_html_(self) -> str:
+        from .report.summaries import rig_html
+
+        return rig_html(self)
+
+
+def assemble(
+    skeleton: Skeleton, description: Description, label: str, origin: object = None
+) -> Rig:
+    """A Rig from parts that are already checked."""
+    rig = Rig.__new__(Rig)
+    vars(rig).update(_skeleton=skeleton, _description=description, _label=label, _origin=origin)
+    return rig
+
+
+def checked_known(
+    skeleton: Skeleton,
+    roles: RoleMap | None,
+    up: str | None,
+    forward: str | None,
+    meters_per_unit: float | None,
+    reference: ArrayLike | None,
+) -> Known:
+    return Known(
+        roles,
+        None if up is None else axis_name(up, "up"),
+        None if forward is None else axis_name(forward, "forward"),
+        None if meters_per_unit is None else positive_number(meters_per_unit, "meters_per_unit"),
+        None if reference is None else skeleton.checked_pose(reference, "reference"),
+    )
+
+
+def _unpickle(bones: tuple[Any, ...], description: Description, label: str, origin: object) -> Rig:
+    skeleton = Skeleton(*bones)
+    reference = skeleton.checked_pose(description.reference, "reference")
+    return assemble(skeleton, replace(description, reference=reference), label, origin)
