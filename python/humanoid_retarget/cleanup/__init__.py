@@ -1,0 +1,1 @@
+"""The passes that run after the solver, on a whole clip."""
