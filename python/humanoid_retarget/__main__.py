@@ -1,0 +1,8 @@
+"""`python -m humanoid_retarget`."""
+
+import sys
+
+from .cli import main
+
+if __name__ == "__main__":
+    sys.exit(main())

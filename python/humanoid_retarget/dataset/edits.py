@@ -1,0 +1,19 @@
+"""What a conversion does to a clip before it is retargeted."""
+
+from ..clip import Clip
+
+
+def prepare(clip: Clip, trim_calibration: bool, fps: float | None) -> tuple[Clip, int]:
+    """The clip to retarget, and the number of frames trimmed from its start.
+
+    Resampling comes first, so that feet are planted and judged on the frames that are written.
+    """
+    trimmed = 0
+    if trim_calibration:
+        from ..inspection import calibration_frames
+
+        if trimmed := calibration_frames(clip):
+            clip = clip[trimmed:]
+    if fps is not None and fps != clip.fps:
+        clip = clip.resample(fps)
+    return clip, trimmed
