@@ -1,0 +1,1 @@
+"""The SMPL family: its skeletons, AMASS .npz files and .smpl files."""
