@@ -1,3 +1,105 @@
 #include "python/binding.h"
 
-PyMethodDef hr_text_methods[] = {{0}};
+#include "text/channels.h"
+#include "text/numbers.h"
+
+/* Narrows a text to what follows `start`. */
+static bool skip_to(Py_ssize_t start, const char **text, Py_ssize_t *size) {
+    if (start < 0 || start > *size) {
+        PyErr_SetString(PyExc_ValueError, "the start is outside the text");
+        return false;
+    }
+    *text += start;
+    *size -= start;
+    return true;
+}
+
+static PyObject *count_words(PyObject *Py_UNUSED(module), PyObject *args) {
+    hr_numbers numbers = {0};
+    Py_ssize_t size, start;
+    hr_backend backend;
+    if (!PyArg_ParseTuple(args, "y#nO&", &numbers.text, &size, &start, hr_backend_argument,
+                          &backend) ||
+        !skip_to(start, &numbers.text, &size)) {
+        return NULL;
+    }
+    numbers.size = (size_t)size;
+    PyThreadState *released = PyEval_SaveThread();
+    HR_PICK_KERNEL(hr_count_words, backend)(&numbers);
+    PyEval_RestoreThread(released);
+    return Py_BuildValue("nn", (Py_ssize_t)numbers.words, (Py_ssize_t)numbers.lines);
+}
+
+static PyObject *parse_numbers(PyObject *Py_UNUSED(module), PyObject *args) {
+    hr_numbers numbers = {0};
+    Py_ssize_t size, start;
+    PyObject *values, *line_ends;
+    hr_backend backend;
+    if (!PyArg_ParseTuple(args, "y#nOOO&", &numbers.text, &size, &start, &values, &line_ends,
+                          hr_backend_argument, &backend) ||
+        !skip_to(start, &numbers.text, &size)) {
+        return NULL;
+    }
+    hr_array_spec words = {"values", NPY_FLOAT32, 1, {HR_ANY_SIZE}, true};
+    hr_array_spec lines = {"line_ends", NPY_INT64, 1, {HR_ANY_SIZE}, true};
+    numbers.values = hr_array_data(values, &words);
+    numbers.line_ends = numbers.values ? hr_array_data(line_ends, &lines) : NULL;
+    if (!numbers.line_ends) {
+        return NULL;
+    }
+    numbers.size = (size_t)size;
+    numbers.words = (size_t)words.shape[0];
+    numbers.lines = (size_t)lines.shape[0];
+    PyThreadState *released = PyEval_SaveThread();
+    size_t stop = HR_PICK_KERNEL(hr_parse_numbers, backend)(&numbers);
+    PyEval_RestoreThread(released);
+    return PyLong_FromSsize_t(start + (Py_ssize_t)stop);
+}
+
+/* The table of columns, if all of them lie in a row of this width. */
+static const hr_columns *checked_columns(PyObject *table, npy_intp bones, npy_intp width) {
+    hr_array_spec spec = {"columns", NPY_INT32, 3, {bones, 3, 3}, false};
+    const hr_columns *columns = hr_array_data(table, &spec);
+    for (npy_intp bone = 0; columns && bone < bones; bone++) {
+        for (int i = 0; i < 3; i++) {
+            if (columns[bone].position[i] >= width || columns[bone].angle[i] >= width ||
+                columns[bone].axis[i] < 0 || columns[bone].axis[i] > 2) {
+                PyErr_SetString(PyExc_ValueError, "a column or an axis is out of range");
+                return NULL;
+            }
+        }
+    }
+    return columns;
+}
+
+static PyObject *channels_to_poses(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *rows, *columns, *offsets, *poses;
+    hr_backend backend;
+    if (!PyArg_ParseTuple(args, "OOOOO&", &rows, &columns, &offsets, &poses, hr_backend_argument,
+                          &backend)) {
+        return NULL;
+    }
+    hr_channels job = {0};
+    hr_array_spec out = {"poses", NPY_FLOAT32, 3, {HR_ANY_SIZE, HR_ANY_SIZE, HR_POSE_WIDTH}, true};
+    job.poses = hr_array_data(poses, &out);
+    job.frames = out.shape[0];
+    job.bones = out.shape[1];
+    hr_array_spec in = {"rows", NPY_FLOAT32, 2, {job.frames, HR_ANY_SIZE}, false};
+    hr_array_spec rest = {"offsets", NPY_FLOAT32, 2, {job.bones, 3}, false};
+    job.rows = job.poses ? hr_array_data(rows, &in) : NULL;
+    job.width = in.shape[1];
+    job.offsets = job.rows ? hr_array_data(offsets, &rest) : NULL;
+    job.columns = job.offsets ? checked_columns(columns, job.bones, job.width) : NULL;
+    if (!job.columns) {
+        return NULL;
+    }
+    PyThreadState *released = PyEval_SaveThread();
+    HR_PICK_KERNEL(hr_channels_to_poses, backend)(&job);
+    PyEval_RestoreThread(released);
+    Py_RETURN_NONE;
+}
+
+PyMethodDef hr_text_methods[] = {{"count_words", count_words, METH_VARARGS, NULL},
+                                 {"parse_numbers", parse_numbers, METH_VARARGS, NULL},
+                                 {"channels_to_poses", channels_to_poses, METH_VARARGS, NULL},
+                                 {0}};

@@ -1,23 +1,99 @@
 """Opening files, with the checks and the care that every format needs."""
 
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from ..errors import FormatError
+
 TEMPORARY_SUFFIX = ".hr-partial"
+
+_GLTF = (".glb", ".gltf", ".vrm", ".vrma")
+# How a file begins, in lower case; what that makes it; the suffixes that it may have.
+_SIGNATURES: tuple[tuple[bytes | tuple[bytes, ...], str, tuple[str, ...]], ...] = (
+    (b"hierarchy", "a BVH file", (".bvh",)),
+    (b"gltf", "a binary glTF file", _GLTF),
+    (b"{", "JSON, such as glTF", (".gltf", *_GLTF)),
+    ((b"kaydara fbx", b"; fbx"), "an FBX file", (".fbx",)),
+    (b"\x93numpy", "a single NumPy array", (".npy",)),
+    ((b"pk\x03\x04", b"pk\x05\x06"), "a zip archive", (".npz", ".smpl")),
+    ((b"\x1f\x8b", b"7z\xbc\xaf", b"rar!", b"\xfd7zxz"), "a compressed archive. Unpack it", ()),
+    ((b"<!doctype html", b"<html"), "a web page. Download the raw file", ()),
+    ((b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"), "a pickle, which is never read", ()),
+    (b"\x00\x05\x16\x07", "the metadata that macOS keeps beside a file. Delete it", ()),
+)
+_LFS_POINTER = b"version https://git-lfs"
+_HEAD_BYTES = 256
+
+
+class MissingFileError(FormatError, FileNotFoundError):
+    """A file or folder does not exist."""
+
+
+def check_file(path: Path, suffix: str | None = None) -> None:
+    """Refuse what cannot be read, holds no data, or plainly is not what `suffix` promises."""
+    head = read_bytes(path, _HEAD_BYTES)
+    if not head:
+        raise FormatError(f"{path}: the file is empty. Download or export it again.")
+    if head.startswith(_LFS_POINTER):
+        raise FormatError(
+            f"{path}: this is a Git LFS pointer, not the file itself. Fetch it with `git lfs pull`."
+        )
+    start = head.removeprefix(b"\xef\xbb\xbf").lstrip().lower()
+    for signature, what, suffixes in _SIGNATURES if suffix else ():
+        if start.startswith(signature) and suffix not in suffixes:
+            remedy = f" If so, rename it to {suffixes[0]}." if suffixes else ""
+            raise FormatError(f"{path}: it is named {suffix}, but looks like {what}.{remedy}")
+
+
+def read_bytes(path: Path, most: int = -1) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read(most)
+    except (FileNotFoundError, NotADirectoryError):
+        raise MissingFileError(f"{path}: there is no such file. Check the path.") from None
+    except OSError as error:
+        if os.path.isdir(path):
+            raise FormatError(f"{path}: this is a folder. Name one file in it.") from None
+        raise FormatError(f"{path}: the file cannot be read: {error.strerror}.") from None
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write under a temporary name, and rename only on success: the old file stays whole."""
-    temporary = path.with_name(f".{os.urandom(8).hex()}{TEMPORARY_SUFFIX}")
+    """Write under a temporary name, and rename only on success: the old file stays whole.
+
+    As with writing in place, a symbolic link is followed, and the file keeps its permissions.
+    Failures of the system, such as a full disk, stay OSErrors.
+    """
+    target = Path(os.path.realpath(path)) if path.is_symlink() else path
+    temporary = target.with_name(f".{os.urandom(8).hex()}{TEMPORARY_SUFFIX}")
+    permissions = _permissions_to_keep(target)
     try:
         with open(temporary, "xb") as file:
+            if permissions is not None:
+                with suppress(OSError):  # some file systems have none
+                    temporary.chmod(permissions)
             yield file
-        os.replace(temporary, path)
-    except BaseException:
+        os.replace(temporary, target)
+    except BaseException as error:
         with suppress(OSError):
             temporary.unlink()
+        if isinstance(error, OSError) and error.errno and error.filename in (None, str(temporary)):
+            raise OSError(error.errno, error.strerror, str(path)) from None
         raise
+
+
+def _permissions_to_keep(path: Path) -> int | None:
+    try:
+        mode = path.stat().st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if not stat.S_ISREG(mode):
+        what = "a folder" if stat.S_ISDIR(mode) else "no ordinary file"
+        raise FormatError(f"{path}: this is {what}. Name a file to write.")
+    if not os.access(path, os.W_OK):
+        raise FormatError(f"{path}: the file is read-only. Make it writable, or name another.")
+    return stat.S_IMODE(mode)

@@ -27,15 +27,22 @@ class Limits:
             positive_number(getattr(self, limit.name), limit.name)
 
 
+def excess(limits: Limits, name: str, amount: float) -> str | None:
+    """What to tell the user, if `amount` is over the field `name` of the limits."""
+    if amount <= (limit := getattr(limits, name)):
+        return None
+    what = {"max_bones": "bones", "max_depth": "levels of hierarchy", "max_bytes": "bytes"}
+    return (
+        f"needs {amount:,.0f} {what[name]}, over the limit of {limit:,}. "
+        f"If the file is sound, raise it with limits=Limits({name}=...) "
+        f"or --{name.replace('_', '-')}."
+    )
+
+
 def check_limit(limits: Limits, name: str, amount: float, place: object) -> None:
     """`name` is a field of Limits, and `place` names the file and the spot in it."""
-    if amount > (limit := getattr(limits, name)):
-        what = {"max_bones": "bones", "max_depth": "levels of hierarchy", "max_bytes": "bytes"}
-        raise FormatError(
-            f"{place}: needs {amount:,.0f} {what[name]}, over the limit of {limit:,}. "
-            f"If the file is sound, raise it with limits=Limits({name}=...) "
-            f"or --{name.replace('_', '-')}."
-        )
+    if problem := excess(limits, name, amount):
+        raise FormatError(f"{place}: {problem}")
 
 
 class SaveOptions(TypedDict, total=False):
@@ -55,6 +62,7 @@ class LoadOptions(SaveOptions, total=False):
     root_positions: Literal["replace", "add"] | None  # BVH
     joint_positions: Literal["replace", "add"] | None
     skeleton: PathLike | None  # AMC
+    encoding: str | None  # BVH, ASF and AMC
 
 
 def limits_of(options: LoadOptions) -> Limits:

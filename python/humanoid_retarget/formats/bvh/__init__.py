@@ -1,0 +1,1 @@
+"""BVH: a hierarchy of offsets, then one row of channels per frame."""

@@ -1,0 +1,203 @@
+"""Parses the HIERARCHY section."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ...arrays import POSE_WIDTH, Indices
+from ...skeleton import Skeleton, unique_names
+from ..channels import POSITIONS, ROTATIONS, SCALES, Channels, column_table
+from ..options import Limits, excess
+from ..text import LineError, decode_lines, guess_encoding, number, quoted
+
+_CACHED_HIERARCHIES = 64
+_MOST_CACHED_BYTES = 1 << 18
+_CHANNEL_NAMES = {name.lower(): name for name in (*POSITIONS, *ROTATIONS, *SCALES)}
+
+_GAP = r"(?:[\s\x00\x1a\ufeff]++|(?:\#|//)[^\n]*+)*+"
+# A name runs to the brace that opens its block, and so may hold anything, braces too.
+_STATEMENT = re.compile(
+    rf"""{_GAP}(?:
+      (?P<close>\}})
+    | OFFSET\b:?(?P<offset>(?:\s*+[-+\u2212.\d][^\s{{}}]*+)*+)
+    | CHANNELS\b:?\s*+(?P<channels>\d{{1,9}}(?:[\s,]*+[XYZ][a-z]++)*+)
+    | (?:JOINT|ROOT)\b(?P<bone>
+          (?:[^\n{{]++|\{{(?!\s*+(?:OFFSET|CHANNELS)\b))*+(?=\s*+\{{)
+        | [^{{}}\n]*+(?:\n\s*+[^\s{{}}]++)?
+      ){_GAP}\{{
+    | (?P<site>End)[^{{}}\n]*+{_GAP}\{{
+    | (?P<finish>\Z)
+    | (?P<other>)
+    )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_OPENING = re.compile(r"^[^\S\n]*+(?:HIERARCHY\b:?|(?=ROOT\b))", re.IGNORECASE | re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The `_origin` of a rig that was read from BVH."""
+
+    channels: Channels
+
+
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
+    skeleton: Skeleton
+    layout: Layout
+    columns: Indices  # see channels.column_table
+    scale_columns: dict[int, list[int]]  # of the bones that have any
+    width: int  # of a row
+    encoding: str
+
+
+def parse_hierarchy(data: bytes, limits: Limits) -> Hierarchy:
+    """The files of a dataset mostly share one, so recent results are kept."""
+    return (_parse if len(data) <= _MOST_CACHED_BYTES else _parse.__wrapped__)(data, limits)
+
+
+@lru_cache(_CACHED_HIERARCHIES)
+def _parse(data: bytes, limits: Limits) -> Hierarchy:
+    encoding = guess_encoding(data)
+    parser = _Parser(decode_lines(data, encoding), limits)
+    parser.run()
+    rest = np.zeros((len(parser.names), POSE_WIDTH))
+    rest[:, :3], rest[:, 6] = [offset or (0, 0, 0) for offset in parser.offsets], 1
+    names = unique_names(name or f"node{bone}" for bone, name in enumerate(parser.names))
+    channels = tuple(listed or () for listed in parser.channels)
+    skeleton = Skeleton(names, parser.parents, rest, parser.tips)
+    owners = [(bone, name) for bone, listed in enumerate(channels) for name in listed]
+    scale_columns: dict[int, list[int]] = {}
+    for column, (bone, name) in enumerate(owners):
+        if name in SCALES:
+            scale_columns.setdefault(bone, []).append(column)
+    columns = column_table(channels)
+    return Hierarchy(skeleton, Layout(channels), columns, scale_columns, len(owners), encoding)
+
+
+@lru_cache(_CACHED_HIERARCHIES)
+def channel_list(text: str) -> tuple[str, ...]:
+    """The names in "3 Zrotation Xrotation Yrotation". Raises ValueError with the cause."""
+    count, *words = re.findall(r"\d+|[^\s,]+", text)
+    if unknown := [word for word in words if word.lower() not in _CHANNEL_NAMES]:
+        raise ValueError(
+            f"{quoted(unknown[0])} is no channel. Use {', '.join(_CHANNEL_NAMES.values())}."
+        )
+    names = tuple(_CHANNEL_NAMES[word.lower()] for word in words)
+    if int(count) != len(names):
+        raise ValueError(f"CHANNELS announces {count}, but names {len(names)}. Correct the line.")
+    others = [name for name in names if name not in ROTATIONS]
+    if len(set(others)) < len(others) or len(names) - len(others) > len(ROTATIONS):
+        raise ValueError("CHANNELS repeats a channel. Correct the line.")
+    return names
+
+
+class _Parser:
+    def __init__(self, text: str, limits: Limits) -> None:
+        self.text, self.limits = text, limits
+        self.names: list[str] = []
+        self.parents: list[int] = []
+        self.offsets: list[list[float] | None] = []
+        self.channels: list[tuple[str, ...] | None] = []
+        self.tips: list[list[float]] = []
+        self.open: list[int] = []  # the bones whose blocks are not closed yet
+        self.in_site = False
+
+    def run(self) -> None:
+        opening = _OPENING.search(self.text)
+        if opening is None:
+            raise LineError(1, f"found {quoted(self.text)}, but a BVH file begins with HIERARCHY.")
+        for statement in _STATEMENT.finditer(self.text, opening.end()):
+            kind = str(statement.lastgroup)
+            try:
+                _ACTIONS[kind](self, statement[kind])
+            except ValueError as error:
+                at = statement.start(kind)
+                found = f"found {quoted(self.text, at)}, " if kind == "other" else ""
+                raise LineError(self.text.count("\n", 0, at) + 1, f"{found}{error}") from None
+
+    def current(self, what: str) -> int:
+        if not self.open:
+            raise ValueError(f"{what} stands outside every joint. Check the braces above it.")
+        return self.open[-1]
+
+    def bone(self, name: str) -> None:
+        if self.in_site:
+            raise ValueError("a joint stands inside an End Site. Add the missing '}' above it.")
+        self.parents.append(self.open[-1] if self.open else -1)
+        self.open.append(len(self.names))
+        self.names.append(name.strip())
+        self.offsets.append(None)
+        self.channels.append(None)
+        self.tips.append([0.0, 0.0, 0.0])
+        for limit, amount in (("max_bones", len(self.names)), ("max_depth", len(self.open))):
+            if problem := excess(self.limits, limit, amount):
+                raise ValueError(problem)
+
+    def site(self, _: str) -> None:
+        self.current("End Site")
+        if self.in_site:
+            raise ValueError("an End Site stands inside another. Add the missing '}' above it.")
+        self.in_site = True
+
+    def offset(self, text: str) -> None:
+        bone, words = self.current("OFFSET"), text.split()
+        values = [value for word in words if (value := number(word)) is not None]
+        if len(values) != len(words) or len(values) not in (3, 6):
+            raise ValueError(
+                f"the OFFSET in {self.names[bone]!r} must be three finite numbers. Correct it."
+            )
+        if self.in_site:
+            self.tips[bone] = values[:3]
+        elif self.offsets[bone] is None:
+            self.offsets[bone] = values[:3]
+        else:
+            raise ValueError(f"{self.names[bone]!r} has a second OFFSET. Check the braces.")
+
+    def listed_channels(self, text: str) -> None:
+        bone, names = self.current("CHANNELS"), channel_list(text)
+        if self.in_site and not names:
+            return
+        if self.in_site or self.channels[bone] is not None or bone != len(self.names) - 1:
+            raise ValueError(
+                f"these CHANNELS of {self.names[bone]!r} are out of place. "
+                "A joint lists them once, before its children."
+            )
+        self.channels[bone] = names
+
+    def close(self, _: str) -> None:
+        bone = self.current("'}'")
+        if self.in_site:
+            self.in_site = False
+        elif self.offsets[bone] is None:
+            raise ValueError(f"{self.names[bone]!r} ends without an OFFSET. Add one.")
+        else:
+            self.open.pop()
+
+    def finish(self, _: str) -> None:
+        if self.open:
+            raise ValueError(
+                f"the hierarchy ends inside {self.names[self.open[-1]]!r}. "
+                "A '}' is missing, or the file is cut short."
+            )
+        if not self.names:
+            raise ValueError("the hierarchy has no ROOT. Export the file again.")
+
+    def other(self, _: str) -> None:
+        raise ValueError(
+            "but expected OFFSET, CHANNELS with a count, '}', MOTION, or else ROOT, JOINT or "
+            "End Site followed by '{'. The file is damaged or cut short."
+        )
+
+
+_ACTIONS = {
+    "bone": _Parser.bone,
+    "site": _Parser.site,
+    "offset": _Parser.offset,
+    "channels": _Parser.listed_channels,
+    "close": _Parser.close,
+    "finish": _Parser.finish,
+    "other": _Parser.other,
+}

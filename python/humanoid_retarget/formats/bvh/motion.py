@@ -1,0 +1,142 @@
+"""Parses the MOTION section: its header, and its numbers as whole rows."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ... import _core, backend
+from ...arrays import POSE_WIDTH, Float32s
+from ...errors import warn
+from ..options import Limits, check_limit
+from ..text import LineError, line_at, number, plain_numbers, quoted
+from .hierarchy import Hierarchy
+
+_GAP = rb"(?:\s++|\xc2?\xa0|(?:#|//)[^\r\n]*+)*+"
+# Comments are matched too, so that one which holds braces is passed over once.
+_SECTION = re.compile(rb"\}" + _GAP + rb"(MOTION\b|FRAMES\b)?", re.IGNORECASE)
+_FIELD = re.compile(
+    _GAP + rb"(?:MOTION\b:?|(FRAMES|FRAME[ \t_]*TIME)(?:[ \t:=]|\xc2?\xa0)*+(\S*))", re.IGNORECASE
+)
+_USUAL_START = re.compile(rb"\}\s*+(MOTION)\s++Frames:")
+
+
+@dataclass(frozen=True)
+class Header:
+    frames: int | None
+    frame_time: float | None
+    end: int  # the offset at which the numbers begin
+
+
+def motion_start(data: bytes) -> int:
+    """The offset of the section, or the length of a file that has none."""
+    found = data.find(b"MOTION")
+    if found > 0 and _USUAL_START.match(data, max(data.rfind(b"}", 0, found), 0)):
+        return found
+    return next((match.start(1) for match in _SECTION.finditer(data) if match[1]), len(data))
+
+
+def parse_header(data: bytes, at: int) -> Header:
+    frames = frame_time = None
+    while field := _FIELD.match(data, at):
+        at = field.end()
+        if field[1] is None:
+            continue
+        is_count = field[1].upper() == b"FRAMES"
+        value = number(field[2].decode(errors="replace").rstrip("s"))
+        if is_count and re.fullmatch(rb"\d{1,3}([,.']\d{3})+", field[2]):
+            value = float(re.sub(rb"\D", b"", field[2]))
+        if value is None or value < 0:
+            raise LineError(
+                line_at(data, at),
+                f"{field[1].decode()} must be a number that is not negative, "
+                f"but is {quoted(field[2])}. Correct the line.",
+            )
+        frames, frame_time = (int(value), frame_time) if is_count else (frames, value)
+    return Header(frames, frame_time, at)
+
+
+def parse_rows(
+    data: bytes, header: Header, hierarchy: Hierarchy, limits: Limits, path: Path
+) -> Float32s:
+    """(frames, width) numbers."""
+    width, pose_bytes = hierarchy.width, 4 * POSE_WIDTH * len(hierarchy.columns)
+    values, line_ends = _parse_numbers(data, header.end, limits, path)
+    if width == 0 and len(values):
+        raise LineError(line_at(data, header.end), "numbers follow, but no joint has CHANNELS.")
+    # Without channels only the header counts the frames, and each needs at least its own line.
+    frames = len(values) // width if width else min(header.frames or 0, len(line_ends))
+    check_limit(limits, "max_bytes", frames * pose_bytes, path)
+    if len(values) and (fault := _first_odd_line(line_ends, width, header.frames)) is not None:
+        line, count = fault
+        raise LineError(
+            line_at(data, header.end) + line,
+            f"the row has {count} numbers, but the hierarchy has {width} channels. "
+            "Repair or delete that row.",
+        )
+    if left_over := len(values) - frames * width:
+        line = line_at(data, header.end) + int(line_ends.searchsorted(frames * width, "right"))
+        warn(
+            f"{path}, line {line}: the last row is cut short, with {left_over} of {width} "
+            f"numbers. It was left out, and {frames} frames were read."
+        )
+    elif header.frames not in (frames, None):
+        warn(f"{path}: the header says {header.frames} frames, but {frames} follow. All were read.")
+    return values[: frames * width].reshape(frames, width)
+
+
+def _parse_numbers(
+    data: bytes, start: int, limits: Limits, path: Path, respelt: bool = False
+) -> tuple[Float32s, NDArray[np.int64]]:
+    """The numbers, and how many of them there are up to the end of each line."""
+    words, lines = _core.count_words(data, start, backend.active)
+    check_limit(limits, "max_bytes", 4 * words + 8 * lines, path)
+    values, line_ends = np.empty(words, np.float32), np.empty(lines, np.int64)
+    stop = _core.parse_numbers(data, start, values, line_ends, backend.active)
+    if stop == len(data):
+        return values, line_ends
+    if respelt:
+        raise LineError(
+            line_at(data, stop),
+            f"{quoted(data, stop)} is not a finite number. Repair or delete that row.",
+        )
+    del values, line_ends
+    # A file that was cut off may end in the first part of a number.
+    plain = plain_numbers(data[start:])
+    tail = re.sub(rb"(?<=\s)(?:[-+]?\.?|[-+]?[\d.]+[eE][-+]?)\Z", b"", plain[-64:])
+    return _parse_numbers(data[:start] + plain[:-64] + tail, start, limits, path, respelt=True)
+
+
+def _first_odd_line(
+    line_ends: NDArray[np.int64], width: int, frames: int | None
+) -> tuple[int, int] | None:
+    """The line of the first row that is too short or long, and how many numbers it has."""
+    counts = line_ends.copy()
+    counts[1:] -= line_ends[:-1]
+    lines = np.flatnonzero(counts)
+    counts, ends = counts[lines], line_ends[lines]
+    whole = counts == width
+    if whole[:-1].all() and counts[-1] <= width:
+        return None
+    # Wrapped rows: each ends with a line. Among whole lines, two short ones are no such row.
+    rows_before, rows_after = (ends - counts) // width, (ends - 1) // width
+    odd = rows_before != rows_after
+    if not odd.any() and (whole.mean() < 0.5 or ends[-1] == (frames or 0) * width):
+        return None
+    # One stream of numbers, filled to a margin or on one line: only the header can vouch for it.
+    if whole.mean() < 0.5 and ends[-1] == (frames or 0) * width and not _is_wrapped(odd, ends, width):
+        return None
+    if whole.mean() >= 0.5 or (counts[:-1] == counts[0]).all():
+        first = int(whole.argmin())
+        return int(lines[first]), int(counts[first])
+    # The row began on an earlier line, and the odd line belongs to the next one.
+    last = int(odd.argmax())
+    first = int(rows_before.searchsorted(rows_before[last]))
+    return int(lines[first]), int(counts[first : max(last, first + 1)].sum())
+
+
+def _is_wrapped(odd: NDArray[np.bool_], ends: NDArray[np.int64], width: int) -> bool:
+    """Whether most rows end with a line."""
+    return bool(odd.sum() < np.count_nonzero(ends % width == 0) - 1)

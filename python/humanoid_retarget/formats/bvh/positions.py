@@ -1,0 +1,86 @@
+"""Decides whether position channels replace a joint's OFFSET or add to it.
+
+Every function takes poses that were decoded as if the channels replaced it.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ...arrays import Flags, Float32s, Floats
+from ...skeleton import Skeleton
+
+_SAMPLED_FRAMES = 9
+_SAME_PLACE = 0.02  # of the offset's length
+_NEGLIGIBLE = 0.05  # of the body's size
+_ON_THE_FLOOR = 0.15  # of the body's size
+_SINKING_COST = 3.0  # a body may stand on a box, but is rarely under the floor
+_OTHER_UP_AXIS = 1.3  # how much taller along Z than along Y a body must be for Z to be up
+_CLEAR_MAJORITY = 0.75
+
+
+@dataclass(frozen=True)
+class Verdict:
+    adds: bool
+    certain: bool = True
+
+
+REPLACE = Verdict(adds=False)
+
+
+def sampled(poses: Floats) -> Floats:
+    """The first frame, and a few more from all over the clip."""
+    return poses[:: len(poses) // _SAMPLED_FRAMES + 1]
+
+
+def judge_joints(skeleton: Skeleton, poses: Floats, shift: Floats) -> Verdict:
+    """`shift` is (bones, 3): what adding would add, with zeros for the bones not in question."""
+    voters = shift.any(axis=1) & ~_carriers(skeleton)
+    if not voters.any():
+        return judge_travel(skeleton, poses, shift)
+    # A bone keeps its length, so its channels stay near its offset or near zero.
+    offsets = shift[voters]
+    along = (sampled(poses)[:, voters, :3] * offsets).sum(axis=2).mean(axis=0)
+    lengths = np.sqrt((offsets * offsets).sum(axis=1))
+    share = float(lengths[along < lengths * lengths / 2].sum() / lengths.sum())
+    return Verdict(share > 0.5, max(share, 1 - share) >= _CLEAR_MAJORITY)
+
+
+def judge_travel(skeleton: Skeleton, poses: Floats, shift: Floats) -> Verdict:
+    """For bones that carry the body: the reading that puts it on the floor."""
+    carried = np.abs(shift) > 0
+    first, reach = poses[0, :, :3][carried], np.abs(shift).max()
+    if reach == 0 or np.abs(first - shift[carried]).max() <= _SAME_PLACE * reach:
+        return REPLACE
+    both = np.array([sampled(poses)] * 2, np.float64)
+    both[1, :, :, :3] += shift
+    body = ~_carriers(skeleton) if not _carriers(skeleton).all() else slice(None)
+    joints = np.ascontiguousarray(skeleton.world(both)[:, :, body, :3].swapaxes(2, 3))
+    lowest = joints.min(axis=3)
+    extent = (joints[0].max(axis=2) - lowest[0]).mean(axis=0)
+    up, size = 2 if extent[2] > _OTHER_UP_AXIS * extent[1] else 1, extent.max()
+    heights = np.sort(lowest[:, :, up])[:, lowest.shape[1] // 2].tolist()
+    if size == 0 or abs(heights[0] - heights[1]) < _NEGLIGIBLE * size:
+        return REPLACE
+    replacing, adding = (max(height, -_SINKING_COST * height) / size for height in heights)
+    best, other = sorted((replacing, adding))
+    return Verdict(adding < replacing, best < _ON_THE_FLOOR or other > 2 * best)
+
+
+def add_offsets(poses: Float32s, shift: Floats) -> None:
+    for bone in np.flatnonzero(shift.any(axis=1)):
+        poses[:, bone, :3] += shift[bone]
+
+
+@lru_cache(64)
+def _carriers(skeleton: Skeleton) -> Flags:
+    """The bones from each root down to the first that branches, such as the hips."""
+    carriers = skeleton.parents < 0
+    for bone in np.flatnonzero(carriers).tolist():
+        chain = []
+        while len(skeleton.children[bone]) == 1:
+            chain.append(bone := skeleton.children[bone][0])
+        # A chain that never branches is a limb itself.
+        carriers[chain] = bool(skeleton.children[bone])
+    return carriers

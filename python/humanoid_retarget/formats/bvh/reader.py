@@ -1,0 +1,141 @@
+"""Reads a BVH file."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Float32s, Float64s
+from ...errors import FormatError, check_choice, warn
+from ...skeleton import Skeleton
+from ..channels import POSITION, SCALES, poses_of
+from ..contents import Contents, Motion, Take
+from ..options import LoadOptions, limits_of
+from ..text import LineError, read_text, warn_of_encoding
+from .hierarchy import Hierarchy, parse_hierarchy
+from .motion import motion_start, parse_header, parse_rows
+from .positions import add_offsets, judge_joints, judge_travel, sampled
+from .rate import rate_of
+
+DEFAULT_FPS = 30.0
+_FRAME_TIMES = (1e-6, 2.0)  # seconds; beyond these the value is no frame time
+_SAME_SCALE = 1e-4
+_STEADY_LENGTH = 0.5  # how far a position may stray, relative to itself, to be a bone's length
+_FARTHEST = 1e37  # so that sums of positions stay finite in float32
+
+
+def read(path: Path, options: LoadOptions) -> Contents:
+    data, limits = read_text(path, options.get("encoding")), limits_of(options)
+    start = motion_start(data)
+    try:
+        hierarchy = parse_hierarchy(data[:start], limits)
+        header = parse_header(data, start)
+        rows = parse_rows(data, header, hierarchy, limits, path)
+    except LineError as error:
+        raise error.in_file(path) from None
+    del data
+    skeleton, info = hierarchy.skeleton, {}
+    warn_of_encoding(path, hierarchy.encoding, skeleton.names)
+    poses = poses_of(rows, hierarchy.columns, skeleton.rest[:, :3])
+    if len(poses):
+        info = _place(hierarchy, poses, options, path)
+        skeleton = _with_lengths_from_channels(hierarchy, poses)
+        skeleton = _with_scale_folded(skeleton, _scales(hierarchy, rows, path), poses, path)
+    fps = options.get("fps") or _rate(header.frame_time, len(poses), path)
+    take = Take(path.stem, lambda: Motion(poses, fps, info=info), has_motion=len(poses) > 0)
+    return Contents(skeleton, [take], origin=hierarchy.layout)
+
+
+def _rate(frame_time: float | None, frames: int, path: Path) -> float:
+    if frame_time is not None and _FRAME_TIMES[0] <= frame_time <= _FRAME_TIMES[1]:
+        return rate_of(frame_time)
+    # Some writers put the rate itself there.
+    fps = frame_time if frame_time and frame_time > _FRAME_TIMES[1] else DEFAULT_FPS
+    if frames > 1:
+        stated = "missing" if frame_time is None else f"{frame_time:g} s"
+        warn(f"{path}: Frame Time is {stated}, so {fps:g} fps is a guess. Pass fps= to set it.")
+    return fps
+
+
+def _place(
+    hierarchy: Hierarchy, poses: Float32s, options: LoadOptions, path: Path
+) -> dict[str, Any]:
+    """Add the offsets where the channels leave them out, and say where that was."""
+    skeleton, info = hierarchy.skeleton, {}
+    shift = skeleton.rest[:, :3] * (hierarchy.columns[:, POSITION] >= 0)
+    of_roots = shift * (skeleton.parents < 0)[:, None]
+    for option, given, judge, part in (
+        ("joint_positions", options.get("joint_positions"), judge_joints, shift - of_roots),
+        ("root_positions", options.get("root_positions"), judge_travel, of_roots),
+    ):
+        if given is not None:
+            check_choice(option, given, ("replace", "add"))
+        adds = given == "add"
+        if given is None and part.any():
+            verdict = judge(skeleton, poses, part)
+            adds = verdict.adds
+            if not verdict.certain:
+                warn(
+                    f"{path}: it is unclear whether position channels replace OFFSET or add to it. "
+                    f"They were read as {option}={'add' if adds else 'replace'!r}; "
+                    f"pass {option}= to settle it."
+                )
+        if adds:
+            add_offsets(poses, part)
+            info[option] = "add"
+    return info
+
+
+def _with_lengths_from_channels(hierarchy: Hierarchy, poses: Float32s) -> Skeleton:
+    """Some files have zero offsets, and each bone's length in its position channels."""
+    skeleton = hierarchy.skeleton
+    is_joint = skeleton.parents >= 0
+    unset = is_joint & ~skeleton.rest[:, :3].any(axis=1)
+    if 2 * np.count_nonzero(unset) <= np.count_nonzero(is_joint):
+        return skeleton
+    positions = sampled(poses)[..., :3].astype(np.float64)
+    usual = np.median(positions, axis=0)
+    unset &= np.ptp(positions, axis=0).max(axis=1) <= _STEADY_LENGTH * np.abs(usual).max(axis=1)
+    rest = skeleton.rest.copy()
+    rest[unset, :3] = usual[unset]
+    return Skeleton(skeleton.names, skeleton.parents, rest, skeleton.tips)
+
+
+def _scales(hierarchy: Hierarchy, rows: Float32s, path: Path) -> Float64s | None:
+    """Each bone's steady, uniform scale, or None if nothing is scaled. Warns about any other."""
+    if not hierarchy.scale_columns:
+        return None
+    scales, ignored = np.ones(len(hierarchy.columns)), []
+    for bone, columns in hierarchy.scale_columns.items():
+        low, high = float(rows[:, columns].min()), float(rows[:, columns].max())
+        if max(high - 1, 1 - low) <= _SAME_SCALE:
+            continue
+        if len(columns) == len(SCALES) and high - low < _SAME_SCALE * low:
+            scales[bone] = low
+        else:
+            ignored.append(hierarchy.skeleton.names[bone])
+    if ignored:
+        warn(
+            f"{path}: the scale of {ignored[0]!r} ({len(ignored)} such bones in all) changes, "
+            "differs by axis or is not positive. A pose has no scale, so it was ignored."
+        )
+    return scales if (scales != 1).any() else None
+
+
+def _with_scale_folded(
+    skeleton: Skeleton, scales: Float64s | None, poses: Float32s, path: Path
+) -> Skeleton:
+    """Moves each bone's scale into the translations below it, in `poses` too."""
+    if scales is None:
+        return skeleton
+    inherited, rest = np.ones((len(scales), 1)), skeleton.rest.copy()
+    with np.errstate(all="ignore"):
+        for bone, parent in enumerate(skeleton.parents.tolist()):
+            if parent >= 0:
+                inherited[bone] = inherited[parent] * scales[parent]
+        rest[:, :3] *= inherited
+        poses[..., :3] *= inherited
+        tips = skeleton.tips * inherited * scales[:, None]
+    if not all(np.abs(part).max() < _FARTHEST for part in (rest, tips, poses)):
+        raise FormatError(f"{path}: the scale channels make the skeleton infinite. Set them to 1.")
+    return Skeleton(skeleton.names, skeleton.parents, rest, tips)

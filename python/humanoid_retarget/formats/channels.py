@@ -1,0 +1,40 @@
+"""Rows of positions and Euler angles, as BVH and AMC files hold them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .. import _core, backend
+from ..arrays import POSE_WIDTH, Float32s, Floats, Indices, frozen
+
+# For each bone, its channels in the order of a row, spelt as in BVH: "Xposition", "Zrotation".
+Channels = tuple[tuple[str, ...], ...]
+
+POSITIONS = ("Xposition", "Yposition", "Zposition")
+ROTATIONS = ("Xrotation", "Yrotation", "Zrotation")
+SCALES = ("Xscale", "Yscale", "Zscale")
+POSITION, ANGLE, AXIS = range(3)  # the rows of one bone in a table of columns
+
+
+def column_table(channels: Sequence[Sequence[str]]) -> Indices:
+    """(bones, 3, 3), laid out as hr_columns. A bone has at most three rotations."""
+    table: list[int] = []
+    column = 0
+    for names in channels:
+        entry, turns = [-1] * 6 + [0] * 3, 0
+        for name in names:
+            if name in POSITIONS:
+                entry[POSITIONS.index(name)] = column
+            elif name in ROTATIONS:
+                entry[3 + turns], entry[6 + turns] = column, ROTATIONS.index(name)
+                turns += 1
+            column += 1
+        table += entry
+    return frozen(np.array(table, np.int32).reshape(-1, 3, 3))
+
+
+def poses_of(rows: Float32s, columns: Indices, offsets: Floats) -> Float32s:
+    """Position channels take the place of `offsets`. The first rotation is the outermost."""
+    poses = np.empty((len(rows), len(columns), POSE_WIDTH), np.float32)
+    _core.channels_to_poses(rows, columns, offsets.astype(np.float32, "C"), poses, backend.active)
+    return poses

@@ -1,0 +1,119 @@
+"""Reads .npy and .npz files: nothing is unpickled, and sizes are checked before allocation."""
+
+import math
+import os
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tokenize import TokenError
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from ..errors import FormatError, RetargetError
+from .files import check_file
+from .options import Limits, check_limit
+
+_CHUNK_BYTES = 1 << 18
+_MOST_DEFLATION = 1032  # the best ratio that the deflate method can reach
+# What zipfile and NumPy's header parser raise for damaged data.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+    *(ValueError, TypeError, SyntaxError, TokenError, OverflowError, IndexError),
+)
+
+
+class PickledArrayError(FormatError):
+    """An array holds Python objects."""
+
+
+def read_npy(path: Path, limits: Limits) -> NDArray[Any]:
+    check_file(path, ".npy")
+    with open(path, "rb") as file, _reporting_damage(path):
+        return _read_array(file, os.fstat(file.fileno()).st_size, limits, 0, path)
+
+
+class Archive(Mapping[str, NDArray[Any]]):
+    """The arrays of an .npz, each read when it is asked for. Use it in a `with` statement.
+
+    A pickled entry raises PickledArrayError, but only if it is asked for.
+    """
+
+    def __init__(self, path: Path, limits: Limits) -> None:
+        check_file(path, ".npz")
+        self._path, self._limits = path, limits
+        self._bytes_read: dict[str, int] = {}
+        with _reporting_damage(path):
+            self._file_size = path.stat().st_size
+            self._zip = zipfile.ZipFile(path)
+        self._entries = {
+            entry.filename.removesuffix(".npy"): entry for entry in self._zip.infolist()
+        }
+
+    def __enter__(self) -> "Archive":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._zip.close()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._entries
+
+    def __getitem__(self, key: str) -> NDArray[Any]:
+        entry, place = self._entries[key], f"{self._path}, array {key!r}"
+        ratio = {zipfile.ZIP_STORED: 1, zipfile.ZIP_DEFLATED: _MOST_DEFLATION}
+        if entry.compress_type not in ratio:
+            raise FormatError(f"{place}: unusual compression. Save it again with numpy.savez.")
+        held = min(entry.compress_size, self._file_size) * ratio[entry.compress_type]
+        spent = sum(size for other, size in self._bytes_read.items() if other != key)
+        with _reporting_damage(place), self._zip.open(entry) as file:
+            array = _read_array(file, min(entry.file_size, held), self._limits, spent, place)
+        self._bytes_read[key] = array.nbytes
+        return array
+
+
+@contextmanager
+def _reporting_damage(place: object) -> Iterator[None]:
+    try:
+        yield
+    except RetargetError:
+        raise
+    except _DAMAGE as error:
+        raise FormatError(
+            f"{place}: truncated, damaged or no NumPy file ({error}). Download or export it again."
+        ) from None
+
+
+def _read_array(
+    file: IO[bytes], size: int, limits: Limits, spent: int, place: object
+) -> NDArray[Any]:
+    is_first_version = npy.read_magic(file) == (1, 0)
+    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    shape, fortran_order, dtype = read_header(file)
+    if dtype.hasobject:
+        raise PickledArrayError(
+            f"{place}: holds pickled Python objects, which are never read because they can run "
+            "code. Save it as a plain array of numbers."
+        )
+    # An empty axis or item must not hide a vast shape from the limit.
+    extent = math.prod(max(length, 1) for length in shape) * max(dtype.itemsize, 1)
+    needed = math.prod(shape) * dtype.itemsize
+    if not 0 <= needed <= size - file.tell():
+        raise EOFError(f"the shape {shape} needs {needed:,} bytes, which the file does not hold")
+    check_limit(limits, "max_bytes", spent + extent, place)
+    data = np.empty(needed, np.uint8)
+    for start in range(0, needed, _CHUNK_BYTES):
+        part = data[start : start + _CHUNK_BYTES]
+        part.data[:] = file.read(len(part))
+    array = np.ndarray(shape, dtype, data, order="F" if fortran_order else "C")
+    return array.astype(dtype.newbyteorder("="), copy=False)
