@@ -1,0 +1,1 @@
+"""glTF 2.0 and its kin: GLB, VRM and VRMA."""

@@ -1,0 +1,73 @@
+"""The roles and the facing that a file states: by VRM 0.x, VRM 1.0 or VRMA, or in our extras."""
+
+from dataclasses import dataclass, field
+
+from ...roles import DIGIT_JOINTS, FINGERS, ROLES, SIDES, SPINE
+from .entry import Entry
+
+VRM_0, VRM_1, VRM_ANIMATION = "VRM", "VRMC_vrm", "VRMC_vrm_animation"
+_SPINE_BONES = ("spine", "chest", "upperChest")
+_LIMB_BONES = {
+    "Shoulder": "clavicle",
+    "UpperArm": "upper_arm",
+    "LowerArm": "lower_arm",
+    "Hand": "hand",
+    "UpperLeg": "upper_leg",
+    "LowerLeg": "lower_leg",
+    "Foot": "foot",
+    "Toes": "toe",
+}
+_THREE_JOINTS = DIGIT_JOINTS[1:]
+_VRM_1_THUMB = ("metacarpal", "proximal", "distal")
+
+
+@dataclass(frozen=True)
+class Humanoid:
+    roles: dict[str, int] = field(default_factory=dict)  # to node
+    nodes: frozenset[int] = frozenset()  # with the eyes and the jaw, which have no role
+    forward: str | None = None
+
+
+def read_humanoid(root: Entry) -> Humanoid:
+    if vrm := root.extension(VRM_1, VRM_ANIMATION):
+        table = vrm.child("humanoid").child("humanBones")
+        nodes = _nodes({name: table.child(name) for name in table.data})
+        old_thumbs = any(name.endswith("ThumbIntermediate") for name in nodes)
+        return _from_vrm(nodes, _THREE_JOINTS if old_thumbs else _VRM_1_THUMB, "+z")
+    if vrm := root.extension(VRM_0):
+        bones = {bone.text("bone", ""): bone for bone in vrm.child("humanoid").items("humanBones")}
+        return _from_vrm(_nodes(bones), _THREE_JOINTS, "-z")
+    return _from_our_extras(root)
+
+
+def _nodes(bones: dict[str, Entry]) -> dict[str, int]:
+    """UniVRM writes node -1 for a bone that the model lacks."""
+    return {
+        name: bone.index("node", "nodes")
+        for name, bone in bones.items()
+        if bone.integer("node", -1, least=-1) >= 0
+    }
+
+
+def _from_vrm(nodes: dict[str, int], thumb: tuple[str, ...], forward: str) -> Humanoid:
+    roles = {name: name for name in ("hips", "neck", "head")}
+    roles.update(zip([name for name in _SPINE_BONES if name in nodes], SPINE, strict=False))
+    for side in SIDES:
+        roles.update({side + name: f"{side}_{part}" for name, part in _LIMB_BONES.items()})
+    for (side, digit), chain in FINGERS.items():
+        finger = side + ("Little" if digit == "pinky" else digit.title())
+        joints = thumb if digit == "thumb" else _THREE_JOINTS
+        roles.update(zip([finger + joint.title() for joint in joints], chain[1:], strict=True))
+    mapped = {role: nodes[name] for name, role in roles.items() if name in nodes}
+    return Humanoid(mapped, frozenset(nodes.values()), forward)
+
+
+def _from_our_extras(root: Entry) -> Humanoid:
+    """They sit on the nodes, so they stay right when another tool reorders or renames those."""
+    roles: dict[str, int] = {}
+    for index, node in enumerate(root.items("nodes")):
+        if "extras" in node and (role := node.ours().text("role", "")) in ROLES:
+            if role in roles:  # two characters merged into one file
+                return Humanoid()
+            roles[role] = index
+    return Humanoid(roles, frozenset(roles.values()))

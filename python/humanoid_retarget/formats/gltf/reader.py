@@ -1,0 +1,30 @@
+"""Reads .gltf, .glb, .vrm and .vrma files."""
+
+from pathlib import Path
+
+from ...mapping.description import Known
+from ..contents import Contents
+from ..nodes.bind import bind_pose
+from ..options import LoadOptions, limits_of
+from .accessors import Accessors
+from .animation import AnimationTake
+from .asset import Asset
+from .humanoid import read_humanoid
+from .origin import GltfOrigin
+from .scene import read_bindings, read_bones
+
+
+def read(path: Path, options: LoadOptions) -> Contents:
+    asset, limits = Asset(path), limits_of(options)
+    root = asset.root
+    humanoid = read_humanoid(root)
+    bones = read_bones(root, limits)
+    bones.warn_about_scale()
+    roles = {role: bones.names[bones.of_node[node]] for role, node in humanoid.roles.items()}
+    return Contents(
+        bones.skeleton,
+        [AnimationTake(asset, bones, entry, options) for entry in root.items("animations")],
+        Known(roles or None, up="+y", forward=humanoid.forward, meters_per_unit=1.0),
+        bind_pose(bones, read_bindings(root, Accessors(asset, limits))),
+        GltfOrigin(path.absolute(), limits),
+    )
