@@ -16,7 +16,6 @@ from .humanoid import read_humanoid
 _DEFAULTS = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 _IDENTITY = tuple(np.eye(4).flat)
 _NODE_POINTER = re.compile(r"/nodes/([0-9]{1,9})/(translation|rotation|scale)")
-_SHALLOWEST_SKELETON = 4  # hips, thigh, shin, foot
 
 
 def read_bones(root: Entry, limits: Limits) -> Bones:
@@ -24,12 +23,7 @@ def read_bones(root: Entry, limits: Limits) -> Bones:
     skinned = [node for skin in root.items("skins") for node in skin.indices("joints", "nodes")]
     moved = (node for take in root.items("animations") for _, node, _ in node_channels(take))
     joints = read_humanoid(root).nodes.union(skinned or moved)
-    if not joints and max(tree.depths(), default=0) < _SHALLOWEST_SKELETON:
-        raise root.error(
-            "holds no skeleton: no skin, no humanoid and no animated node",
-            "Export the character with its armature.",
-        )
-    return Bones(tree, joints or range(len(tree.names)), limits)
+    return Bones(tree, joints or tree.unmarked_skeleton(), limits)
 
 
 def node_channels(animation: Entry) -> Iterator[tuple[Entry, int, str]]:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ... import quaternions
-from ...arrays import Flags, Float64s, Floats
+from ...arrays import Float64s, Floats
 from ...errors import FormatError, warn
 from ...skeleton import Skeleton, unique_names
 from ..options import Limits, check_limit

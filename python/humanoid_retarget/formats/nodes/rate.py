@@ -54,7 +54,7 @@ def frame_rate(times: Float64s, stated: float | None = None) -> float:
     own = _own_rate(times)
     if own and own >= (stated or _SLOWEST_FPS):
         return own
-    if stated and not own:
+    if stated:
         return stated
     for rate in _USUAL_RATES:
         if fits(times, times[0], rate) and np.diff(times).min() * rate > 0.5:
@@ -63,6 +63,11 @@ def frame_rate(times: Float64s, stated: float | None = None) -> float:
         return own * math.ceil(DEFAULT_FPS / own)
     density = 1 / np.median(np.diff(times)) * (1 - _ON_FRAME)
     return next((rate for rate in _IRREGULAR_RATES if rate >= density), _IRREGULAR_RATES[-1])
+
+
+def tidy_rate(stated: float) -> float | None:
+    """A header's rate without its rounding noise; None if it makes no sense."""
+    return round(stated, 3) if 1 <= stated <= 1e4 else None
 
 
 def _slack(latest_s: float, fps: float) -> float:

@@ -11,6 +11,7 @@ from ...errors import FormatError
 
 TRANSFORM_WIDTH = 10  # a pose, then a scale
 PARTS = {"translation": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)}
+_SHALLOWEST_SKELETON = 4  # hips, thigh, shin, foot
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,15 @@ class NodeTree:
                 found.add(node)
                 node = self.parents[node]
         return sorted(found)
+
+    def unmarked_skeleton(self) -> range:
+        """All nodes, for a file that marks none as a bone."""
+        if max(self.depths(), default=0) < _SHALLOWEST_SKELETON:
+            raise FormatError(
+                f"{self.label}: holds no skeleton: no bone, no skin and no animated node. "
+                "Export the character with its armature."
+            )
+        return range(len(self.names))
 
     def world_matrix(self, node: int) -> Float64s:
         """The identity for -1."""

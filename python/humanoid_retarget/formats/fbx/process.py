@@ -1,0 +1,96 @@
+"""Runs child.py, so that a crash or a hang in the FBX library becomes a FormatError."""
+
+import importlib.util
+import json
+import os
+import signal
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Float64s
+from ...errors import FormatError, import_extra
+from ..options import Limits
+
+_CHILD = Path(__file__).with_name("child.py")
+_LONGEST_WAIT_S = 1e6  # poll() overflows a little above this
+_REMEDY = "Download or export it again, or convert it to .glb."
+
+
+@dataclass(frozen=True)
+class Answer:
+    scene: dict[str, Any]
+    numbers: Float64s
+
+
+def ask_child(path: Path, takes: list[int] | None, fps: float | None, limits: Limits) -> Answer:
+    if importlib.util.find_spec("ufbx") is None:
+        import_extra("ufbx", "fbx", f"{path}: reading FBX")
+    request = {
+        "path": os.fspath(path),
+        "takes": takes,
+        "fps": fps and float(fps),
+        "max_bytes": float(limits.max_bytes),
+        "max_seconds": min(float(limits.max_seconds), _LONGEST_WAIT_S),
+        "sys_path": [os.fspath(folder) for folder in sys.path],
+    }
+    output = _run(path, request, limits)
+    try:
+        end = output.index(b"\n")
+        answer = Answer(json.loads(output[:end]), np.frombuffer(output, np.float64, offset=end + 1))
+    except ValueError:
+        raise FormatError(f"{path}: the FBX library gave a garbled answer. {_REMEDY}") from None
+    if "error" in answer.scene:
+        raise _refusal(path, answer.scene["error"], answer.scene["message"], limits)
+    return answer
+
+
+def _run(path: Path, request: dict[str, Any], limits: Limits) -> bytes:
+    # subprocess, because a daemonic worker may not have multiprocessing children.
+    try:
+        child = subprocess.run(
+            [sys.executable, "-P", "-S", os.fspath(_CHILD)],
+            input=json.dumps(request).encode(),
+            capture_output=True,
+            timeout=request["max_seconds"],
+        )
+    except subprocess.TimeoutExpired:
+        raise FormatError(
+            f"{path}: the FBX library did not finish within {limits.max_seconds:g} s, and was "
+            "stopped. If the file is sound, raise the limit with limits=Limits(max_seconds=...) "
+            "or --max-seconds."
+        ) from None
+    except OSError as error:
+        raise FormatError(f"{path}: the process that reads FBX did not start: {error}.") from None
+    if child.returncode == 0:
+        return child.stdout
+    last_words = child.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
+    if "MemoryError" in last_words:
+        raise _refusal(path, "MemoryError", "", limits)
+    code = child.returncode
+    cause = signal.strsignal(-code) if code < 0 else f"exit code {code} {last_words}".strip()
+    raise FormatError(
+        f"{path}: the FBX library crashed ({cause}). The file is damaged, or needs more memory "
+        f"than Limits(max_bytes={limits.max_bytes:,}). {_REMEDY}"
+    )
+
+
+def _refusal(path: Path, kind: str, message: str, limits: Limits) -> FormatError:
+    if "Memory" in kind:
+        return FormatError(
+            f"{path}: the FBX library needs more memory than the limit of {limits.max_bytes:,} "
+            "bytes. If the file is sound, raise it with limits=Limits(max_bytes=...) "
+            "or --max-bytes."
+        )
+    if kind in ("ImportError", "ModuleNotFoundError"):
+        return FormatError(
+            f"{path}: ufbx cannot be imported ({message}). "
+            'Install it again with: pip install --force-reinstall "humanoid-retarget[fbx]"'
+        )
+    return FormatError(
+        f"{path}: is truncated, damaged or not FBX (ufbx says: {message[:200] or kind}). {_REMEDY}"
+    )

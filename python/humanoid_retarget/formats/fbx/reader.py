@@ -1,0 +1,123 @@
+"""Turns what the child process found in an FBX file into bones and takes."""
+
+import math
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...errors import FormatError
+from ...mapping.description import Known
+from ..contents import Contents, Motion, Take
+from ..gltf.origin import ForeignMesh
+from ..nodes.bind import Binding, bind_pose
+from ..nodes.bones import Bones
+from ..nodes.keys import Track, key_times, sample
+from ..nodes.rate import Grid, frame_rate, tidy_rate
+from ..nodes.tree import TRANSFORM_WIDTH, NodeTree
+from ..options import Limits, LoadOptions, limits_of
+from .process import Answer, ask_child
+
+_AXES = ("+x", "-x", "+y", "-y", "+z", "-z")  # as ufbx numbers them
+_BARE_KINDS = ("EMPTY", "UNKNOWN")
+
+
+def read(path: Path, options: LoadOptions) -> Contents:
+    fps, limits = options.get("fps"), limits_of(options)
+    answer = ask_child(path, None, fps, limits)
+    scene = answer.scene
+    bones = _bones(path, scene, limits)
+    bones.warn_about_scale()
+    source = _Takes(path, bones, answer, fps, limits)
+    takes = [
+        Take(
+            take["name"] or None,
+            partial(source.read, index),
+            not bones.of_node.keys().isdisjoint(take["moving"]),
+        )
+        for index, take in enumerate(scene["takes"])
+    ]
+    unit = scene["meters_per_unit"]
+    stated = Known(
+        up=_AXES[scene["up"]] if scene["up"] < len(_AXES) else None,
+        meters_per_unit=unit if 0 < unit < math.inf else None,
+    )
+    bind = bind_pose(bones, [_binding(skin) for skin in scene["skins"] if skin])
+    has_mesh = any(node["kind"] == "MESH" for node in scene["nodes"])
+    return Contents(bones.skeleton, takes, stated, bind, ForeignMesh(path) if has_mesh else None)
+
+
+def _bones(path: Path, scene: dict[str, Any], limits: Limits) -> Bones:
+    nodes = scene["nodes"]
+    tree = NodeTree(
+        str(path),
+        [node["name"] for node in nodes],
+        [node["parent"] for node in nodes],
+        np.array([node["transform"] for node in nodes], np.float64).reshape(-1, TRANSFORM_WIDTH),
+        [node["kind"] in _BARE_KINDS for node in nodes],
+    )
+    joints = {index for index, node in enumerate(nodes) if node["kind"] == "BONE"}
+    joints.update(node for skin in scene["skins"] for node, _ in skin)
+    # Some tools build a skeleton from nulls, or from rigid meshes.
+    keyed = {node for take in scene["takes"] for node in take["keyed"]}
+    parts = {index for index, node in enumerate(nodes) if node["kind"] in (*_BARE_KINDS, "MESH")}
+    return Bones(tree, joints or keyed & parts or tree.unmarked_skeleton(), limits)
+
+
+def _binding(clusters: list[Any]) -> Binding:
+    matrices = np.tile(np.eye(4), (len(clusters), 1, 1))
+    matrices[:, :3] = np.array([columns for _, columns in clusters]).transpose(0, 2, 1)
+    return Binding([node for node, _ in clusters], matrices)
+
+
+class _Takes:
+    """The first answer holds the usual take. One more is fetched alone, and then all the rest."""
+
+    def __init__(
+        self, path: Path, bones: Bones, first: Answer, fps: float | None, limits: Limits
+    ) -> None:
+        self._path, self._bones, self._fps, self._limits = path, bones, fps, limits
+        self._answers = [first]
+
+    def read(self, index: int) -> Motion:
+        answer = self._holding(index) or self._fetch(index)
+        take = answer.scene["takes"][index]
+        place = f"{self._path}: take {take['name']!r}"
+        tracks = self._tracks(answer, take)
+        grid = self._grid(tracks, take["range_s"], answer.scene["fps"], place)
+        return Motion(sample(self._bones, tracks, grid, self._limits, place), grid.fps)
+
+    def _holding(self, index: int) -> Answer | None:
+        return next((a for a in self._answers if "tracks" in a.scene["takes"][index]), None)
+
+    def _fetch(self, index: int) -> Answer:
+        first = self._answers[0].scene
+        missing = [other for other in range(len(first["takes"])) if not self._holding(other)]
+        wanted = [index] if len(self._answers) == 1 else missing
+        answer = ask_child(self._path, wanted, self._fps, self._limits)
+        if any(len(answer.scene[key]) != len(first[key]) for key in ("nodes", "takes")):
+            raise FormatError(f"{self._path}: changed while it was read. Load it again.")
+        self._answers.append(answer)
+        return answer
+
+    def _tracks(self, answer: Answer, take: dict[str, Any]) -> list[Track]:
+        tracks = []
+        for node, part, start, end in take["tracks"]:
+            if node in self._bones.of_node and end > start:
+                rows = answer.numbers[start:end].reshape(-1, 5 if part == "rotation" else 4)
+                tracks.append(Track(self._bones.of_node[node], part, rows[:, 0], rows[:, 1:]))
+        return tracks
+
+    def _grid(self, tracks: list[Track], range_s: list[float], stated: float, place: str) -> Grid:
+        """The take's own range, which may be only a part of its keys."""
+        moving = [track for track in tracks if not track.constant]
+        times = key_times(moving)
+        if not np.isfinite([*range_s, times[0], times[-1]]).all():
+            raise FormatError(f"{place} has times that are not finite. Export it again.")
+        start, end = range_s
+        if end <= start or (moving and (end <= times[0] or start >= times[-1])):
+            start, end = times[0], times[-1]
+        inside = times[(times > start) & (times < end)]
+        rate = self._fps or frame_rate(np.append(start, inside), tidy_rate(stated))
+        return Grid.covering(float(start), float(end), rate)
