@@ -1,0 +1,3 @@
+from ..arrays import Floats
+
+def convert_layout(poses: Floats, rotations: Floats, layout: int, to_poses: bool, /) -> int: ...
