@@ -13,7 +13,10 @@ from array import array
 from contextlib import suppress
 from typing import Any, BinaryIO
 
+Json = dict[str, Any]
+
 _HEADROOM_BYTES = 64 << 20
+_STILL = 1e-5  # of the length of a quaternion or a translation
 _kept: list[Any] = []
 
 
@@ -46,8 +49,8 @@ def _limit_resources(max_bytes: float, max_seconds: float) -> None:
             resource.setrlimit(kind, (amount, amount))
 
 
-def _load(ufbx: Any, path: str) -> Any:
-    """In the file's own axes and units, unless those are left-handed."""
+def _load(ufbx: Any, path: str) -> tuple[Any, int]:
+    """The scene and its up axis: in the file's own axes and units, unless it is left-handed."""
     options = {
         "ignore_geometry": True,
         "ignore_embedded": True,
@@ -76,7 +79,7 @@ def _is_left_handed(right: int, up: int, front: int) -> bool:
     return (swapped + right + up + front) % 2 == 1
 
 
-def _node(node: Any) -> dict[str, Any]:
+def _node(node: Any) -> Json:
     """Numbered without the scene's root, which is no node of the file."""
     transform, parent = _keep(node.local_transform), _keep(node.parent)
     return {
@@ -95,59 +98,87 @@ def _skin(skin: Any) -> list[tuple[int, list[list[float]]]]:
     ]
 
 
-def _bake(ufbx: Any, scene: Any, stack: Any, rate: float) -> tuple[dict[str, Any], list[Any]]:
+class _Baked:
+    """One node's keys in one take. A part that is constant gives one key."""
+
+    def __init__(self, wrapper: Any) -> None:
+        self.node = wrapper.typed_id - 1
+        self._wrapper = wrapper
+        self._keys: dict[str, list[Any]] = {}
+
+    def keys(self, part: str) -> list[Any]:
+        if part not in self._keys:
+            self._keys[part] = _listed(getattr(self._wrapper, f"{part}_keys"))
+        return self._keys[part][: 1 if getattr(self._wrapper, f"constant_{part}") else None]
+
+    def moves(self) -> bool:
+        for keys in map(self.keys, ("rotation", "translation")):
+            first = keys[0].value if keys else ()
+            if any(math.dist(key.value, first) > _STILL * math.hypot(*first) for key in keys):
+                return True
+        return False
+
+
+def _bake(ufbx: Any, scene: Any, stack: Any, rate: float) -> list[_Baked]:
     baked = _keep(ufbx.bake_anim(scene, _keep(stack.anim), resample_rate=rate))
-    nodes = [node for node in _listed(baked.nodes) if node.typed_id > 0]
-    take = {
-        "name": stack.name,
-        "range_s": [stack.time_begin, stack.time_end],
-        "keyed": [node.typed_id - 1 for node in nodes],
-        "moving": [
-            node.typed_id - 1
-            for node in nodes
-            if not (node.constant_translation and node.constant_rotation)
-        ],
-    }
-    return take, nodes
+    return [_Baked(node) for node in _listed(baked.nodes) if node.typed_id > 0]
 
 
-def _tracks(nodes: list[Any], numbers: "array[float]") -> list[tuple[int, str, int, int]]:
+def _joints(nodes: list[Json], skins: list[Any], bakes: list[list[_Baked]]) -> set[int]:
+    joints = {index for index, node in enumerate(nodes) if node["kind"] == "BONE"}
+    joints.update(node for skin in skins for node, _ in skin)
+    # Some tools build a skeleton from nulls, or from rigid meshes.
+    keyed = (baked.node for take in bakes for baked in take)
+    return joints or {node for node in keyed if nodes[node]["kind"] in ("EMPTY", "UNKNOWN", "MESH")}
+
+
+def _with_ancestors(nodes: list[Json], joints: set[int]) -> set[int]:
+    found: set[int] = set()
+    for node in joints:
+        while node >= 0 and node not in found:
+            found.add(node)
+            node = nodes[node]["parent"]
+    return found
+
+
+def _tracks(take: list[_Baked], numbers: "array[float]") -> list[tuple[int, str, int, int]]:
     """Appends rows of a time and a value; gives each track's node, part, start and end."""
     tracks = []
-    for node in nodes:
+    for baked in take:
         for part in ("translation", "rotation", "scale"):
-            start, keys = len(numbers), _listed(getattr(node, f"{part}_keys"))
-            for key in keys[:1] if getattr(node, f"constant_{part}") else keys:
+            start = len(numbers)
+            for key in baked.keys(part):
                 numbers.append(key.time)
                 numbers.extend(key.value)
-            tracks.append((node.typed_id - 1, part, start, len(numbers)))
+            tracks.append((baked.node, part, start, len(numbers)))
     return tracks
 
 
-def _answer(request: dict[str, Any], numbers: "array[float]") -> dict[str, Any]:
+def _answer(request: Json, numbers: "array[float]") -> Json:
     """`takes` lists those whose keys are wanted; null stands for the first that moves a bone."""
     import ufbx
 
     scene, up = _load(ufbx, request["path"])
     settings = _keep(scene.settings)
     nodes = [_node(node) for node in _listed(scene.nodes)[1:]]
+    skins = [_skin(skin) for skin in _listed(scene.skin_deformers)]
+    stacks = _listed(scene.anim_stacks)
     rate = request["fps"] or settings.frames_per_second
+    bakes = [_bake(ufbx, scene, stack, rate if 1 <= rate <= 1e4 else 30.0) for stack in stacks]
+    joints = _joints(nodes, skins, bakes)
+    bones = _with_ancestors(nodes, joints)
     wanted, takes = request["takes"], []
-    for index, stack in enumerate(_listed(scene.anim_stacks)):
-        take, baked = _bake(ufbx, scene, stack, rate if 1 <= rate <= 1e4 else 30.0)
-        if wanted is None and any(nodes[node]["kind"] == "BONE" for node in take["moving"]):
+    for index, stack in enumerate(stacks):
+        keyed = [baked for baked in bakes[index] if baked.node in bones]
+        moves = any(baked.moves() for baked in keyed)
+        take = {"name": stack.name, "range_s": [stack.time_begin, stack.time_end], "moves": moves}
+        if wanted is None and moves:
             wanted = [index]
         if index in (wanted or ()):
-            take["tracks"] = _tracks(baked, numbers)
+            take["tracks"] = _tracks(keyed, numbers)
         takes.append(take)
-    return {
-        "up": up,
-        "meters_per_unit": settings.unit_meters,
-        "fps": settings.frames_per_second,
-        "nodes": nodes,
-        "skins": [_skin(skin) for skin in _listed(scene.skin_deformers)],
-        "takes": takes,
-    }
+    facts = {"up": up, "meters_per_unit": settings.unit_meters, "fps": settings.frames_per_second}
+    return {**facts, "nodes": nodes, "joints": list(joints), "skins": skins, "takes": takes}
 
 
 def _serve(output: BinaryIO) -> None:

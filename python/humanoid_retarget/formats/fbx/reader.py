@@ -31,11 +31,7 @@ def read(path: Path, options: LoadOptions) -> Contents:
     bones.warn_about_scale()
     source = _Takes(path, bones, answer, fps, limits)
     takes = [
-        Take(
-            take["name"] or None,
-            partial(source.read, index),
-            not bones.of_node.keys().isdisjoint(take["moving"]),
-        )
+        Take(take["name"] or None, partial(source.read, index), take["moves"])
         for index, take in enumerate(scene["takes"])
     ]
     unit = scene["meters_per_unit"]
@@ -57,12 +53,7 @@ def _bones(path: Path, scene: dict[str, Any], limits: Limits) -> Bones:
         np.array([node["transform"] for node in nodes], np.float64).reshape(-1, TRANSFORM_WIDTH),
         [node["kind"] in _BARE_KINDS for node in nodes],
     )
-    joints = {index for index, node in enumerate(nodes) if node["kind"] == "BONE"}
-    joints.update(node for skin in scene["skins"] for node, _ in skin)
-    # Some tools build a skeleton from nulls, or from rigid meshes.
-    keyed = {node for take in scene["takes"] for node in take["keyed"]}
-    parts = {index for index, node in enumerate(nodes) if node["kind"] in (*_BARE_KINDS, "MESH")}
-    return Bones(tree, joints or keyed & parts or tree.unmarked_skeleton(), limits)
+    return Bones(tree, scene["joints"] or tree.unmarked_skeleton(), limits)
 
 
 def _binding(clusters: list[Any]) -> Binding:
@@ -104,7 +95,7 @@ class _Takes:
     def _tracks(self, answer: Answer, take: dict[str, Any]) -> list[Track]:
         tracks = []
         for node, part, start, end in take["tracks"]:
-            if node in self._bones.of_node and end > start:
+            if end > start:
                 rows = answer.numbers[start:end].reshape(-1, 5 if part == "rotation" else 4)
                 tracks.append(Track(self._bones.of_node[node], part, rows[:, 0], rows[:, 1:]))
         return tracks

@@ -19,7 +19,7 @@ _NODE_POINTER = re.compile(r"/nodes/([0-9]{1,9})/(translation|rotation|scale)")
 
 
 def read_bones(root: Entry, limits: Limits) -> Bones:
-    tree = _read_tree(root)
+    tree = read_tree(root)
     skinned = [node for skin in root.items("skins") for node in skin.indices("joints", "nodes")]
     moved = (node for take in root.items("animations") for _, node, _ in node_channels(take))
     joints = read_humanoid(root).nodes.union(skinned or moved)
@@ -59,7 +59,7 @@ def read_bindings(root: Entry, accessors: Accessors) -> list[Binding]:
     return list(bindings.values())
 
 
-def _read_tree(root: Entry) -> NodeTree:
+def read_tree(root: Entry) -> NodeTree:
     nodes = list(root.items("nodes"))
     parents = [-1] * len(nodes)
     for index, node in enumerate(nodes):

@@ -1,0 +1,94 @@
+"""A simple skinned mesh that makes a bare skeleton visible: an octahedron along each bone."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ... import quaternions
+from ...arrays import Float64s
+from ...rig import Rig
+from ..nodes.bones import Bones
+from .draft import Draft
+
+# As fractions of the skeleton's size.
+_JOINT_RADIUS, _THICKEST_RADIUS, _HEAD_RADIUS = 0.004, 0.028, 0.055
+_RADIUS_PER_LENGTH = 0.13
+_WAIST = 0.3  # where along its length an octahedron is widest
+_RING = np.array([[1.0, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]])
+_TRIANGLES = np.array(
+    [(4, (corner + 1) % 4, corner) for corner in range(4)]
+    + [(5, corner, (corner + 1) % 4) for corner in range(4)]
+)
+_MATERIAL = {"baseColorFactor": [0.55, 0.6, 0.7, 1.0], "metallicFactor": 0.0}
+_VERTICES, _INDICES = 34962, 34963  # a buffer view's target
+
+Shape = tuple[int, Float64s, Float64s, float]  # bone, start, end, radius
+
+
+def add_mannequin(draft: Draft, bones: Bones, rig: Rig) -> None:
+    owners, starts, ends, radii = map(np.array, zip(*_shapes(bones, rig), strict=True))
+    along = quaternions.swing([0, 0, 1], ends - starts)
+    rings = quaternions.rotate(along[:, None], _RING) * radii[:, None, None]
+    waists = starts + (ends - starts) * _WAIST
+    corners = np.concatenate([waists[:, None] + rings, starts[:, None], ends[:, None]], axis=1)
+    triangles = _TRIANGLES + corners.shape[1] * np.arange(len(owners))[:, None, None]
+    weights = np.tile(np.array([1, 0, 0, 0], np.float32), (corners.size // 3, 1))
+    joints = weights * np.repeat(owners, corners.shape[1])[:, None]
+
+    positions = corners.reshape(-1, 3).astype(np.float32)
+    material = {"name": "Mannequin", "pbrMetallicRoughness": _MATERIAL}
+    primitive = {
+        "attributes": {
+            "POSITION": draft.add_accessor(positions, bounds=True, target=_VERTICES),
+            "JOINTS_0": draft.add_accessor(joints.astype(np.uint16), target=_VERTICES),
+            "WEIGHTS_0": draft.add_accessor(weights, target=_VERTICES),
+        },
+        "indices": draft.add_accessor(triangles.reshape(-1, 1).astype(np.uint32), target=_INDICES),
+        "material": draft.append("materials", material),
+    }
+    mesh = draft.append("meshes", {"name": "Mannequin", "primitives": [primitive]})
+    node = {"name": "Mannequin", "mesh": mesh, "skin": _add_skin(draft, bones)}
+    draft.add_to_scene(draft.append("nodes", node))
+
+
+def _add_skin(draft: Draft, bones: Bones) -> int:
+    _join_roots(draft, bones)
+    inverses = np.linalg.inv(bones.world_matrices())
+    inverses[:, 3] = (0, 0, 0, 1)
+    columns = inverses.transpose(0, 2, 1).reshape(-1, 16).astype(np.float32)
+    skin = {"joints": bones.nodes, "inverseBindMatrices": draft.add_accessor(columns)}
+    return draft.append("skins", skin)
+
+
+def _join_roots(draft: Draft, bones: Bones) -> None:
+    """The joints of a skin must have one root, and it must be in the scene."""
+    roots = [node for node, parent in zip(bones.nodes, bones.parents, strict=True) if parent < 0]
+    for scene in draft.root.items("scenes"):
+        scene.data["nodes"] = [node for node in scene.array("nodes") if node not in roots]
+        if not scene.data["nodes"]:
+            del scene.data["nodes"]
+    if len(roots) > 1:
+        roots = [draft.append("nodes", {"name": "Armature", "children": roots})]
+    draft.add_to_scene(roots[0])
+
+
+def _shapes(bones: Bones, rig: Rig) -> Iterator[Shape]:
+    """Roots and controls outside the body get a dot, and no line to their children."""
+    skeleton = bones.skeleton
+    world = np.asarray(skeleton.world(skeleton.rest), np.float64)
+    heads = world[:, :3]
+    tips = heads + quaternions.rotate(world[:, 3:], skeleton.tips)
+    body = {rig.index(role) for role in rig.roles} or set(bones.order)
+    for bone in bones.order:
+        if bones.parents[bone] in body:
+            body.add(bone)
+    size = float(np.ptp(np.vstack([heads[list(body)], tips[list(body)]]), axis=0).max()) or 1.0
+    up, dot = np.array([0.0, 1.0, 0.0]), _JOINT_RADIUS * size
+    for bone, head in enumerate(heads):
+        yield bone, head - up * dot, head + up * dot, dot
+        for end in [*heads[list(skeleton.children[bone])], tips[bone]] if bone in body else ():
+            if (length := float(np.linalg.norm(end - head))) > dot:
+                yield bone, head, end, min(length * _RADIUS_PER_LENGTH, _THICKEST_RADIUS * size)
+    if "head" in rig.roles:
+        bone, radius = rig.index("head"), _HEAD_RADIUS * size
+        yield bone, heads[bone], heads[bone] + up * radius * 2.4, radius

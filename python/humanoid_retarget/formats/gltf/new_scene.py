@@ -1,0 +1,49 @@
+"""A glTF document for a rig that came from none: Y-up, in metres, standing in its reference pose."""
+
+import numpy as np
+
+from ... import quaternions
+from ...arrays import Floats
+from ...axes import character_frame, usual_forward
+from ...rig import Rig
+from ...version import VERSION
+from .draft import Draft, Json
+from .entry import OUR_EXTRAS, Entry
+
+
+def to_gltf_space(rig: Rig, poses: Floats) -> Floats:
+    """Only the roots turn, so each bone keeps its own axes."""
+    if rig.up == "+y" and rig.meters_per_unit == 1:
+        return poses
+    turn = quaternions.inverse(character_frame(rig.up, usual_forward(rig.up)))
+    roots, converted = rig.parents < 0, poses.copy()
+    converted[..., :3] *= rig.meters_per_unit
+    converted[..., roots, :3] = quaternions.rotate(turn, converted[..., roots, :3])
+    converted[..., roots, 3:] = quaternions.multiply(turn, converted[..., roots, 3:])
+    return converted
+
+
+def new_draft(rig: Rig, label: str) -> Draft:
+    """The nodes are the rig's bones, in their order, and then one for each tip."""
+    asset = {"version": "2.0", "generator": f"humanoid-retarget {VERSION}"}
+    draft = Draft(Entry({"asset": asset, "buffers": [{}]}, label))
+    pose = to_gltf_space(rig, rig.reference)
+    rotations = quaternions.normalize(pose[:, 3:]).tolist()
+    nodes: list[Json] = [
+        {"name": name, "translation": translation, "rotation": rotation}
+        for name, translation, rotation in zip(
+            rig.names, pose[:, :3].tolist(), rotations, strict=True
+        )
+    ]
+    for role in rig.roles:
+        nodes[rig.index(role)]["extras"] = {OUR_EXTRAS: {"role": role}}
+    parents = rig.parents.tolist()
+    for bone in np.flatnonzero(rig.tips.any(axis=1)).tolist():
+        tip = rig.tips[bone] * rig.meters_per_unit
+        nodes.append({"name": f"{rig.names[bone]}_end", "translation": tip.tolist()})
+        parents.append(bone)
+    for node, parent in enumerate(parents):
+        if parent >= 0:
+            nodes[parent].setdefault("children", []).append(node)
+    draft.root.data["nodes"] = nodes
+    return draft

@@ -1,0 +1,111 @@
+"""Writes clips into a copy of the character that their rig came from, or into a new scene."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ...arrays import check_pose_values
+from ...clip import Clip
+from ...errors import FormatError, warn
+from ...rig import Rig
+from ...skeleton import Skeleton, unique_names
+from ..files import check_file, replacing
+from ..nodes.bones import Bones
+from ..options import Limits, SaveOptions
+from .asset import Asset
+from .channels import animation_of
+from .draft import Draft, Json
+from .entry import OUR_EXTRAS
+from .humanoid import VRM_0, VRM_1
+from .mannequin import add_mannequin
+from .new_scene import new_draft, to_gltf_space
+from .origin import ForeignMesh, GltfOrigin
+from .packing import draft_of
+from .scene import read_bones, read_tree
+
+_SAME_REST = 1e-6
+
+
+def write_glb(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
+    draft = _animated(clips, path)
+    with replacing(path) as file:
+        draft.write_glb(file, path)
+
+
+def write_gltf(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
+    draft = _animated(clips, path)
+    with replacing(path) as file:
+        draft.write_gltf(file)
+
+
+def write_vrm(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
+    draft = _animated(clips, path)
+    if not draft.root.extension(VRM_0, VRM_1):
+        raise FormatError(
+            f"{path}: only a rig that was loaded from a VRM can be saved as one, because a VRM "
+            "carries its author's licence. Save as .glb, or retarget onto a .vrm."
+        )
+    with replacing(path) as file:
+        draft.write_glb(file, path)
+
+
+def _animated(clips: Sequence[Clip], path: Path) -> Draft:
+    rig = clips[0].rig
+    for clip in clips:
+        if not len(clip):
+            raise FormatError(f"{path}: a glTF animation needs a frame, but the clip has none.")
+        with np.errstate(over="ignore"):
+            check_pose_values(clip.poses.astype(np.float32, copy=False), rig.names)
+    origin = rig._origin if isinstance(rig._origin, GltfOrigin) else None
+    draft, bones = _character(rig, origin, path) if origin else _new_scene(rig, path)
+    if not draft.root.array("meshes"):
+        add_mannequin(draft, bones, rig)
+
+    earlier = [animation.text("name", "") for animation in draft.root.items("animations")]
+    names = unique_names([*earlier, *(clip.name or path.stem for clip in clips)])[len(earlier) :]
+    for number, (clip, name) in enumerate(zip(clips, names, strict=True)):
+        poses = clip.poses if origin else to_gltf_space(rig, clip.poses)
+        # Among the character's own takes, this marks the one that load() should give.
+        notes: Json = {"fps": clip.fps} | ({"default": True} if earlier and number == 0 else {})
+        keys = animation_of(draft, bones, poses, clip.fps, str(path))
+        draft.append("animations", {"name": name, **keys, "extras": {OUR_EXTRAS: notes}})
+    return draft
+
+
+def _new_scene(rig: Rig, path: Path) -> tuple[Draft, Bones]:
+    if isinstance(rig._origin, ForeignMesh):
+        warn(
+            f"{path}: the mesh of {rig._origin.path.name} is not carried over, so the file shows a "
+            "simple mannequin. To keep the mesh, export the character as .glb and retarget onto it."
+        )
+    draft, count = new_draft(rig, str(path)), len(rig.names)
+    limits = Limits(max_bones=count, max_depth=count)
+    return draft, Bones(read_tree(draft.root), range(count), limits)
+
+
+def _character(rig: Rig, origin: GltfOrigin, path: Path) -> tuple[Draft, Bones]:
+    """The file as it is now, provided that it still has the rig's skeleton."""
+    try:
+        check_file(origin.path)
+        asset = Asset(origin.path)
+        bones = read_bones(asset.root, origin.limits)
+    except FormatError as error:
+        raise FormatError(
+            f"{path}: the character's mesh is read again for saving, and that failed. Restore its "
+            f"file, or load the rig from where it is now. {error}"
+        ) from None
+    if not _same_skeleton(bones.skeleton, rig):
+        raise FormatError(
+            f"{path}: the skeleton in {origin.path} has changed since the rig was loaded, so the "
+            "clip no longer fits its mesh. Load the rig again, and retarget onto that."
+        )
+    return draft_of(asset, origin.limits), bones
+
+
+def _same_skeleton(skeleton: Skeleton, rig: Rig) -> bool:
+    return (
+        skeleton.names == rig.names
+        and np.array_equal(skeleton.parents, rig.parents)
+        and np.allclose(skeleton.rest, rig.rest, rtol=_SAME_REST, atol=_SAME_REST)
+    )
