@@ -62,4 +62,19 @@ static inline hr_vec hr_joint(const hr_body *body, int role) {
     return body->rest[body->rig.bone[role]].position;
 }
 
+/* Lengths under this share of a leg count as zero. */
+#define HR_NEGLIGIBLE 1e-4
+
+/* Whether `bone` is `top` or is carried by it, at any depth. */
+bool hr_is_carried_by(const hr_body *body, int32_t bone, int32_t top);
+
+/* From a bone's joint to its tip, else to the mean of its children; zero if it has neither. */
+hr_vec hr_bone_extent(const hr_body *body, int32_t bone);
+
+/* The bone of the last mapped role in [first, last], or -1. */
+int32_t hr_last_mapped(const hr_body *body, int first, int last);
+
+/* The bone that a side's fingers belong to: the hand, or what there is of the arm. */
+int32_t hr_finger_base(const hr_body *body, int side);
+
 #endif
