@@ -3,7 +3,7 @@ from ._stubs.cleanup import *
 from ._stubs.evaluate import *
 from ._stubs.positions import *
 from ._stubs.text import *
-from .arrays import Floats, Indices
+from .arrays import Float32s, Floats, Indices
 
 BACKENDS: dict[str, int]
 
@@ -21,3 +21,17 @@ def create_body(
     /,
 ) -> object: ...
 def body_facts(body: object, /) -> tuple[bytes, bytes, bytes, bytes, float, float]: ...
+def create_plan(
+    source: object,
+    target: object,
+    modes: bytes,
+    still_digits: int,
+    copies: bool,
+    judges_head: bool,
+    neutral_head_lean: tuple[float, float],
+    scale: tuple[float, float],
+    /,
+) -> tuple[object, bytes, bytes, tuple[float, float]]: ...
+def solve(
+    plan: object, poses: object, out: object, threads: object, backend: int, known_apart: bool, /
+) -> Float32s | tuple[int, int] | None: ...

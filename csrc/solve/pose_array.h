@@ -1,0 +1,42 @@
+/* A caller's (..., bones, 7) array with any strides, and the slow ways in and out of it. */
+#ifndef HR_POSE_ARRAY_H
+#define HR_POSE_ARRAY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { HR_MAX_FRAME_AXES = 64 };
+
+/* Strides are in bytes. Frames are numbered in C order over the leading axes. */
+typedef struct {
+    char *data;
+    bool is_double;
+    int32_t bones;
+    ptrdiff_t bone_stride, number_stride;
+    int axes; /* at least 1 */
+    ptrdiff_t extent[HR_MAX_FRAME_AXES], stride[HR_MAX_FRAME_AXES];
+} hr_pose_array;
+
+/* Appends a leading axis, merging it with the one before where their strides allow. */
+void hr_add_frame_axis(hr_pose_array *array, ptrdiff_t extent, ptrdiff_t stride);
+
+/* Frames from `first` on that are aligned, packed float32 rows at one stride. */
+typedef struct {
+    float *rows;
+    ptrdiff_t stride; /* in floats */
+    ptrdiff_t frames; /* 0 if the layout is any other */
+} hr_rows;
+
+hr_rows hr_packed_rows(const hr_pose_array *array, ptrdiff_t first);
+
+/* Copy one frame to and from a packed float32 row [bones * 7]. */
+void hr_read_frame(const hr_pose_array *array, ptrdiff_t frame, float *row);
+void hr_write_frame(const hr_pose_array *array, ptrdiff_t frame, const float *row);
+
+/* Reads one rotation [4], scaled by a power of two to about unit length. False if it is zero or
+ * not finite. */
+bool hr_read_rescaled_rotation(const hr_pose_array *array, ptrdiff_t frame, int32_t bone,
+                               float *rotation);
+
+#endif

@@ -1,0 +1,108 @@
+/* The three transfer modes, and which role gets which.
+ *
+ * With W the source bone's world rotation, N the normalised rests, D = W inverse(N_source), M the
+ * map between the character frames and K the map between the canonical frames:
+ *     absolute         M D inverse(K) N_target
+ *     delta            K D inverse(K) N_target
+ *     character_delta  M D inverse(M) N_target */
+#include "solve/planner.h"
+
+/* A rest head that leans outside this band is a pose, and not anatomy. */
+static const double HEAD_BACK = -8 * HR_DEGREE, HEAD_FORWARD = 33 * HR_DEGREE,
+                    HEAD_SIDEWAYS = 6 * HR_DEGREE;
+
+static int limb_part(int role) {
+    return role >= HR_TRUNK_ROLES && role < HR_BODY_ROLES ? (role - HR_TRUNK_ROLES) % HR_LIMB_PARTS
+                                                          : -1;
+}
+
+static hr_mode preset_mode(bool classic, int role) {
+    int part = limb_part(role);
+    if (role == HR_HEAD || part == HR_FOOT) {
+        return HR_CHARACTER_DELTA;
+    }
+    if (role == HR_NECK || part == HR_CLAVICLE) {
+        return classic ? HR_DELTA : HR_CHARACTER_DELTA;
+    }
+    if (role <= HR_SPINE4 || part == HR_TOE) {
+        return classic ? HR_ABSOLUTE : HR_CHARACTER_DELTA;
+    }
+    return HR_ABSOLUTE;
+}
+
+static bool is_virtual(const hr_anatomy *anatomy, int role) {
+    return anatomy->frame[anatomy->body->rig.bone[role]].is_virtual;
+}
+
+static bool head_is_posed(const hr_planner *planner) {
+    const hr_body *body = planner->source.body;
+    const hr_plan_options *options = planner->options;
+    if (!options->judges_head || is_virtual(&planner->source, HR_HEAD) ||
+        is_virtual(&planner->target, HR_HEAD)) {
+        return false;
+    }
+    hr_vec x = hr_frame_axis(&planner->source, body->rig.bone[HR_HEAD], HR_AXIS_X);
+    double forward =
+        atan2(hr_dot(x, body->forward), hr_dot(x, body->up)) - options->neutral_head_forward;
+    double left = atan2(hr_dot(x, body->left), hr_dot(x, body->up)) - options->neutral_head_left;
+    return forward < HEAD_BACK || forward > HEAD_FORWARD || fabs(left) > HEAD_SIDEWAYS;
+}
+
+hr_mode hr_choose_mode(hr_planner *planner, int role) {
+    hr_mode mode = preset_mode(planner->classic, role);
+    hr_reason reason = HR_BY_PRESET;
+    if (planner->options->mode[role] != HR_NO_MODE) {
+        mode = planner->options->mode[role];
+        reason = HR_BY_CALLER;
+    } else if (planner->classic && limb_part(role) == HR_FOOT &&
+               is_virtual(&planner->source, role) && !is_virtual(&planner->target, role)) {
+        mode = HR_DELTA;
+        reason = HR_BY_TOELESS_SOURCE;
+    } else if (role == HR_HEAD && head_is_posed(planner)) {
+        mode = HR_ABSOLUTE;
+        reason = HR_BY_POSED_HEAD;
+    }
+    planner->plan->mode[role] = mode;
+    planner->plan->reason[role] = reason;
+    return mode;
+}
+
+hr_term hr_transfer(const hr_planner *planner, hr_mode mode, int32_t source_bone,
+                    int32_t target_bone) {
+    hr_quat character = planner->target_from_source;
+    hr_quat canonical = hr_mul(planner->target.frame[target_bone].rotation,
+                               hr_inverse(planner->source.frame[source_bone].rotation));
+    hr_quat right = hr_mul3(hr_inverse(planner->source.body->rest[source_bone].rotation),
+                            hr_inverse(mode == HR_CHARACTER_DELTA ? character : canonical),
+                            planner->target.body->rest[target_bone].rotation);
+    return (hr_term){mode == HR_DELTA ? canonical : character, source_bone, right};
+}
+
+void hr_drive_bone(hr_planner *planner, int32_t target_bone, hr_term world) {
+    planner->drive[target_bone].driven = true;
+    planner->drive[target_bone].world = world;
+}
+
+void hr_transfer_role(hr_planner *planner, int role) {
+    int32_t from = planner->source.body->rig.bone[role], to = planner->target.body->rig.bone[role];
+    if (from >= 0 && to >= 0) {
+        hr_drive_bone(planner, to, hr_transfer(planner, hr_choose_mode(planner, role), from, to));
+    }
+}
+
+hr_pose hr_carried_pose(const hr_body *body, int32_t bone) {
+    if (body->carrier[bone] == body->rig.tree.parent[bone]) {
+        return body->rig.reference[bone];
+    }
+    return hr_compose(hr_invert_pose(body->rest[body->carrier[bone]]), body->rest[bone]);
+}
+
+hr_term hr_target_world(const hr_planner *planner, int32_t target_bone) {
+    const hr_body *body = planner->target.body;
+    hr_quat below = HR_IDENTITY;
+    for (; target_bone >= 0 && !planner->drive[target_bone].driven;
+         target_bone = body->carrier[target_bone]) {
+        below = hr_mul(hr_carried_pose(body, target_bone).rotation, below);
+    }
+    return hr_times(target_bone < 0 ? HR_WORLD : planner->drive[target_bone].world, below);
+}
