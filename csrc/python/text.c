@@ -1,7 +1,9 @@
 #include "python/binding.h"
 
 #include "text/channels.h"
+#include "text/checksum.h"
 #include "text/numbers.h"
+#include "text/printing.h"
 
 /* Narrows a text to what follows `start`. */
 static bool skip_to(Py_ssize_t start, const char **text, Py_ssize_t *size) {
@@ -79,7 +81,7 @@ static PyObject *channels_to_poses(PyObject *Py_UNUSED(module), PyObject *args) 
                           &backend)) {
         return NULL;
     }
-    hr_channels job = {0};
+    hr_channel_reading job = {0};
     hr_array_spec out = {"poses", NPY_FLOAT32, 3, {HR_ANY_SIZE, HR_ANY_SIZE, HR_POSE_WIDTH}, true};
     job.poses = hr_array_data(poses, &out);
     job.frames = out.shape[0];
@@ -99,7 +101,77 @@ static PyObject *channels_to_poses(PyObject *Py_UNUSED(module), PyObject *args) 
     Py_RETURN_NONE;
 }
 
+static PyObject *poses_to_channels(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *poses, *columns, *maps, *rows;
+    hr_backend backend;
+    if (!PyArg_ParseTuple(args, "OOOOO&", &poses, &columns, &maps, &rows, hr_backend_argument,
+                          &backend)) {
+        return NULL;
+    }
+    hr_channel_writing job = {0};
+    hr_array_spec in = {"poses", NPY_FLOAT32, 3, {HR_ANY_SIZE, HR_ANY_SIZE, HR_POSE_WIDTH}, false};
+    job.poses = hr_array_data(poses, &in);
+    job.frames = in.shape[0];
+    job.bones = in.shape[1];
+    npy_intp map_floats = sizeof(hr_channel_map) / sizeof(float);
+    hr_array_spec out = {"rows", NPY_FLOAT64, 2, {1 + job.frames, HR_ANY_SIZE}, true};
+    hr_array_spec table = {"maps", NPY_FLOAT32, 2, {job.bones, map_floats}, false};
+    job.rows = job.poses ? hr_array_data(rows, &out) : NULL;
+    job.width = out.shape[1];
+    job.maps = job.rows ? hr_array_data(maps, &table) : NULL;
+    job.columns = job.maps ? checked_columns(columns, job.bones, job.width) : NULL;
+    if (!job.columns) {
+        return NULL;
+    }
+    PyThreadState *released = PyEval_SaveThread();
+    HR_PICK_KERNEL(hr_poses_to_channels, backend)(&job);
+    PyEval_RestoreThread(released);
+    Py_RETURN_NONE;
+}
+
+static PyObject *print_rows(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *rows;
+    int exponents;
+    if (!PyArg_ParseTuple(args, "Op", &rows, &exponents)) {
+        return NULL;
+    }
+    hr_array_spec spec = {"rows", NPY_FLOAT64, 2, {HR_ANY_SIZE, HR_ANY_SIZE}, false};
+    const double *values = hr_array_data(rows, &spec);
+    if (!values) {
+        return NULL;
+    }
+    size_t count = (size_t)spec.shape[0], width = (size_t)spec.shape[1];
+    char *text = PyMem_Malloc(count * (width * HR_MOST_PRINTED + 1) + 1);
+    if (!text) {
+        return PyErr_NoMemory();
+    }
+    PyThreadState *released = PyEval_SaveThread();
+    char *end = hr_print_rows(values, count, width, exponents, text);
+    PyEval_RestoreThread(released);
+    PyObject *printed = PyBytes_FromStringAndSize(text, end - text);
+    PyMem_Free(text);
+    return printed;
+}
+
+static PyObject *fold_crc32(PyObject *Py_UNUSED(module), PyObject *args) {
+    Py_buffer data;
+    unsigned crc;
+    hr_backend backend;
+    if (!PyArg_ParseTuple(args, "y*IO&", &data, &crc, hr_backend_argument, &backend)) {
+        return NULL;
+    }
+    unsigned char folded[HR_FOLDED_BYTES];
+    PyThreadState *released = PyEval_SaveThread();
+    size_t used = hr_fold_crc32(data.buf, (size_t)data.len, crc, backend, folded);
+    PyEval_RestoreThread(released);
+    PyBuffer_Release(&data);
+    return Py_BuildValue("y#n", folded, (Py_ssize_t)(used ? sizeof folded : 0), (Py_ssize_t)used);
+}
+
 PyMethodDef hr_text_methods[] = {{"count_words", count_words, METH_VARARGS, NULL},
                                  {"parse_numbers", parse_numbers, METH_VARARGS, NULL},
                                  {"channels_to_poses", channels_to_poses, METH_VARARGS, NULL},
+                                 {"poses_to_channels", poses_to_channels, METH_VARARGS, NULL},
+                                 {"print_rows", print_rows, METH_VARARGS, NULL},
+                                 {"fold_crc32", fold_crc32, METH_VARARGS, NULL},
                                  {0}};

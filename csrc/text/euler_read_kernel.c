@@ -33,38 +33,37 @@ HR_INLINE hr_quats turned(hr_quats q, int32_t axis, hr_sin_cos half) {
 }
 
 /* A `step` of 0 puts the same frame in every lane. */
-static void convert_block(const hr_channels *channels, ptrdiff_t frame, ptrdiff_t step) {
-    const float *row = channels->rows + frame * channels->width;
-    ptrdiff_t row_stride = step * channels->width, pose_width = channels->bones * HR_POSE_WIDTH;
-    for (ptrdiff_t bone = 0; bone < channels->bones; bone++) {
-        const hr_columns *columns = &channels->columns[bone];
+static void convert_block(const hr_channel_reading *job, ptrdiff_t frame, ptrdiff_t step) {
+    const float *row = job->rows + frame * job->width;
+    ptrdiff_t row_stride = step * job->width, pose_width = job->bones * HR_POSE_WIDTH;
+    for (ptrdiff_t bone = 0; bone < job->bones; bone++) {
+        const hr_columns *columns = &job->columns[bone];
         hr_lanes position[3];
         hr_quats rotation = hr_quats_splat(HR_IDENTITY);
         for (int i = 0; i < 3; i++) {
             position[i] = columns->position[i] < 0
-                              ? hr_splat(channels->offsets[3 * bone + i])
+                              ? hr_splat(job->offsets[3 * bone + i])
                               : load_column(row + columns->position[i], row_stride);
             if (columns->angle[i] >= 0) {
                 hr_lanes degrees = load_column(row + columns->angle[i], row_stride);
                 rotation = turned(rotation, columns->axis[i], half_angle(degrees));
             }
         }
-        hr_store_poses(channels->poses + frame * pose_width + bone * HR_POSE_WIDTH,
-                       step * pose_width, (hr_vecs){position[0], position[1], position[2]},
-                       rotation);
+        hr_store_poses(job->poses + frame * pose_width + bone * HR_POSE_WIDTH, step * pose_width,
+                       (hr_vecs){position[0], position[1], position[2]}, rotation);
     }
 }
 
-void HR_KERNEL(hr_channels_to_poses)(const hr_channels *channels) {
-    ptrdiff_t last = channels->frames - HR_LANES;
+void HR_KERNEL(hr_channels_to_poses)(const hr_channel_reading *job) {
+    ptrdiff_t last = job->frames - HR_LANES;
     if (last < 0) {
-        for (ptrdiff_t frame = 0; frame < channels->frames; frame++) {
-            convert_block(channels, frame, 0);
+        for (ptrdiff_t frame = 0; frame < job->frames; frame++) {
+            convert_block(job, frame, 0);
         }
         return;
     }
     /* The last block overlaps the one before it. */
-    for (ptrdiff_t frame = 0; frame < channels->frames; frame += HR_LANES) {
-        convert_block(channels, frame < last ? frame : last, 1);
+    for (ptrdiff_t frame = 0; frame < job->frames; frame += HR_LANES) {
+        convert_block(job, frame < last ? frame : last, 1);
     }
 }

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Float32s, Indices
+from ..arrays import Float32s, Float64s, Indices
 
 def count_words(text: bytes, start: int, backend: int, /) -> tuple[int, int]: ...
 def parse_numbers(
@@ -10,3 +10,8 @@ def parse_numbers(
 def channels_to_poses(
     rows: Float32s, columns: Indices, offsets: Float32s, poses: Float32s, backend: int, /
 ) -> None: ...
+def poses_to_channels(
+    poses: Float32s, columns: Indices, maps: Float32s, rows: Float64s, backend: int, /
+) -> None: ...
+def print_rows(rows: Float64s, exponents: bool, /) -> bytes: ...
+def fold_crc32(data: bytes | memoryview, crc: int, backend: int, /) -> tuple[bytes, int]: ...

@@ -1,6 +1,9 @@
 """Rows of positions and Euler angles, as BVH and AMC files hold them."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,7 +16,32 @@ Channels = tuple[tuple[str, ...], ...]
 POSITIONS = ("Xposition", "Yposition", "Zposition")
 ROTATIONS = ("Xrotation", "Yrotation", "Zrotation")
 SCALES = ("Xscale", "Yscale", "Zscale")
+_CHANNEL_NAMES = {name.lower(): name for name in (*POSITIONS, *ROTATIONS, *SCALES)}
 POSITION, ANGLE, AXIS = range(3)  # the rows of one bone in a table of columns
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The `_origin` of a rig that was read from BVH."""
+
+    channels: Channels
+
+
+@lru_cache(64)
+def channel_list(text: str) -> tuple[str, ...]:
+    """The names in "3 Zrotation Xrotation Yrotation". Raises ValueError with the cause."""
+    count, *words = re.findall(r"\d+|[^\s,]+", text)
+    if unknown := [word for word in words if word.lower() not in _CHANNEL_NAMES]:
+        raise ValueError(
+            f"{unknown[0][:40]!r} is no channel. Use {', '.join(_CHANNEL_NAMES.values())}."
+        )
+    names = tuple(_CHANNEL_NAMES[word.lower()] for word in words)
+    if int(count) != len(names):
+        raise ValueError(f"CHANNELS announces {count}, but names {len(names)}. Correct the line.")
+    others = [name for name in names if name not in ROTATIONS]
+    if len(set(others)) < len(others) or len(names) - len(others) > len(ROTATIONS):
+        raise ValueError("CHANNELS repeats a channel. Correct the line.")
+    return names
 
 
 def column_table(channels: Sequence[Sequence[str]]) -> Indices:

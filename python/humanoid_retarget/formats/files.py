@@ -2,8 +2,9 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
@@ -33,9 +34,21 @@ class MissingFileError(FormatError, FileNotFoundError):
     """A file or folder does not exist."""
 
 
+# Hears of each file that a load opens, with its bytes if they are in memory. A file may be
+# reported again without them.
+on_read: ContextVar[Callable[[Path, bytes | memoryview | None], None] | None] = ContextVar(
+    "on_read", default=None
+)
+
+
+def note_read(path: Path, data: bytes | memoryview | None = None) -> None:
+    if listener := on_read.get():
+        listener(path, data)
+
+
 def check_file(path: Path, suffix: str | None = None) -> None:
     """Refuse what cannot be read, holds no data, or plainly is not what `suffix` promises."""
-    head = read_bytes(path, _HEAD_BYTES)
+    head = _read(path, _HEAD_BYTES)
     if not head:
         raise FormatError(f"{path}: the file is empty. Download or export it again.")
     if head.startswith(_LFS_POINTER):
@@ -49,7 +62,13 @@ def check_file(path: Path, suffix: str | None = None) -> None:
             raise FormatError(f"{path}: it is named {suffix}, but looks like {what}.{remedy}")
 
 
-def read_bytes(path: Path, most: int = -1) -> bytes:
+def read_bytes(path: Path) -> bytes:
+    data = _read(path, -1)
+    note_read(path, data)
+    return data
+
+
+def _read(path: Path, most: int) -> bytes:
     try:
         with open(path, "rb", buffering=0) as file:
             return file.read(most)
@@ -66,13 +85,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write under a temporary name, and rename only on success: the old file stays whole.
 
     As with writing in place, a symbolic link is followed, and the file keeps its permissions.
-    Failures of the system, such as a full disk, stay OSErrors.
+    A missing folder is made. Failures of the system, such as a full disk, stay OSErrors.
     """
     target = Path(os.path.realpath(path)) if path.is_symlink() else path
     temporary = target.with_name(f".{os.urandom(8).hex()}{TEMPORARY_SUFFIX}")
     permissions = _permissions_to_keep(target)
     try:
-        with open(temporary, "xb") as file:
+        with _create(temporary) as file:
             if permissions is not None:
                 with suppress(OSError):  # some file systems have none
                     temporary.chmod(permissions)
@@ -84,6 +103,14 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         if isinstance(error, OSError) and error.errno and error.filename in (None, str(temporary)):
             raise OSError(error.errno, error.strerror, str(path)) from None
         raise
+
+
+def _create(path: Path) -> BinaryIO:
+    try:
+        return open(path, "xb")
+    except FileNotFoundError:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return open(path, "xb")
 
 
 def _permissions_to_keep(path: Path) -> int | None:

@@ -1,66 +1,180 @@
 """load, load_clips and load_rig: from a file's contents and the user's keywords to objects."""
 
+import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Unpack, cast
+from typing import Unpack
 
+import numpy as np
+
+from ..arrays import Float64s, positive_number
 from ..clip import Clip
-from ..mapping.description import Evidence
+from ..errors import FormatError, RetargetError, suggest
+from ..mapping.description import Description, Evidence
 from ..mapping.detection import describe
 from ..rig import Rig, assemble, checked_known
+from ..skeleton import Skeleton
 from .contents import Contents, Motion, Take
-from .options import LoadOptions, PathLike
-from .registry import reader_for
+from .files import MissingFileError, check_file, note_read
+from .options import Limits, LoadOptions, PathLike, as_path, check_limit, limits_of
+from .overrides import amended, borrowed_pose, frame_pose
+from .registry import BY_NAME, BY_SUFFIX, check_keywords, input_format, reader_for
+
+Describe = Callable[[Skeleton, Evidence], Description]
 
 
 def load(path: PathLike, *, clip: int | str | None = None, **options: Unpack[LoadOptions]) -> Clip:
-    """One take of a file, by index or name; by default the first that has motion."""
-    contents = reader_for(Path(path))(Path(path), options)
-    if isinstance(clip, int):
-        take = contents.takes[clip]
-    else:
-        take = next(t for t in contents.takes if (t.name == clip if clip else t.has_motion))
+    """One take of a file or of a built-in. Loading drops no frame and moves nothing.
+
+    Args:
+        clip: The take's index or name; by default the first that has motion.
+        roles: Changes to the detected map, as a dict or the path of a JSON file.
+        up, forward, meters_per_unit, fps: Override what is stated or detected. No value changes.
+        reference: The neutral stance: a frame's number, (bones, 7) poses, or another file.
+        limits: Bounds on what the file may ask for.
+        root_positions, joint_positions: BVH: whether channels "replace" OFFSET or "add" to it.
+        encoding: BVH, ASF and AMC: the encoding of a text that is not UTF-8.
+        skeleton: AMC: its .asf, if that is not beside it.
+        body_model: The SMPL family: your own model's .npz, or (joints, 3) rest positions.
+        mean, std: HumanML3D: the statistics that the features were normalised with.
+    """
+    contents = _read_checked(path, options)
+    take, usual = pick_take(contents, clip, path), pick_take(contents, None, path)
     motion = take.read()
-    return _clip(_rig(Path(path), contents, motion, options), take, motion)
+    # Every take of a file gets the same rig, unless the user names a frame of this one.
+    if take is usual or _is_index(options.get("reference")):
+        return clip_of(rig_of(path, contents, motion, options), take, motion)
+    return clip_of(rig_of(path, contents, usual.read(), options), take, motion)
 
 
 def load_clips(path: PathLike, **options: Unpack[LoadOptions]) -> list[Clip]:
-    """Every take of a file, all on one rig."""
-    contents = reader_for(Path(path))(Path(path), options)
-    motions = [take.read() for take in contents.takes]
-    rig = _rig(Path(path), contents, motions[0] if motions else None, options)
-    return [_clip(rig, *pair) for pair in zip(contents.takes, motions, strict=True)]
+    """Every take of a file, all on one rig. Takes the keywords of `load`."""
+    contents = _read_checked(path, options)
+    if not contents.takes:
+        return []
+    motions, size = [], 0
+    for take in contents.takes:
+        motions.append(take.read())
+        size += motions[-1].poses.nbytes
+        check_limit(limits_of(options), "max_bytes", size, path)
+    usual = motions[contents.takes.index(pick_take(contents, None, path))]
+    rig = rig_of(path, contents, usual, options)
+    return [clip_of(rig, *pair) for pair in zip(contents.takes, motions, strict=True)]
 
 
 def load_rig(path_or_name: PathLike, **options: Unpack[LoadOptions]) -> Rig:
-    """The rig of a file, or a built-in rig."""
-    path = Path(path_or_name)
-    contents = reader_for(path)(path, options)
-    take = next((take for take in contents.takes if take.has_motion), None)
-    return _rig(path, contents, take.read() if take else None, options)
+    """The rig of a file, or a built-in rig. Takes the keywords of `load`.
+
+    The built-ins are "standard", "standard_body", "smpl", "smplh" and "smplx".
+    """
+    contents = _read_checked(path_or_name, options)
+    wants_frame = _is_index(options.get("reference"))
+    needs_motion = contents.takes and (contents.description is None or wants_frame)
+    motion = pick_take(contents, None, path_or_name).read() if needs_motion else None
+    return rig_of(path_or_name, contents, motion, options)
 
 
-def _rig(path: Path, contents: Contents, motion: Motion | None, options: LoadOptions) -> Rig:
-    given = checked_known(
-        contents.skeleton,
-        None,
-        options.get("up"),
-        options.get("forward"),
-        options.get("meters_per_unit"),
-        cast(Any, options.get("reference")),
-    )
-    evidence = Evidence(
-        given,
-        cast(Any, options.get("roles")) or {},
-        contents.stated,
-        contents.bind_pose,
-        motion.poses if motion else None,
-        path.name,
-    )
-    description = contents.description or describe(contents.skeleton, evidence)
-    return assemble(contents.skeleton, description, path.name, contents.origin)
+def _read_checked(source: PathLike, options: LoadOptions) -> Contents:
+    if options:
+        # What has no known suffix is a built-in, or fails below.
+        entry = BY_SUFFIX.get(as_path(source).suffix.lower(), BY_NAME["smpl"])
+        check_keywords(options, LoadOptions.__annotations__, entry.keywords, source)
+    return read_contents(source, options)
 
 
-def _clip(rig: Rig, take: Take, motion: Motion) -> Clip:
+def read_contents(source: PathLike, options: LoadOptions) -> Contents:
+    """A file or a built-in. Keywords for other formats are ignored."""
+    if options.get("fps") is not None:
+        options = {**options, "fps": positive_number(options["fps"], "fps")}
+    if not isinstance(options.get("limits"), Limits | None):
+        raise RetargetError("limits must be a Limits, as in limits=Limits(max_bones=10_000).")
+    path = as_path(source)
+    suffix = path.suffix.lower()
+    if isinstance(source, str) and source == path.name and not suffix:
+        from ..builtin import BUILTINS
+
+        if source.lower() in BUILTINS:
+            return BUILTINS[source.lower()](options)
+        if not path.exists():
+            raise MissingFileError(
+                f"{source!r} is neither a file nor a built-in rig. {suggest(source, BUILTINS)}"
+            )
+    check_file(path, suffix)
+    try:
+        contents = reader_for(input_format(path))(path, options)
+    except MemoryError:
+        raise FormatError(f"{path}: there is not enough memory to read it. Split it.") from None
+    note_read(path)
+    return contents
+
+
+def pick_take(contents: Contents, clip: int | str | None, source: PathLike) -> Take:
+    takes = contents.takes
+    if not takes:
+        raise FormatError(
+            f"{source} holds a rig, but no motion. Use it as a target, or with load_rig()."
+        )
+    if clip is None:
+        return next((take for take in takes if take.has_motion), takes[0])
+    if isinstance(clip, str):
+        if named := [take for take in takes if take.name == clip]:
+            return named[0]
+        names = [take.name for take in takes if take.name]
+        remedy = suggest(clip, names) if names else "Its takes have no names; pass an index."
+        raise FormatError(f"{source} has no take named {clip!r}. {remedy}")
+    if not _is_index(clip):
+        raise RetargetError(f"clip must be a take's index or name, not {clip!r}.")
+    if not -len(takes) <= clip < len(takes):
+        raise FormatError(f"{source} has no take {clip}. Its takes are 0 to {len(takes) - 1}.")
+    return takes[clip]
+
+
+def rig_of(
+    source: PathLike,
+    contents: Contents,
+    motion: Motion | None,
+    options: LoadOptions,
+    describe: Describe = describe,
+) -> Rig:
+    skeleton, label = contents.skeleton, os.path.basename(source)
+    axes = options.get("up"), options.get("forward")
+    reference = _reference(skeleton, motion, options, label)
+    given = checked_known(skeleton, None, *axes, options.get("meters_per_unit"), reference)
+    amendments = {}
+    if (roles := options.get("roles")) is not None:
+        from ..mapping.role_file import as_role_map
+
+        amendments = dict(as_role_map(roles))
+    if contents.description is not None:
+        description = amended(contents.description, skeleton, given)
+        rig = assemble(skeleton, description, label, contents.origin)
+        return rig.with_roles(amendments) if amendments else rig
+    poses = motion.poses if motion and len(motion.poses) else None
+    evidence = Evidence(given, amendments, contents.stated, contents.bind_pose, poses, label)
+    return assemble(skeleton, describe(skeleton, evidence), label, contents.origin)
+
+
+def clip_of(rig: Rig, take: Take, motion: Motion) -> Clip:
     clip = Clip(rig, motion.poses, motion.fps, name=take.name, contacts=motion.contacts)
     clip.info = motion.info
     return clip
+
+
+def _is_index(value: object) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool)
+
+
+def _reference(
+    skeleton: Skeleton, motion: Motion | None, options: LoadOptions, label: str
+) -> Float64s | None:
+    wanted = options.get("reference")
+    if wanted is None:
+        return None
+    if _is_index(wanted):
+        return frame_pose(motion, int(wanted), label)  # type: ignore[arg-type]
+    if not isinstance(wanted, str | os.PathLike):
+        return skeleton.checked_pose(wanted, "reference")
+    shared: LoadOptions = {"limits": options.get("limits"), "encoding": options.get("encoding")}
+    other = read_contents(wanted, shared)
+    posed = pick_take(other, None, wanted).read() if other.takes else None
+    return borrowed_pose(skeleton, rig_of(wanted, other, posed, shared), posed, label)

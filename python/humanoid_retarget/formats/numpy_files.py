@@ -15,7 +15,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from ..errors import FormatError, RetargetError
-from .files import check_file
+from .files import check_file, note_read
 from .options import Limits, check_limit
 
 _CHUNK_BYTES = 1 << 18
@@ -33,6 +33,7 @@ class PickledArrayError(FormatError):
 
 def read_npy(path: Path, limits: Limits) -> NDArray[Any]:
     check_file(path, ".npy")
+    note_read(path)
     with open(path, "rb") as file, _reporting_damage(path):
         return _read_array(file, os.fstat(file.fileno()).st_size, limits, 0, path)
 
@@ -45,6 +46,7 @@ class Archive(Mapping[str, NDArray[Any]]):
 
     def __init__(self, path: Path, limits: Limits) -> None:
         check_file(path, ".npz")
+        note_read(path)
         self._path, self._limits = path, limits
         self._bytes_read: dict[str, int] = {}
         with _reporting_damage(path):

@@ -2,13 +2,15 @@
 
 import os
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Literal, TypedDict
 
 from numpy.typing import ArrayLike
 
 from ..arrays import positive_number
-from ..errors import FormatError
+from ..errors import FormatError, RetargetError
 from ..mapping.description import RoleMap
+from ..skeleton import Skeleton
 
 PathLike = str | os.PathLike[str]
 
@@ -45,6 +47,13 @@ def check_limit(limits: Limits, name: str, amount: float, place: object) -> None
         raise FormatError(f"{place}: {problem}")
 
 
+def check_depth(limits: Limits, skeleton: Skeleton, place: object) -> None:
+    parents, depths = skeleton.parents.tolist(), {-1: 0}
+    for bone in skeleton.order.tolist():
+        depths[bone] = depths[parents[bone]] + 1
+    check_limit(limits, "max_depth", max(depths.values()), place)
+
+
 class SaveOptions(TypedDict, total=False):
     body_model: PathLike | ArrayLike | None  # SMPL family
     mean: PathLike | ArrayLike | None  # HumanML3D
@@ -70,3 +79,9 @@ def limits_of(options: LoadOptions) -> Limits:
 
 
 _DEFAULT_LIMITS = Limits()
+
+
+def as_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise RetargetError(f"Expected a file's path, not {type(path).__name__}.")
+    return Path(path).expanduser() if os.fspath(path).startswith("~/") else Path(path)

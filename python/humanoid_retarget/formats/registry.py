@@ -1,12 +1,13 @@
 """Which module reads and writes which files. Modules are imported on first use."""
 
 import importlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from ..errors import FormatError, suggest
+from ..errors import FormatError, suggest, warn
 from .contents import Contents
 from .options import LoadOptions, SaveOptions
 
@@ -24,45 +25,63 @@ class Format:
     reader: str | None  # "module:function", within this package
     writer: str | None = None
     holds_several_clips: bool = False
+    keywords: tuple[str, ...] = ()  # of loading or saving, that only some formats take
+
+
+_BVH = ("root_positions", "joint_positions", "encoding")
+_SMPL = ("body_model",)
 
 
 # The first entry with a suffix is that suffix's format.
 FORMATS = (
-    Format("bvh", (".bvh",), "bvh.reader:read", "bvh.writer:write"),
-    Format("npz", (".npz",), "npz:read", "npz:write"),
+    Format("bvh", (".bvh",), "bvh.reader:read", "bvh.writer:write", keywords=_BVH),
+    Format("npz", (".npz",), "npz.reader:read", "npz.writer:write", keywords=_SMPL),
     Format("glb", (".glb",), "gltf.reader:read", "gltf.writer:write_glb", True),
     Format("gltf", (".gltf",), "gltf.reader:read", "gltf.writer:write_gltf", True),
     Format("vrm", (".vrm",), "gltf.reader:read", "gltf.writer:write_glb", True),
     Format("vrma", (".vrma",), "gltf.reader:read"),
     Format("fbx", (".fbx",), "fbx.reader:read"),
-    Format("amc", (".amc",), "acclaim:read_motion"),
-    Format("asf", (".asf",), "acclaim:read_skeleton"),
-    Format("amass", (".npz",), "smpl.amass:read", "smpl.amass:write"),
-    Format("smpl", (".smpl",), "smpl.codec:read", "smpl.codec:write"),
-    Format("humanml3d", (".npy",), "humanml3d.reader:read", "humanml3d.writer:write"),
+    Format("amc", (".amc",), "acclaim.amc:read", keywords=("skeleton", "encoding")),
+    Format("asf", (".asf",), "acclaim.asf:read", keywords=("encoding",)),
+    Format("amass", (".npz",), "smpl.amass:read", "smpl.amass:write", keywords=_SMPL),
+    Format("smpl", (".smpl",), "smpl.codec:read", "smpl.codec:write", keywords=_SMPL),
+    Format(
+        "humanml3d",
+        (".npy",),
+        "humanml3d.reader:read",
+        "humanml3d.writer:write",
+        keywords=(*_SMPL, "mean", "std"),
+    ),
 )
 WRITABLE = {entry.name: entry for entry in FORMATS if entry.writer}
 BY_SUFFIX = {suffix: entry for entry in reversed(FORMATS) for suffix in entry.suffixes}
+BY_NAME = {entry.name: entry for entry in FORMATS}
+_SPECIAL_KEYWORDS = {keyword for entry in FORMATS for keyword in entry.keywords}
 
 
+@cache
 def _resolve(name: str | None) -> Any:
     module, _, function = str(name).partition(":")
     return getattr(importlib.import_module(f"{__package__}.{module}"), function)
 
 
-def reader_for(path: Path) -> Reader:
+def input_format(path: Path) -> Format:
     entry = BY_SUFFIX.get(path.suffix.lower())
     if entry is None:
         raise FormatError(
             f"{path}: the suffix {path.suffix!r} names no known format. "
             + suggest(path.suffix, sorted(BY_SUFFIX))
         )
+    return entry
+
+
+def reader_for(entry: Format) -> Reader:
     return cast(Reader, _resolve(entry.reader))
 
 
 def output_format(path: Path, name: str | None) -> Format:
     """The format that `name`, or else the path's suffix, asks to be written."""
-    wanted = (path.suffix if name is None else name).lower().lstrip(".")
+    wanted = (path.suffix if name is None else str(name)).lower().lstrip(".")
     entry = WRITABLE.get(wanted) or BY_SUFFIX.get(f".{wanted}")
     if entry is None:
         raise FormatError(f"{path}: unknown output format {wanted!r}. {suggest(wanted, WRITABLE)}")
@@ -76,3 +95,15 @@ def output_format(path: Path, name: str | None) -> Format:
 
 def writer_for(entry: Format) -> Writer:
     return cast(Writer, _resolve(entry.writer))
+
+
+def check_keywords(
+    options: Mapping[str, object], known: Collection[str], taken: Collection[str], place: object
+) -> None:
+    """Refuse what is not `known`, and warn of a format's keyword that is not `taken` here."""
+    for keyword, value in options.items():
+        if keyword not in known:
+            raise TypeError(f"Unexpected keyword {keyword!r}. {suggest(keyword, known)}")
+        if value is not None and keyword in _SPECIAL_KEYWORDS and keyword not in taken:
+            formats = ", ".join(entry.name for entry in FORMATS if keyword in entry.keywords)
+            warn(f"{place}: {keyword}= has no effect here. It is for these formats: {formats}.")

@@ -1,12 +1,15 @@
-"""save_clips: picks the writer."""
+"""save_clips: checks what every format needs, and picks the writer."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Unpack
 
+import numpy as np
+
+from ..arrays import Floats, bad_pose_error
 from ..clip import Clip
-from .options import PathLike, SaveOptions
-from .registry import output_format, writer_for
+from ..errors import FormatError, PoseError, RetargetError
+from .options import PathLike, SaveOptions, as_path
+from .registry import FORMATS, check_keywords, output_format, writer_for
 
 
 def save_clips(
@@ -16,5 +19,51 @@ def save_clips(
     format: str | None = None,
     **options: Unpack[SaveOptions],
 ) -> None:
-    """Write several clips of one rig to one file."""
-    writer_for(output_format(Path(path), format))(list(clips), Path(path), options)
+    """Write several clips of one rig to one file. Only glTF, GLB and VRM hold more than one.
+
+    A failure leaves the old file whole, and a missing folder is made.
+
+    Args:
+        format: The format's name; by default the suffix decides.
+        body_model: For the SMPL family: your own model's .npz, or (joints, 3) rest positions.
+        mean, std: For HumanML3D: the dataset's statistics, to write normalised features.
+    """
+    path = as_path(path)
+    entry = output_format(path, format)
+    # An .npz takes a body model only on loading, where it may turn out to be AMASS.
+    taken = () if entry.name == "npz" else entry.keywords
+    check_keywords(options, SaveOptions.__annotations__, taken, path)
+    listed = [clips] if isinstance(clips, Clip) else list(clips)
+    if not listed:
+        raise RetargetError(f"{path}: there is no clip to save.")
+    if len(listed) > 1 and not entry.holds_several_clips:
+        several = ", ".join(other.name for other in FORMATS if other.holds_several_clips)
+        raise FormatError(
+            f"{path}: {entry.name.upper()} holds one clip, but {len(listed)} were given. "
+            f"Save each to its own file, or use one of: {several}."
+        )
+    for number, clip in enumerate(listed):
+        place = f"{path}, clip {number}" if len(listed) > 1 else str(path)
+        if not isinstance(clip, Clip):
+            raise RetargetError(f"{place}: only a Clip can be saved, not {type(clip).__name__}.")
+        if clip.rig != listed[0].rig:
+            raise RetargetError(f"{place}: its rig differs from the first clip's. Retarget it.")
+        if error := first_bad_pose(clip.poses, clip.rig.names):
+            raise PoseError(f"{place} was not written. {error}")
+    writer_for(entry)(listed, path, options)
+
+
+def first_bad_pose(poses: Floats, names: tuple[str, ...]) -> PoseError | None:
+    """The error for a pose that is not finite as float32, or has no rotation. Quick if none is."""
+    with np.errstate(over="ignore"):
+        narrow = poses.astype(np.float32, copy=False)
+    if np.isfinite(narrow).all():
+        bad = narrow[..., 6] == 0
+        if bad.any():
+            bad[bad] = ~narrow[bad][:, 3:].any(axis=1)
+    else:
+        bad = ~np.isfinite(narrow).all(axis=2)
+    if not bad.any():
+        return None
+    frame, bone = np.argwhere(bad)[0]
+    return bad_pose_error(poses[frame, bone], frame, names[bone])

@@ -8,13 +8,12 @@ import numpy as np
 
 from ...arrays import POSE_WIDTH, Indices
 from ...skeleton import Skeleton, unique_names
-from ..channels import POSITIONS, ROTATIONS, SCALES, Channels, column_table
+from ..channels import SCALES, Layout, channel_list, column_table
 from ..options import Limits, excess
 from ..text import LineError, decode_lines, guess_encoding, number, quoted
 
 _CACHED_HIERARCHIES = 64
 _MOST_CACHED_BYTES = 1 << 18
-_CHANNEL_NAMES = {name.lower(): name for name in (*POSITIONS, *ROTATIONS, *SCALES)}
 
 _GAP = r"(?:[\s\x00\x1a\ufeff]++|(?:\#|//)[^\n]*+)*+"
 # A name runs to the brace that opens its block, and so may hold anything, braces too.
@@ -34,13 +33,6 @@ _STATEMENT = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _OPENING = re.compile(r"^[^\S\n]*+(?:HIERARCHY\b:?|(?=ROOT\b))", re.IGNORECASE | re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Layout:
-    """The `_origin` of a rig that was read from BVH."""
-
-    channels: Channels
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,23 +67,6 @@ def _parse(data: bytes, limits: Limits) -> Hierarchy:
             scale_columns.setdefault(bone, []).append(column)
     columns = column_table(channels)
     return Hierarchy(skeleton, Layout(channels), columns, scale_columns, len(owners), encoding)
-
-
-@lru_cache(_CACHED_HIERARCHIES)
-def channel_list(text: str) -> tuple[str, ...]:
-    """The names in "3 Zrotation Xrotation Yrotation". Raises ValueError with the cause."""
-    count, *words = re.findall(r"\d+|[^\s,]+", text)
-    if unknown := [word for word in words if word.lower() not in _CHANNEL_NAMES]:
-        raise ValueError(
-            f"{quoted(unknown[0])} is no channel. Use {', '.join(_CHANNEL_NAMES.values())}."
-        )
-    names = tuple(_CHANNEL_NAMES[word.lower()] for word in words)
-    if int(count) != len(names):
-        raise ValueError(f"CHANNELS announces {count}, but names {len(names)}. Correct the line.")
-    others = [name for name in names if name not in ROTATIONS]
-    if len(set(others)) < len(others) or len(names) - len(others) > len(ROTATIONS):
-        raise ValueError("CHANNELS repeats a channel. Correct the line.")
-    return names
 
 
 class _Parser:

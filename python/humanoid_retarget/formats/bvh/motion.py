@@ -126,7 +126,11 @@ def _first_odd_line(
     if not odd.any() and (whole.mean() < 0.5 or ends[-1] == (frames or 0) * width):
         return None
     # One stream of numbers, filled to a margin or on one line: only the header can vouch for it.
-    if whole.mean() < 0.5 and ends[-1] == (frames or 0) * width and not _is_wrapped(odd, ends, width):
+    if (
+        whole.mean() < 0.5
+        and ends[-1] == (frames or 0) * width
+        and not _is_wrapped(odd, ends, width)
+    ):
         return None
     if whole.mean() >= 0.5 or (counts[:-1] == counts[0]).all():
         first = int(whole.argmin())

@@ -61,10 +61,13 @@ def judge_travel(skeleton: Skeleton, poses: Floats, shift: Floats) -> Verdict:
     extent = (joints[0].max(axis=2) - lowest[0]).mean(axis=0)
     up, size = 2 if extent[2] > _OTHER_UP_AXIS * extent[1] else 1, extent.max()
     heights = np.sort(lowest[:, :, up])[:, lowest.shape[1] // 2].tolist()
-    if size == 0 or abs(heights[0] - heights[1]) < _NEGLIGIBLE * size:
+    gap = abs(heights[0] - heights[1])
+    if size == 0 or gap < _NEGLIGIBLE * size:
         return REPLACE
     replacing, adding = (max(height, -_SINKING_COST * height) / size for height in heights)
     best, other = sorted((replacing, adding))
+    if best > _ON_THE_FLOOR and gap < _ON_THE_FLOOR * size:
+        return REPLACE  # the floor is not at height 0, and little is at stake
     return Verdict(adding < replacing, best < _ON_THE_FLOOR or other > 2 * best)
 
 

@@ -15,10 +15,10 @@ from ..text import LineError, read_text, warn_of_encoding
 from .hierarchy import Hierarchy, parse_hierarchy
 from .motion import motion_start, parse_header, parse_rows
 from .positions import add_offsets, judge_joints, judge_travel, sampled
-from .rate import rate_of
+from .rate import COMMON_RATES, rate_of
 
 DEFAULT_FPS = 30.0
-_FRAME_TIMES = (1e-6, 2.0)  # seconds; beyond these the value is no frame time
+_FRAME_TIMES = (1e-6, 4.0)  # seconds; beyond these the value is hardly a frame time
 _SAME_SCALE = 1e-4
 _STEADY_LENGTH = 0.5  # how far a position may stray, relative to itself, to be a bone's length
 _FARTHEST = 1e37  # so that sums of positions stay finite in float32
@@ -47,11 +47,11 @@ def read(path: Path, options: LoadOptions) -> Contents:
 
 
 def _rate(frame_time: float | None, frames: int, path: Path) -> float:
-    if frame_time is not None and _FRAME_TIMES[0] <= frame_time <= _FRAME_TIMES[1]:
-        return rate_of(frame_time)
-    # Some writers put the rate itself there.
-    fps = frame_time if frame_time and frame_time > _FRAME_TIMES[1] else DEFAULT_FPS
-    if frames > 1:
+    if frame_time is None or frame_time < _FRAME_TIMES[0]:
+        fps = DEFAULT_FPS
+    else:  # some writers put the rate itself there
+        fps = frame_time if frame_time in COMMON_RATES else rate_of(frame_time)
+    if frames > 1 and not _FRAME_TIMES[0] <= (frame_time or 0) <= _FRAME_TIMES[1]:
         stated = "missing" if frame_time is None else f"{frame_time:g} s"
         warn(f"{path}: Frame Time is {stated}, so {fps:g} fps is a guess. Pass fps= to set it.")
     return fps

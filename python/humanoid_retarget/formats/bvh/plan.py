@@ -1,0 +1,131 @@
+"""Decides how a clip is laid out as BVH: the joints' frames, offsets and channels."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ... import _core, backend, quaternions
+from ...arrays import Flags, Float32s, Float64s, Indices
+from ...rig import Rig
+from ...skeleton import Skeleton
+from ..channels import (
+    AXIS,
+    POSITION,
+    POSITIONS,
+    ROTATIONS,
+    Channels,
+    Layout,
+    column_table,
+    poses_of,
+)
+from .positions import judge_joints, judge_travel, sampled
+
+_USUAL_ROTATIONS = ("Zrotation", "Xrotation", "Yrotation")
+_STILL = 1e-5  # of the longest bone: a smaller change of translation gets no channels
+_UNTURNED = 1e-6  # in a quaternion's vector part
+_OFFSET_DIGITS = 8  # relative to the longest bone
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Everything is in the rig's order of bones, though the file is depth-first."""
+
+    skeleton: Skeleton  # with the offsets and End Sites as they are written
+    channels: Channels
+    columns: Indices  # see channels.column_table
+    maps: Float32s  # (bones, 25), laid out as hr_channel_map
+    width: int
+    longest_bone: float
+
+    def encode(self, poses: Float32s, previous: Float64s | None = None) -> Float64s:
+        """Rows whose angles continue from the `previous` row. Scale channels are 1."""
+        rows = np.ones((1 + len(poses), self.width))
+        rows[0] = 0 if previous is None else previous
+        poses = np.require(poses, np.float32, "CA")
+        _core.poses_to_channels(poses, self.columns, self.maps, rows, backend.active)
+        return rows[1:]
+
+
+def plan_for(rig: Rig, poses: Float32s) -> Plan:
+    layout = rig._origin if isinstance(rig._origin, Layout) else None
+    extremes = [poses.min(axis=0), poses.max(axis=0)] if len(poses) else [rig.rest]
+    bounds = np.array(extremes, np.float64)
+    stray = np.abs(bounds[..., :3] - rig.rest[:, :3]).max(axis=0)
+    moves = stray > _STILL * _longest_bone(rig._skeleton)
+    turns = np.abs(bounds[..., 3:6]).max(axis=(0, 2)) > _UNTURNED
+    key = (rig, layout, moves.tobytes(), turns.tobytes() if layout else b"")
+    plan = _plan(*key, bytes(len(rig.names)))
+    misleading = _misleading_offsets(plan, poses, keep_if_unclear=layout is not None)
+    return _plan(*key, misleading.tobytes()) if misleading.any() else plan
+
+
+@lru_cache(32)
+def _plan(rig: Rig, layout: Layout | None, moving: bytes, turning: bytes, zeroed: bytes) -> Plan:
+    """The masks come as bytes, so that they can be hashed."""
+    moves = np.frombuffer(moving, np.bool_).reshape(-1, 3)
+    is_root, longest = rig.parents < 0, _longest_bone(rig._skeleton)
+    if layout:
+        frames = np.tile(quaternions.IDENTITY, (len(rig.names), 1))
+        channels = tuple(map(_widened, layout.channels, moves.tolist(), turning))
+    else:
+        # Each joint takes the world's axes in the reference pose, which so becomes the zero pose.
+        frames = rig.world(rig.reference)[:, 3:]
+        travels = is_root | moves.any(axis=1)
+        channels = tuple(POSITIONS * flag + _USUAL_ROTATIONS for flag in travels.tolist())
+    above = np.where(is_root[:, None], quaternions.IDENTITY, frames[rig.parents])
+    rest, tips = rig.rest.copy(), rig.tips
+    if not layout:
+        decimals = min(_OFFSET_DIGITS - int(np.log10(longest)), 300)
+        offsets = np.where(travels[:, None], rig.reference[:, :3], rig.rest[:, :3])
+        rest[:, :3] = quaternions.rotate(above, offsets).round(decimals)
+        rest[:, 3:] = quaternions.IDENTITY
+        tips = quaternions.rotate(frames, tips).round(decimals)
+        tips[rig.parents[~is_root]] = 0
+    order = rig._skeleton.order
+    columns = column_table([channels[bone] for bone in order])[order.argsort()]
+    rest[:, :3][np.frombuffer(zeroed, np.bool_)[:, None] & (columns[:, POSITION] >= 0)] = 0
+    skeleton = Skeleton(rig.names, rig.parents, rest, tips)
+    maps = _maps(above, frames, columns[:, AXIS])
+    return Plan(skeleton, channels, columns, maps, sum(map(len, channels)), longest)
+
+
+def _longest_bone(skeleton: Skeleton) -> float:
+    return float(np.abs(skeleton.rest[skeleton.parents >= 0, :3]).max(initial=0)) or 1.0
+
+
+def _widened(channels: tuple[str, ...], moves: list[bool], turns: int) -> tuple[str, ...]:
+    """A file's own channels, and whichever more this motion needs."""
+    if any(moved and name not in channels for moved, name in zip(moves, POSITIONS, strict=True)):
+        channels = (*POSITIONS, *(name for name in channels if name not in POSITIONS))
+    if turns or any(name in ROTATIONS for name in channels):
+        channels = (*channels, *_USUAL_ROTATIONS)
+    return tuple(dict.fromkeys(channels))
+
+
+def _maps(above: Float64s, frames: Float64s, axes: Indices) -> Float32s:
+    """In the file, a rotation q is above * q / frame, and a translation is turned by `above`."""
+    turned = quaternions.multiply(above[:, None], np.eye(4))
+    matrices = quaternions.multiply(turned, quaternions.inverse(frames)[:, None]).swapaxes(1, 2)
+    bones = np.arange(len(axes))
+    i, j, k = (matrices[bones, axis] for axis in axes.T)
+    k = k * np.where((axes[:, :1] + 1) % 3 == axes[:, 1:2], 1, -1)
+    w, position = matrices[:, 3], quaternions.as_matrix(above).reshape(-1, 9)
+    return np.concatenate([position, w + j, i + k, w - j, i - k], axis=1, dtype=np.float32)
+
+
+def _misleading_offsets(plan: Plan, poses: Float32s, keep_if_unclear: bool) -> Flags:
+    """Position channels are written to replace OFFSET, as most tools expect. Where the motion
+    makes them look as if they added to it, a zero OFFSET removes the doubt."""
+    skeleton = plan.skeleton
+    shift = skeleton.rest[:, :3] * (plan.columns[:, POSITION] >= 0)
+    misleading = np.zeros(len(shift), np.bool_)
+    if len(poses) and shift.any():
+        rows = plan.encode(sampled(poses)).astype(np.float32)
+        read_back = poses_of(rows, plan.columns, skeleton.rest[:, :3])
+        is_root = skeleton.parents < 0
+        for judge, bones in ((judge_joints, ~is_root), (judge_travel, is_root)):
+            if (part := shift * bones[:, None]).any():
+                verdict = judge(skeleton, read_back, part)
+                misleading |= bones & (verdict.adds or not (verdict.certain or keep_if_unclear))
+    return misleading

@@ -1,0 +1,69 @@
+"""Applies what the user says about a rig's reference pose, axes and unit."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .. import quaternions
+from ..arrays import Float64s, frozen
+from ..axes import character_frame, usual_forward
+from ..errors import MappingError, RetargetError, warn
+from ..mapping.description import Description, Known
+from ..rig import Rig
+from ..skeleton import Skeleton
+from .contents import Motion
+
+_HELD_POSE = 0.05  # how far any part of a quaternion may change in a file that holds one pose
+
+
+def frame_pose(motion: Motion | None, frame: int, label: str) -> Float64s:
+    frames = 0 if motion is None else len(motion.poses)
+    if motion is None or not -frames <= frame < frames:
+        raise RetargetError(
+            f"reference={frame} names no frame of {label}, which has {frames}. Frames count from 0."
+        )
+    return np.asarray(motion.poses[frame], np.float64)
+
+
+def borrowed_pose(skeleton: Skeleton, other: Rig, motion: Motion | None, label: str) -> Float64s:
+    """The rest, with the rotations of another file's held pose or else of its reference."""
+    pose = other.reference
+    if motion and len(motion.poses) and np.ptp(motion.poses[..., 3:], axis=0).max() < _HELD_POSE:
+        pose = np.asarray(motion.poses[0], np.float64)
+    index = other._skeleton.index
+    missing = [name for name in skeleton.names if name not in index]
+    if missing:
+        problem = f"The reference {other._label} lacks {len(missing)} of the bones of {label}"
+        if 2 * len(missing) > len(skeleton.names):
+            raise MappingError(f"{problem}, such as {missing[0]!r}. It must be the same skeleton.")
+        warn(f"{problem}, such as {missing[0]!r}. They keep their rest pose.")
+    borrowed = skeleton.rest.copy()
+    for name in index.keys() & skeleton.index:
+        borrowed[skeleton.index[name], 3:] = pose[index[name], 3:]
+    return borrowed
+
+
+def amended(stored: Description, skeleton: Skeleton, given: Known) -> Description:
+    """A stored description, with the user's word in place of its own."""
+    up = given.up or stored.up
+    forward = given.forward or (stored.forward if up == stored.up else usual_forward(up))
+    if forward[1] == up[1]:
+        raise RetargetError(f"forward ({forward}) must be at right angles to up ({up}).")
+    reference = stored.reference if given.reference is None else given.reference
+    if given.reference is None and (up, forward) != (stored.up, stored.forward):
+        # The reference keeps standing, on the new axes.
+        back = quaternions.inverse(character_frame(stored.up, stored.forward))
+        turn = quaternions.multiply(character_frame(up, forward), back)
+        reference, roots = reference.copy(), skeleton.parents < 0
+        reference[roots, :3] = quaternions.rotate(turn, reference[roots, :3])
+        reference[roots, 3:] = quaternions.multiply(turn, reference[roots, 3:])
+    facts = {"up": given.up, "unit": given.meters_per_unit, "reference": given.reference}
+    by_user = {fact: "user" for fact, value in facts.items() if value is not None}
+    return replace(
+        stored,
+        up=up,
+        forward=forward,
+        meters_per_unit=given.meters_per_unit or stored.meters_per_unit,
+        reference=frozen(reference),
+        provenance=replace(stored.provenance, **by_user),  # type: ignore[arg-type]
+    )
