@@ -1,0 +1,3 @@
+"""The project's own .npz: a whole clip with its whole rig. docs/formats.md lists the arrays."""
+
+FORMAT_VERSION = 1

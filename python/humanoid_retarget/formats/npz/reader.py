@@ -1,0 +1,149 @@
+"""Reads the project's own .npz, and hands any other to the AMASS reader."""
+
+import json
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...arrays import POSE_WIDTH, positive_number
+from ...axes import axis_name
+from ...errors import FormatError, RetargetError
+from ...mapping.description import Description, Provenance, Traits
+from ...roles import ROLES
+from ...skeleton import Skeleton
+from ...version import VERSION
+from ..channels import Layout, channel_list
+from ..contents import Contents, Motion, Take
+from ..numpy_files import Archive
+from ..options import LoadOptions, check_depth, check_limit, limits_of
+from ..registry import BY_NAME, reader_for
+from ..saving import first_bad_pose
+from . import FORMAT_VERSION
+
+_Record = TypeVar("_Record", Provenance, Traits)
+
+
+def read(path: Path, options: LoadOptions) -> Contents:
+    with Archive(path, limits_of(options)) as arrays:
+        if "format_version" in arrays:
+            try:
+                return _contents(arrays, path, options)
+            except FormatError:
+                raise
+            except (ValueError, RecursionError) as error:
+                raise FormatError(f"{path}: the stored clip is damaged. {error}") from None
+    return reader_for(BY_NAME["amass"])(path, options)
+
+
+def _contents(arrays: Archive, path: Path, options: LoadOptions) -> Contents:
+    version = _array(arrays, "format_version", "iu", ()).item()
+    if version > FORMAT_VERSION:
+        raise FormatError(
+            f"{path} has format version {version}, but humanoid-retarget {VERSION} reads only up "
+            f"to version {FORMAT_VERSION}. Upgrade with: pip install --upgrade humanoid-retarget"
+        )
+    if version < 1:
+        raise RetargetError(f"There is no format version {version}.")
+    details, names = _json(arrays, "rig_details"), _array(arrays, "names", "U", (None,))
+    check_limit(limits_of(options), "max_bones", len(names), path)
+    exact_names = _strings(details, "names", len(names)) or names.tolist()
+    parents = _array(arrays, "parents", "iu", names.shape)
+    rest = _array(arrays, "rest", "f", (len(names), POSE_WIDTH))
+    skeleton = Skeleton(exact_names, parents, rest, _array(arrays, "tips", "f", (len(names), 3)))
+    check_depth(limits_of(options), skeleton, path)
+    layout = None
+    if listed := _strings(details, "bvh_channels", len(names)):
+        layout = Layout(tuple(channel_list(f"{len(text.split())} {text}") for text in listed))
+    motion = _motion(arrays, skeleton, options)
+    name = _array(arrays, "name", "U", ()).item() if "name" in arrays else None
+    take = Take(name, lambda: motion, has_motion=len(motion.poses) > 0)
+    description = _description(arrays, skeleton, details)
+    return Contents(skeleton, [take], origin=layout, description=description)
+
+
+def _motion(arrays: Archive, skeleton: Skeleton, options: LoadOptions) -> Motion:
+    poses = _array(arrays, "poses", "f", (None, len(skeleton.names), POSE_WIDTH))
+    poses = np.ascontiguousarray(poses, np.float32 if poses.itemsize <= 4 else np.float64)
+    if error := first_bad_pose(poses, skeleton.names):
+        raise error
+    contacts = _array(arrays, "contacts", "b", (len(poses), 4)) if "contacts" in arrays else None
+    fps = options.get("fps") or _positive(arrays, "fps")
+    return Motion(poses, fps, contacts, _json(arrays, "info"))
+
+
+def _description(arrays: Archive, skeleton: Skeleton, details: dict[str, Any]) -> Description:
+    listed = _array(arrays, "roles", "U", skeleton.parents.shape).tolist()
+    name_of = dict(zip(listed, skeleton.names, strict=True))
+    roles = {role: name_of[role] for role in ROLES if role in name_of}
+    if len(roles) != len(listed) - listed.count(""):
+        raise RetargetError("'roles' holds a role that is unknown or repeated.")
+    up, forward = (axis_name(_array(arrays, key, "U", ()).item(), key) for key in ("up", "forward"))
+    return Description(
+        roles,
+        up,
+        forward,
+        _positive(arrays, "meters_per_unit"),
+        skeleton.checked_pose(_array(arrays, "reference", "f", skeleton.rest.shape), "reference"),
+        _record(Provenance, details.get("provenance", {})),
+        _record(Traits, details.get("traits", {})),
+    )
+
+
+def _array(arrays: Archive, key: str, kinds: str, shape: tuple[int | None, ...]) -> NDArray[Any]:
+    """`kinds` are letters of numpy.dtype.kind, and None in `shape` is any length."""
+    if key not in arrays:
+        raise RetargetError(f"The array {key!r} is missing.")
+    array = arrays[key]
+    fits = array.ndim == len(shape) and all(
+        wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)
+    )
+    if not fits or array.dtype.kind not in kinds:
+        raise RetargetError(f"The array {key!r} has shape {array.shape} and dtype {array.dtype}.")
+    if array.dtype.kind == "U" and array.reshape(-1).view(np.uint32).max(initial=0) > 0x10FFFF:
+        raise RetargetError(f"The array {key!r} holds no valid text.")
+    return array
+
+
+def _positive(arrays: Archive, key: str) -> float:
+    return positive_number(_array(arrays, key, "fiu", ()).item(), key)
+
+
+def _json(arrays: Archive, key: str) -> dict[str, Any]:
+    value = json.loads(_array(arrays, key, "SU", ()).item()) if key in arrays else {}
+    if not isinstance(value, dict):
+        raise RetargetError(f"{key!r} is no JSON object.")
+    return value
+
+
+def _strings(details: dict[str, Any], key: str, bones: int) -> list[str]:
+    listed = details.get(key, [])
+    if not isinstance(listed, list) or [type(item) for item in listed] not in ([], [str] * bones):
+        raise RetargetError(f"{key!r} must hold one string for each bone.")
+    return listed
+
+
+def _record(kind: type[_Record], stored: object) -> _Record:
+    """Fields that the file lacks keep their defaults, and unknown ones are passed over."""
+    if not isinstance(stored, dict):
+        raise RetargetError(f"The {kind.__name__.lower()} is no JSON object.")
+    values = {}
+    for field in fields(kind):
+        value = stored.get(field.name, field.default)
+        values[field.name] = tuple(value) if isinstance(value, list) else value
+        if not _is_like(values[field.name], field.default):
+            raise RetargetError(f"The detail {field.name!r} has the wrong type.")
+    return kind(**values)  # type: ignore[arg-type]
+
+
+def _is_like(value: object, default: object) -> bool:
+    """An empty tuple stands for any number of strings, and None for an optional string."""
+    if isinstance(default, tuple):
+        pattern = default or ("",) * (len(value) if isinstance(value, tuple) else 0)
+        same_length = isinstance(value, tuple) and len(value) == len(pattern)
+        return same_length and all(map(_is_like, value, pattern))  # type: ignore[arg-type]
+    if isinstance(default, float):
+        return isinstance(value, int | float) and abs(value) < np.inf
+    return isinstance(value, str | None if default is None else type(default))

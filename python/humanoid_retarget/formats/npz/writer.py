@@ -1,0 +1,77 @@
+"""Writes the project's own .npz."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...clip import Clip
+from ...errors import FormatError
+from ...mapping.description import Provenance, Traits
+from ...rig import Rig
+from ..channels import Layout
+from ..files import replacing
+from ..options import SaveOptions
+from . import FORMAT_VERSION
+from .zipping import Members
+
+
+def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
+    (clip,) = clips
+    try:
+        arrays = {"fps": np.array(clip.fps, np.float64), "info": _json(clip.info)}
+    except (TypeError, ValueError) as error:
+        raise FormatError(f"{path}: clip.info must be JSON-ready to be stored: {error}.") from None
+    if clip.name is not None:
+        arrays["name"] = np.array(str(clip.name))
+    if clip.contacts is not None:
+        arrays["contacts"] = clip.contacts
+    arrays["poses"] = clip.poses
+    rig, description = clip.rig, clip.rig._description
+    layout = rig._origin if isinstance(rig._origin, Layout) else None
+    members = _rig_members(rig, description.provenance, description.traits, layout)
+    with replacing(path) as file:
+        members.extended(arrays.items()).write(file)
+
+
+@lru_cache(16)
+def _rig_members(
+    rig: Rig, provenance: Provenance, traits: Traits, layout: Layout | None
+) -> Members:
+    """Equal rigs may differ in the other arguments, which so belong to the cache's key."""
+    details: dict[str, Any] = {"provenance": asdict(provenance), "traits": asdict(traits)}
+    if layout:
+        details["bvh_channels"] = [" ".join(names) for names in layout.channels]
+    names = np.array(rig.names)
+    if tuple(names.tolist()) != rig.names:  # NumPy drops trailing NULs
+        details["names"] = rig.names
+    role_of = {name: role for role, name in rig.roles.items()}
+    arrays = {
+        "format_version": np.array(FORMAT_VERSION, np.int32),
+        "names": names,
+        "parents": rig.parents,
+        "rest": rig.rest,
+        "tips": rig.tips,
+        "reference": rig.reference,
+        "roles": np.array([role_of.get(name, "") for name in rig.names]),
+        "up": np.array(rig.up),
+        "forward": np.array(rig.forward),
+        "meters_per_unit": np.array(rig.meters_per_unit, np.float64),
+        "rig_details": _json(details),
+    }
+    return Members().extended(arrays.items()).joined()
+
+
+def _json(value: object) -> NDArray[np.bytes_]:
+    return np.array(json.dumps(value, default=_plain).encode())
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise TypeError(f"it holds a {type(value).__name__}")
