@@ -18,7 +18,8 @@
 #include "solve/body.h"
 
 extern PyMethodDef hr_kinematics_methods[], hr_body_methods[], hr_solve_methods[],
-    hr_text_methods[], hr_cleanup_methods[], hr_positions_methods[], hr_evaluate_methods[];
+    hr_text_methods[], hr_cleanup_methods[], hr_positions_methods[], hr_evaluate_methods[],
+    hr_stance_methods[];
 
 #define HR_ANY_SIZE ((npy_intp)-1)
 

@@ -20,9 +20,9 @@ static int add_backends(PyObject *module) {
 }
 
 static int fill_module(PyObject *module) {
-    PyMethodDef *const tables[] = {
-        hr_kinematics_methods, hr_body_methods,      hr_solve_methods,    hr_text_methods,
-        hr_cleanup_methods,    hr_positions_methods, hr_evaluate_methods, NULL};
+    PyMethodDef *const tables[] = {hr_kinematics_methods, hr_body_methods,    hr_solve_methods,
+                                   hr_text_methods,       hr_cleanup_methods, hr_positions_methods,
+                                   hr_evaluate_methods,   hr_stance_methods,  NULL};
     int status = PyArray_ImportNumPyAPI();
     for (PyMethodDef *const *table = tables; status == 0 && *table; table++) {
         status = PyModule_AddFunctions(module, *table);

@@ -75,7 +75,7 @@ HR_INLINE hr_mask all_lanes(void) {
 /* One bone's share of the upcoming rows, so that fetching is spread over the whole block. */
 HR_INLINE void prefetch_share(const char *upcoming, int32_t bone) {
 #if HR_LANES > 1
-    const ptrdiff_t share = HR_LANES * HR_POSE_WIDTH * sizeof(float);
+    const ptrdiff_t share = sizeof(float) * HR_LANES * HR_POSE_WIDTH;
     for (ptrdiff_t line = 0; upcoming && line < share; line += HR_ALIGNMENT) {
         __builtin_prefetch(upcoming + bone * share + line, 0, 2);
     }

@@ -2,6 +2,7 @@
 from ._stubs.cleanup import *
 from ._stubs.evaluate import *
 from ._stubs.positions import *
+from ._stubs.stance import *
 from ._stubs.text import *
 from .arrays import Float32s, Floats, Indices
 

@@ -5,10 +5,14 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable
+from contextvars import ContextVar
 from types import FrameType, ModuleType
 
 _PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
 _MOST_LISTED = 12
+
+# While a list is set, warnings go there instead: catch_warnings is not safe across threads.
+collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 
 class RetargetError(ValueError):
@@ -33,6 +37,9 @@ class RetargetWarning(UserWarning):
 
 def warn(message: str) -> None:
     """Issue a RetargetWarning that points at the user's line, however deep the call."""
+    if (messages := collected.get()) is not None:
+        messages.append(message)
+        return
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from . import _core, backend
 from .arrays import Float32s
+from .body import body_of
 from .cleanup.options import Cleanup
 from .cleanup.plan import CleanupPlan
 from .clip import Clip
@@ -21,6 +22,8 @@ from .rig import Rig
 from .solving import solve_checked
 
 RigLike = Rig | str | os.PathLike[str]
+
+_SAME_OFFSET = 1e-3  # leg lengths
 
 
 class RetargetOptions(TypedDict, total=False):
@@ -112,7 +115,8 @@ class Retargeter:
         return self._retarget(clip, None, None)
 
     def _retarget(self, clip: Clip, out: Float32s | None, threads: int | None) -> Clip:
-        self._check_rig(_as_clip(clip).rig)
+        if _as_clip(clip).rig is not self.source:
+            _check_same_skeleton(clip.rig, self.source)
         poses = self.solve(clip.poses, out=out, threads=threads)
         contacts, cleaned = self._cleanup.apply(clip, poses)
         result = Clip(self.target, poses, clip.fps, name=clip.name, contacts=contacts)
@@ -125,22 +129,6 @@ class Retargeter:
             **cleaned,
         }
         return result
-
-    def _check_rig(self, rig: Rig) -> None:
-        """Takes of one skeleton may differ in their rest, but not in their bones or axes."""
-        source = self.source
-        if rig is source:
-            return
-        if rig.names != source.names or (rig.parents != source.parents).any():
-            difference = "other bones"
-        elif rig.up != source.up:
-            difference = f"the up axis {rig.up} instead of {source.up}"
-        else:
-            return
-        raise PoseError(
-            f"The clip's rig ({rig._label}) has {difference} than this Retargeter's source "
-            f"({source._label}). Build Retargeter(clip.rig, target), or call retarget(clip, target)."
-        )
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("A Retargeter is immutable. Build another with the new options.")
@@ -166,6 +154,25 @@ class Retargeter:
 def retarget(clip: Clip, target: RigLike, **options: Unpack[RetargetOptions]) -> Clip:
     """Put a clip onto a Rig, a file's rig or a built-in. The options are Retargeter's."""
     return Retargeter(_as_clip(clip).rig, target, **options)(clip)
+
+
+def _check_same_skeleton(rig: Rig, source: Rig) -> None:
+    """Files of one skeleton may differ in where the hips rest, but not in bones or axes."""
+    hips = source.index("hips")
+    if rig.names != source.names or (rig.parents != source.parents).any():
+        difference = "bones"
+    elif rig.up != source.up:
+        difference = f"up axis ({rig.up} against {source.up})"
+    else:
+        gaps = abs(rig.rest[:, :3] - source.rest[:, :3])
+        gaps[[hips, *source._skeleton.ancestors(hips)]] = 0
+        if gaps.max() <= _SAME_OFFSET * body_of(source).leg_length:
+            return
+        difference = f"offset of bone {source.names[gaps.max(axis=1).argmax()]!r}"
+    raise PoseError(
+        f"The clip's rig ({rig._label}) and this Retargeter's source ({source._label}) differ in "
+        f"their {difference}. Build Retargeter(clip.rig, target), or call retarget(clip, target)."
+    )
 
 
 def _as_clip(clip: object) -> Clip:

@@ -28,7 +28,7 @@ def solve_checked(
         )
         raise bad_pose_error(poses[index][bone], place, source.names[bone])
     assert result is not None
-    return result if out is None else out  # type: ignore[no-any-return]
+    return result if out is None else out
 
 
 def _checked_out(out: object, shape: tuple[int, ...], poses: Floats) -> Float32s:

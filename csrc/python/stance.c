@@ -1,0 +1,3 @@
+#include "python/binding.h"
+
+PyMethodDef hr_stance_methods[] = {{0}};
