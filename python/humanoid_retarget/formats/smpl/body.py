@@ -9,30 +9,39 @@ from ...mapping.description import Known
 from ...quaternions import IDENTITY
 from ...skeleton import Skeleton
 from ..contents import Contents
-from ..options import LoadOptions
+from ..options import LoadOptions, limits_of
 from .models import MODELS, SOLE_M, Model
+from .shape import Shape, model_joints, offsets_from
 
 
 def builtin_contents(name: str, options: LoadOptions) -> Contents:
     """The built-in rig "smpl", "smplh" or "smplx"."""
-    model = MODELS[name]
-    skeleton = approximate_skeleton(model)
-    return Contents(skeleton, stated=Known(model.roles, "+y", "+z", 1.0, standing(skeleton)))
+    return body_contents(MODELS[name], Shape(), options, "+y")
+
+
+def body_contents(
+    model: Model, shape: Shape, options: LoadOptions, up: str | None = None
+) -> Contents:
+    """A rig without motion. Only a rig with exact joints has the shape, as its origin."""
+    body_model = options.get("body_model")
+    if body_model is None:
+        skeleton, reference = _approximate_body(model)
+    else:
+        joints = model_joints(body_model, shape, limits_of(options))
+        skeleton, reference = _body(model, offsets_from(joints, model))
+    stated = Known(model.roles, up, None, 1.0, reference)
+    return Contents(skeleton, stated=stated, origin=None if body_model is None else shape)
 
 
 @functools.cache
-def approximate_skeleton(model: Model) -> Skeleton:
-    return skeleton_of(model, model.offsets)
+def _approximate_body(model: Model) -> tuple[Skeleton, Float64s]:
+    return _body(model, model.offsets)
 
 
-def skeleton_of(model: Model, offsets: Float64s) -> Skeleton:
+def _body(model: Model, offsets: Float64s) -> tuple[Skeleton, Float64s]:
+    """The skeleton, which hangs around the origin, and its rest lifted onto the floor."""
     rest = np.hstack([offsets, np.tile(IDENTITY, (len(offsets), 1))])
-    return Skeleton(model.names, model.parents, rest, model.tips)
-
-
-def standing(skeleton: Skeleton) -> Float64s:
-    """The rest, which hangs around the origin, lifted onto the floor."""
-    reference = skeleton.rest.copy()
-    reference[0, :3] = 0
-    reference[0, 1] = SOLE_M - skeleton.world(reference)[:, 1].min()
-    return skeleton.checked_pose(reference, "reference")
+    skeleton = Skeleton(model.names, model.parents, rest, model.tips)
+    rest[0, :3] = 0
+    rest[0, 1] = SOLE_M - skeleton.world(rest)[:, 1].min()
+    return skeleton, skeleton.checked_pose(rest, "reference")

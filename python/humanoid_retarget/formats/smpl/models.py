@@ -122,3 +122,8 @@ SMPLH = _model("smplh", *_fingers())
 SMPLX = _model("smplx", *_paired(_FACE), *_fingers())
 MODELS = {model.name: model for model in (SMPL, SMPLH, SMPLX)}
 BY_JOINT_COUNT = {len(model.names): model for model in MODELS.values()}
+
+
+def model_by_neck(chest_to_neck: float, neck_to_head: float) -> Model:
+    """The 22 joints of SMPL-X differ most from SMPL's in the place of the head."""
+    return SMPLX if neck_to_head > 0.7 * chest_to_neck else SMPL

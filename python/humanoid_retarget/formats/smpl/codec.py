@@ -1,0 +1,69 @@
+""".smpl files: a flat .npz of int32 and float32 arrays, as the smplcodec package defines it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...errors import FormatError
+from ..contents import Contents
+from ..files import replacing
+from ..numpy_files import Archive
+from ..options import LoadOptions, SaveOptions, limits_of
+from .models import BODY_JOINTS, SMPL, SMPLH, SMPLX, Model
+from .reading import ParameterFile
+from .shape import GENDERS
+from .writing import parameters_of
+
+if TYPE_CHECKING:
+    from ...clip import Clip
+
+_VERSIONS = {"0": SMPL, "1": SMPLH, "2": SMPLX}
+_PARTS = (
+    ("headPose", "jaw", 3),
+    ("leftHandPose", "left_index1", 15),
+    ("rightHandPose", "right_index1", 15),
+)
+
+
+def _parts_of(model: Model) -> list[tuple[str, int, int]]:
+    """Each part's key, first joint and number of joints."""
+    body = ("bodyPose", 0, len(SMPL.names) if model is SMPL else BODY_JOINTS)
+    others = [part for part in _PARTS if part[1] in model.names]
+    return [body, *((key, model.names.index(first), count) for key, first, count in others)]
+
+
+def read(path: Path, options: LoadOptions) -> Contents:
+    with Archive(path, limits_of(options)) as arrays:
+        file = ParameterFile(path, arrays, options)
+        version = file.word("smplVersion")
+        if version not in _VERSIONS:
+            raise FormatError(
+                f"{path}: 'smplVersion' is {version or 'missing'}, but must be 0 (SMPL), 1 (SMPL-H) "
+                "or 2 (SMPL-X). Export one of those; an AMASS file must end in .npz."
+            )
+        model, rotations = _VERSIONS[version], []
+        for key, first, joints in _parts_of(model):
+            if part := file.part(key):
+                # Early versions of the format left out SMPL's two hand joints.
+                file.require_width(part, *sorted({3 * joints, 3 * min(joints, BODY_JOINTS)}))
+                rotations.append((first, part))
+        shape, translation = file.shape("shapeParameters"), file.part("bodyTranslation")
+        return file.contents(model, shape, rotations, translation, ("frameRate",))
+
+
+def write(clips: Sequence["Clip"], path: Path, options: SaveOptions) -> None:
+    parameters = parameters_of(clips[0], path, "+y", options)
+    arrays: dict[str, Any] = {
+        "smplVersion": np.int32(list(_VERSIONS.values()).index(parameters.model)),
+        "gender": np.int32(GENDERS.index(parameters.shape.gender)),
+        "shapeParameters": np.array(parameters.shape.betas or [0] * 10, np.float32),
+        "frameCount": np.int32(len(parameters.rotations)),
+        "frameRate": np.float32(clips[0].fps),
+        "bodyTranslation": parameters.translation.astype(np.float32),
+    }
+    for key, first, joints in _parts_of(parameters.model):
+        arrays[key] = parameters.rotations[:, first : first + joints].astype(np.float32)
+    with replacing(path) as file:
+        np.savez(file, **arrays)
