@@ -1,0 +1,188 @@
+/* A sample brackets the quantile. One pass then counts the values outside the bracket and keeps
+ * those inside, and selection runs on these few alone. If the sample misled, all are kept. */
+#include "evaluate/statistics.h"
+
+#include "math/lanes.h"
+
+enum { SAMPLE = 1024, SAMPLE_MARGIN = 24, CHUNK = 512 };
+
+/* Moves the values that pass to the front, without a branch on them. Returns how many passed. */
+HR_INLINE ptrdiff_t partition(float *values, ptrdiff_t count, float pivot, bool or_equal) {
+    ptrdiff_t passed = 0;
+    for (ptrdiff_t i = 0; i < count; i++) {
+        float value = values[i];
+        values[i] = values[passed];
+        values[passed] = value;
+        passed += or_equal ? !(value > pivot) : value < pivot;
+    }
+    return passed;
+}
+
+static uint32_t next_random(uint32_t *state) {
+    *state = *state * 1664525U + 1013904223U;
+    return *state;
+}
+
+static ptrdiff_t random_below(uint32_t *state, ptrdiff_t limit) {
+    return (ptrdiff_t)(next_random(state) * 0x1p-32 * (double)limit);
+}
+
+/* The value of a rank; no value after it is left smaller. */
+static float select_rank(float *values, ptrdiff_t count, ptrdiff_t rank) {
+    uint32_t state = 1;
+    while (count > 1) {
+        float pivot = values[random_below(&state, count)];
+        ptrdiff_t passed = partition(values, count, pivot, false);
+        if (rank < passed) {
+            count = passed;
+            continue;
+        }
+        if (passed == 0) {
+            passed = partition(values, count, pivot, true);
+            if (rank < passed) {
+                return pivot;
+            }
+        }
+        values += passed;
+        count -= passed;
+        rank -= passed;
+    }
+    return values[0];
+}
+
+/* The values in sorted order are: those under `low`, ties with it, `inside`, ties with `high`. */
+typedef struct {
+    float low, high;
+    ptrdiff_t under_low, up_to_low, up_to_high, inside;
+} bracket;
+
+static bracket sampled_bracket(const float *values, ptrdiff_t count, double share) {
+    bracket around = {.low = -INFINITY, .high = INFINITY};
+    if (count < (ptrdiff_t)4 * SAMPLE) {
+        return around;
+    }
+    float sample[SAMPLE];
+    uint32_t state = 1;
+    ptrdiff_t step = count / SAMPLE, rank = (ptrdiff_t)(share * SAMPLE);
+    for (ptrdiff_t i = 0; i < SAMPLE; i++) {
+        sample[i] = values[i * count / SAMPLE + random_below(&state, step)];
+    }
+    if (rank >= SAMPLE_MARGIN) {
+        around.low = select_rank(sample, SAMPLE, rank - SAMPLE_MARGIN);
+    }
+    if (rank + SAMPLE_MARGIN < SAMPLE) {
+        around.high = select_rank(sample, SAMPLE, rank + SAMPLE_MARGIN);
+    }
+    return around;
+}
+
+static ptrdiff_t count_of(hr_mask negated_counts) {
+    int32_t lanes[HR_LANES];
+    memcpy(lanes, &negated_counts, sizeof lanes);
+    ptrdiff_t count = 0;
+    for (int lane = 0; lane < HR_LANES; lane++) {
+        count -= lanes[lane];
+    }
+    return count;
+}
+
+/* `count` is at most CHUNK. Only vectors with a value inside are looked at one value at a time. */
+static void sift(const float *values, ptrdiff_t count, bracket *around, float *kept) {
+    float low = around->low, high = around->high;
+    hr_mask under_low = {0}, over_low = {0}, over_high = {0};
+    ptrdiff_t whole = count - count % HR_LANES, hits = 0, inside = around->inside;
+    int32_t hit[CHUNK + 1];
+    for (ptrdiff_t i = 0; i < whole; i += HR_LANES) {
+        hr_lanes lanes = hr_load(values + i);
+        hr_mask over = hr_less(hr_splat(low), lanes);
+        under_low += hr_less(lanes, hr_splat(low));
+        over_low += over;
+        over_high += hr_less(hr_splat(high), lanes);
+        hit[hits] = (int32_t)i;
+        hits += hr_any(over & hr_less(lanes, hr_splat(high)));
+    }
+    for (ptrdiff_t i = 0; i < hits; i++) {
+        for (int lane = 0; lane < HR_LANES; lane++) {
+            float value = kept[inside] = values[hit[i] + lane];
+            inside += (low < value) & (value < high);
+        }
+    }
+    around->under_low += count_of(under_low);
+    around->up_to_low += whole - count_of(over_low);
+    around->up_to_high += whole - count_of(over_high);
+    for (ptrdiff_t i = whole; i < count; i++) {
+        float value = kept[inside] = values[i];
+        inside += low < value && value < high;
+        around->under_low += value < low;
+        around->up_to_low += value <= low;
+        around->up_to_high += value <= high;
+    }
+    around->inside = inside;
+}
+
+static float value_of_rank(const bracket *around, float *kept, ptrdiff_t rank) {
+    rank -= around->up_to_low;
+    if (rank < 0) {
+        return around->low;
+    }
+    return rank < around->inside ? select_rank(kept, around->inside, rank) : around->high;
+}
+
+static double quantile(const float *values, ptrdiff_t count, double share, float *kept) {
+    double place = share * (double)(count - 1);
+    ptrdiff_t rank = (ptrdiff_t)place, next = rank + (place > (double)rank);
+    bracket around = sampled_bracket(values, count, share);
+    for (int attempt = 0; attempt < 2; attempt++) {
+        for (ptrdiff_t first = 0; first < count; first += CHUNK) {
+            sift(values + first, count - first < CHUNK ? count - first : CHUNK, &around, kept);
+        }
+        if (around.under_low <= rank && next < around.up_to_high) {
+            double below = value_of_rank(&around, kept, rank);
+            double above = next > rank ? value_of_rank(&around, kept, next) : below;
+            return below + (above - below) * (place - (double)rank);
+        }
+        around = (bracket){.low = -INFINITY, .high = INFINITY};
+    }
+    return NAN;
+}
+
+/* Adds one chunk to `*sum`, and returns its maximum. */
+static float add_chunk(const float *values, ptrdiff_t count, double *sum) {
+    hr_lanes sums = hr_splat(0), peaks = hr_splat(-INFINITY);
+    ptrdiff_t whole = count - count % HR_LANES;
+    for (ptrdiff_t i = 0; i < whole; i += HR_LANES) {
+        sums += hr_load(values + i);
+        peaks = hr_max(hr_load(values + i), peaks);
+    }
+    float lane_sums[HR_LANES], lane_peaks[HR_LANES], peak = -INFINITY;
+    hr_store(lane_sums, sums);
+    hr_store(lane_peaks, peaks);
+    for (int lane = 0; lane < HR_LANES; lane++) {
+        *sum += lane_sums[lane];
+        peak = lane_peaks[lane] > peak ? lane_peaks[lane] : peak;
+    }
+    for (ptrdiff_t i = whole; i < count; i++) {
+        *sum += values[i];
+        peak = values[i] > peak ? values[i] : peak;
+    }
+    return peak;
+}
+
+hr_summary HR_KERNEL(hr_summarize)(const float *values, ptrdiff_t count, double share,
+                                   float *scratch) {
+    double sum = 0;
+    float maximum = -INFINITY;
+    ptrdiff_t worst = 0;
+    for (ptrdiff_t first = 0; first < count; first += CHUNK) {
+        float peak = add_chunk(values + first, count - first < CHUNK ? count - first : CHUNK, &sum);
+        if (peak > maximum) {
+            maximum = peak;
+            worst = first;
+        }
+    }
+    while (values[worst] != maximum && worst + 1 < count) {
+        worst++;
+    }
+    return (hr_summary){sum / (double)count, quantile(values, count, share, scratch), maximum,
+                        (double)worst};
+}

@@ -1,0 +1,66 @@
+"""`report`: retargets a clip, and writes its errors and playback as HTML or JSON."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ..formats.files import replacing
+from ..formats.loading import load
+from ..report.assessment import assess
+from ..report.report import Report
+from ..report.viewer import View
+from ..retargeter import retarget
+from . import options
+from .messages import UsageError
+
+_DEFAULT_PAGE = "report.html"
+_PAGE_SUFFIXES = (".html", ".htm")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE", help="a motion file, or a built-in's name")
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help=f"a .html or .json file (default: {_DEFAULT_PAGE})"
+    )
+    parser.add_argument("--json", action="store_true", help="write JSON: without -o, to stdout")
+    options.add_target_flags(parser)
+    options.add_retarget_flags(parser)
+    options.add_load_flags(parser)
+
+
+def run(args: Namespace) -> int:
+    output = _output(args)
+    source = load(args.source, clip=args.clip, **options.load_options(args))
+    result = retarget(source, options.target_rig(args), **options.retarget_options(args))
+    facts = assess(source, result)
+    report = Report(facts)
+    if output is None:
+        print(_as_json(report), end="")
+        return 0
+    if output.suffix.lower() in _PAGE_SUFFIXES:
+        View([source, result], facts).save(output)
+    else:
+        with replacing(output) as file:
+            file.write(_as_json(report).encode())
+    print(f"{report}\nWrote {output}")
+    return 0
+
+
+def _output(args: Namespace) -> Path | None:
+    """None is the standard output. The suffixes keep a slip from overwriting a motion file."""
+    if args.output is None:
+        return None if args.json else Path(_DEFAULT_PAGE)
+    output = Path(args.output)
+    suffixes = (".json",) if args.json else (*_PAGE_SUFFIXES, ".json")
+    if output.suffix.lower() not in suffixes:
+        raise UsageError(f"{output}: the report's name must end in {' or '.join(suffixes)}.")
+    for path in filter(None, (args.source, args.to, args.roles, args.target_roles)):
+        if output.exists() and Path(path).exists() and output.samefile(path):
+            raise UsageError(
+                f"{output} is an input, and is never overwritten. Name another output."
+            )
+    return output
+
+
+def _as_json(report: Report) -> str:
+    return json.dumps(report.to_dict(), indent=2) + "\n"

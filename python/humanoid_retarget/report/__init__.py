@@ -1,0 +1,1 @@
+"""Judging a result against its source, and showing both."""

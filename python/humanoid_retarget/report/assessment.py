@@ -1,0 +1,111 @@
+"""Assessment: everything that is measured about a result, for the Report and the viewer to show."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Float32s, Float64s, frozen
+from ..clip import Clip
+from .comparison import REAL, check_comparable, compare
+from .findings import Finding, Inquiry
+from .intent import ABSOLUTE, driven_roles, read_intent
+from .pairing import LIMBS, Pairing, pairing_of
+from .redistribution import untransferred_roles
+from .statistics import WORST_FRAME, summarize
+from .totals import Total, count_flips, totals
+from .travel import Travel, measure_travel
+
+
+class Measure(NamedTuple):
+    key: str
+    label: str
+    unit: str
+
+
+# In the order of comparison.py's DIRECTION, ROTATION, POSITION and REAL.
+MEASURES = (
+    Measure("direction_error", "Direction error", "°"),
+    Measure("rotation_error", "Rotation error", "°"),
+    Measure("position_error", "Position error", "leg lengths"),
+    Measure("real_error", "Real error", "°"),
+)
+
+
+class ClipMeasure(NamedTuple):
+    label: str
+    unit: str
+    figures: Float64s  # as statistics.summarize gives them
+
+
+@dataclass(frozen=True)
+class Assessment:
+    titles: tuple[str, str]
+    fps: float
+    roles: list[str]
+    bones: list[tuple[str, str]]  # for each role: the source's name and the result's
+    modes: list[str]
+    intended: list[str]  # for each role: why it may differ, or ""
+    errors: Float32s  # (measures, roles, frames)
+    figures: Float64s  # (measures, roles, 4)
+    clip: dict[str, ClipMeasure]
+    flips: int
+    travel: Travel
+    findings: tuple[Finding, ...]
+    not_transferred: dict[str, str]
+
+    @property
+    def frames(self) -> int:
+        return int(self.errors.shape[-1])
+
+
+def assess(source: Clip, result: Clip) -> Assessment:
+    check_comparable(source, result)
+    pairing = pairing_of(source.rig, result.rig, driven_roles(source, result))
+    modes, table = read_intent(source, result, pairing)
+    compared = compare(source, result, pairing, table)
+    figures = summarize(compared.errors)
+    travel = measure_travel(source, result, pairing, compared)
+    whole = totals(travel, pairing.figures[1].leg_meters, source.fps)
+    return Assessment(
+        titles=(_title(source, "source"), _title(result, "result", named=False)),
+        fps=source.fps,
+        roles=pairing.roles,
+        bones=[(source.rig.roles[role], result.rig.roles[role]) for role in pairing.roles],
+        modes=modes,
+        intended=[_intended(*row, pairing) for row in zip(pairing.roles, modes, strict=True)],
+        errors=frozen(compared.errors),
+        figures=figures,
+        clip={key: ClipMeasure(t.label, t.unit, _figures_of(t)) for key, t in whole.items()},
+        flips=count_flips(pairing, compared),
+        travel=travel,
+        findings=Inquiry(pairing, compared, travel, source.fps).findings(figures[REAL]),
+        not_transferred=untransferred_roles(*pairing.figures, pairing.roles),
+    )
+
+
+def _title(clip: Clip, fallback: str, named: bool = True) -> str:
+    """A result has its source's name, so only its rig tells it apart."""
+    if clip.rig._label != "the rig":
+        return clip.rig._label
+    return str(clip.name) if named and clip.name else fallback
+
+
+def _figures_of(total: Total) -> Float64s:
+    series = total.series
+    values = series if total.counted is None else series[total.counted]
+    figures = summarize(values) * total.scale if values.size else np.zeros(4)
+    figures[WORST_FRAME] = series.argmax() % series.shape[-1]
+    return figures
+
+
+def _intended(role: str, mode: str, pairing: Pairing) -> str:
+    if not pairing.is_judged(role):
+        return "shares the finger's curl; not judged"
+    if role in pairing.shared or len(set(pairing.guides[pairing.row[role]])) > 1:
+        return "shares the bend of the chain"
+    if mode != ABSOLUTE:
+        return "keeps its own anatomy"
+    if role.endswith("leg"):
+        return "bends to plant the foot"
+    return "bends where the hands meet" if any(role in limb[:2] for limb in LIMBS) else ""

@@ -1,0 +1,103 @@
+"""Figure: one rig as the report sees it, in character axes and leg lengths."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from .. import quaternions
+from ..arrays import Float64s, Floats
+from ..body import body_of
+from ..rig import Rig
+from ..roles import CHAINS, DIGITS, SIDES
+
+LEFT, UP, FORWARD = np.eye(3)
+CHAIN_OF = {role: chain for chain in CHAINS for role in chain}
+_SHORTEST_SEGMENT_LEGS = 1e-3
+
+
+class Figure:
+    """Positions and rotations here are those of the normalised rest."""
+
+    def __init__(self, rig: Rig) -> None:
+        body = body_of(rig)
+        self.rig = rig
+        self.bone = {role: rig.index(role) for role in rig.roles}
+        self.leg_length = float(body.leg_length)
+        self.leg_meters = self.leg_length * rig.meters_per_unit
+        self.to_character = quaternions.inverse(body.frame)
+        self.positions, self.rotations = self._in_character_axes(body.rest)
+
+    def _in_character_axes(self, world: Floats) -> tuple[Float64s, Float64s]:
+        positions = quaternions.rotate(self.to_character, world[..., :3]) / self.leg_length
+        return positions, quaternions.multiply(self.to_character, world[..., 3:])
+
+    def posed(self, poses: Floats, bones: list[int]) -> tuple[Float64s, Float64s]:
+        """Some bones' positions, and their turns from rest, for local poses."""
+        positions, rotations = self._in_character_axes(self.rig.world(poses)[..., bones, :])
+        unrest = quaternions.inverse(self.rotations[bones])
+        return positions, quaternions.multiply(rotations, unrest)
+
+    def joint(self, role: str) -> Float64s:
+        return np.asarray(self.positions[self.bone[role]])
+
+    def is_apart(self, role: str, other: str) -> bool:
+        offset = self.joint(other) - self.joint(role)
+        return bool(offset @ offset > _SHORTEST_SEGMENT_LEGS**2)
+
+    def later(self, role: str) -> list[str]:
+        """The mapped roles further along the chain that do not coincide with this one."""
+        chain = CHAIN_OF[role]
+        return self._apart(role, chain[chain.index(role) + 1 :])
+
+    def earlier(self, role: str) -> list[str]:
+        """The same toward the chain's start, nearest first."""
+        chain = CHAIN_OF[role]
+        return self._apart(role, reversed(chain[: chain.index(role)]))
+
+    def _apart(self, role: str, others: Iterable[str]) -> list[str]:
+        return [other for other in others if other in self.bone and self.is_apart(role, other)]
+
+    def knuckles(self, side: str) -> list[str]:
+        roles = [f"{side}_{digit}_proximal" for digit in DIGITS[1:]]
+        mapped = [role for role in roles if role in self.bone]
+        return mapped if len(mapped) >= 2 else []
+
+    def tip(self, role: str) -> Float64s | None:
+        """From a leaf joint to its end, where the rig has one."""
+        bone = self.bone[role]
+        offset = self.rig.tips[bone]
+        children = self.rig._skeleton.children[bone]
+        if not offset.any() and len(children) == 1:
+            offset = self.rig.reference[children[0], :3]
+        tip = quaternions.rotate(self.rotations[bone], offset) / self.leg_length
+        return tip if tip @ tip > _SHORTEST_SEGMENT_LEGS**2 else None
+
+    @cached_property
+    def foot_bones(self) -> list[int]:
+        """Left heel, left toe, right heel, right toe; the nearest joint stands in for one."""
+        parts = ("toe", "foot", "lower_leg", "upper_leg")
+        return [
+            next(self.bone[role] for part in wanted if (role := f"{side}_{part}") in self.bone)
+            for side in SIDES
+            for wanted in (parts[1:], parts)
+        ]
+
+
+def parent_role(role: str, roles: Iterable[str]) -> str | None:
+    """The nearest of `roles` toward the hips."""
+    present = set(roles)
+    return next((other for other in _toward_hips(role) if other in present), None)
+
+
+def _toward_hips(role: str) -> list[str]:
+    chain = CHAIN_OF[role]
+    before = list(reversed(chain[: chain.index(role)]))
+    side, _, part = chain[0].partition("_")
+    if side == "hips":
+        return before
+    if part == "upper_leg":
+        return [*before, "hips"]
+    if part == "clavicle":
+        return before + _toward_hips("neck")
+    return [*before, f"{side}_hand", *_toward_hips(f"{side}_hand")]

@@ -1,0 +1,166 @@
+"""Turns series of errors into findings: what is wrong, where, when and by how much."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Flags, Float32s, Float64s
+from ..roles import SIDES
+from . import tolerances
+from .comparison import DIRECTION, REAL, Comparison
+from .pairing import Pairing
+from .statistics import MAXIMUM
+from .travel import Travel
+
+Spans = tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One real error.
+
+    Attributes:
+        kind: "pose", "flip", "slide", "floating", "penetration", "drift" or "jerk".
+        role: Where it arises; "hips" stands for the whole body.
+        frame: The worst frame.
+        spans: Each (start, stop) range of frames in which it shows.
+        size, unit: How large it is at its worst.
+        message: The same in plain words.
+    """
+
+    kind: str
+    role: str
+    frame: int
+    spans: Spans
+    size: float
+    unit: str
+    message: str
+
+
+class Inquiry:
+    """Looks for each kind of finding in one comparison."""
+
+    def __init__(self, pairing: Pairing, compared: Comparison, travel: Travel, fps: float) -> None:
+        self.pairing, self.compared, self.travel, self.fps = pairing, compared, travel, fps
+        self.cm_per_leg = 100 * pairing.figures[1].leg_meters
+
+    def findings(self, real_error_figures: Float64s) -> tuple[Finding, ...]:
+        """Roles first, worst first; then the feet, the path and the smoothness."""
+        peaks = real_error_figures[:, MAXIMUM]
+        of_roles = filter(None, (self._of_role(row, peak) for row, peak in enumerate(peaks)))
+        found = sorted(of_roles, key=lambda finding: -finding.size)
+        found += self._slides()
+        found += self._heights("floating", self.travel.floating, tolerances.FLOATING_LEGS)
+        found += self._heights("penetration", self.travel.penetration, tolerances.PENETRATION_LEGS)
+        found += self._drift()
+        return (*found, *self._jerk(found))
+
+    def _spans(self, flagged: Flags) -> Spans:
+        frames = np.flatnonzero(flagged)
+        breaks = np.flatnonzero(np.diff(frames) > 1 + tolerances.SPAN_GAP_S * self.fps)
+        starts, stops = frames[np.r_[0, breaks + 1]], frames[np.r_[breaks, -1]] + 1
+        return tuple(zip(starts.tolist(), stops.tolist(), strict=True))
+
+    def _worst(self, series: Float32s, flagged: Flags) -> tuple[int, Spans, str]:
+        frame, spans = int(np.where(flagged, series, -1).argmax()), self._spans(flagged)
+        return frame, spans, _when(frame, spans)
+
+    def _of_role(self, row: int, peak: float) -> Finding | None:
+        role, errors = self.pairing.roles[row], self.compared.errors
+        limit = tolerances.error_limit_deg(role)
+        if peak <= limit and not self.compared.flip_counts[row]:
+            return None
+        error, flips = errors[REAL, row], own_flips(self.pairing, self.compared, row)
+        wrong = error > limit
+        if (parent := self.pairing.judged_parents[row]) is not None:
+            above = errors[REAL, parent]
+            wrong &= (above <= tolerances.ERROR_DEG) | (error > above + tolerances.INHERITED_DEG)
+        if flips.any():
+            jumps = self.compared.flips[row]
+            frame, spans, when = self._worst(jumps.astype(np.float32), flips)
+            spans = self._spans(wrong | flips)
+            message = f"{role} flips by {jumps[frame]}° at frame {frame}"
+            if (count := int(flips.sum())) > 1:
+                message += f", and {_times(count - 1)} more"
+            return Finding("flip", role, frame, spans, float(jumps[frame]), "deg", message + ".")
+        if not wrong.any():
+            return None
+        frame, spans, when = self._worst(error, wrong)
+        size = float(error[frame])
+        how = "twisted" if errors[DIRECTION, row, frame] < size / 2 else "off"
+        message = f"{role} is {how} by up to {size:.0f}° {when}."
+        return Finding("pose", role, frame, spans, size, "deg", message)
+
+    def _slides(self) -> Iterator[Finding]:
+        for side, planted, slide in zip(SIDES, self.travel.planted, self.travel.slide, strict=True):
+            edges = np.flatnonzero(np.diff(planted, prepend=False, append=False))
+            starts, stops = edges[::2], edges[1::2]
+            slid = np.add.reduceat(slide, starts) if len(starts) else np.zeros(0, np.float32)
+            speeds = slid * self.fps / (stops - starts)
+            wrong = (slid > tolerances.SLIDE_LEGS) & (speeds > tolerances.SLIDE_LEGS_S)
+            if not wrong.any():
+                continue
+            worst = int(np.where(wrong, slid, 0).argmax())
+            frame = int(starts[worst] + slide[starts[worst] : stops[worst]].argmax())
+            spans = tuple(zip(starts[wrong].tolist(), stops[wrong].tolist(), strict=True))
+            size = float(slid[worst]) * self.cm_per_leg
+            message = f"{side}_foot slides {size:.1f} cm while planted, {_when(frame, spans)}."
+            yield Finding("slide", f"{side}_foot", frame, spans, size, "cm", message)
+
+    def _heights(self, kind: str, heights: Float32s, limit: float) -> Iterator[Finding]:
+        wrong = heights > limit
+        sides = [side for side, frames in zip(SIDES, wrong, strict=True) if frames.any()]
+        if not sides:
+            return
+        role, subject = ("hips", "The body") if len(sides) == 2 else (f"{sides[0]}_foot",) * 2
+        series = heights.max(axis=0)
+        frame, spans, when = self._worst(series, series > limit)
+        size = float(series[frame]) * self.cm_per_leg
+        what = (
+            "floats up to {:.1f} cm above" if kind == "floating" else "sinks up to {:.1f} cm into"
+        )
+        message = f"{subject} {what.format(size)} the floor {when}."
+        yield Finding(kind, role, frame, spans, size, "cm", message)
+
+    def _drift(self) -> Iterator[Finding]:
+        drift = self.travel.drift
+        wrong = drift > tolerances.DRIFT_LEGS + tolerances.DRIFT_PER_TRAVEL * self.travel.reach
+        if wrong.any():
+            frame, spans, when = self._worst(drift, wrong)
+            size = float(drift[frame]) * self.cm_per_leg
+            message = f"The path strays up to {size:.0f} cm from the source's, scaled, {when}."
+            yield Finding("drift", "hips", frame, spans, size, "cm", message)
+
+    def _jerk(self, found: list[Finding]) -> Iterator[Finding]:
+        """The jolts with which another finding starts and ends are not counted again."""
+        theirs, ours = self.travel.jerks
+        counted = np.ones(len(ours), bool)
+        edges = np.array([edge for finding in found for span in finding.spans for edge in span])
+        counted[np.clip(edges.astype(int)[:, None] + np.arange(-1, 4), 0, len(ours) - 1)] = False
+        before, after = (float(np.sqrt(np.mean(j * j * counted))) for j in (theirs, ours))
+        if after > tolerances.JERK_RATIO * before and after - before > tolerances.JERK_LEGS:
+            added = (ours - theirs) * counted
+            frame, spans, when = self._worst(added, added > (after - before) / 2)
+            size = float(added[frame]) * self.cm_per_leg / 100 * self.fps**3
+            message = f"The motion shakes, with up to {size:,.0f} m/s³ of added jerk {when}."
+            yield Finding("jerk", "hips", frame, spans, size, "m/s^3", message)
+
+
+def own_flips(pairing: Pairing, compared: Comparison, row: int) -> Flags:
+    """The frames at which a role flips, unless it only follows a parent that flips."""
+    flips = compared.flips[row] > 0
+    parent = pairing.parent_rows[row]
+    return np.asarray(flips if parent is None else flips & (compared.flips[parent] == 0))
+
+
+def _times(count: int) -> str:
+    return "once" if count == 1 else f"{count:,} times"
+
+
+def _when(frame: int, spans: Spans) -> str:
+    start, stop = next(span for span in spans if span[0] <= frame < span[1])
+    words = f"at frame {frame}"
+    if stop - start > 1:
+        words = f"in frames {start} to {stop - 1} (worst at {frame})"
+    return words if len(spans) == 1 else f"{words}, and {_times(len(spans) - 1)} more"

@@ -1,0 +1,140 @@
+"""Pairing: the kernel's tables for two rigs, prepared once."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import quaternions
+from ..arrays import Float64s, frozen
+from ..rig import Rig
+from ..roles import ARMS, FINGER_ROLES, LEGS, ROLES
+from .figure import Figure, parent_role
+from .redistribution import chain_guides, shared_roles
+from .segments import canonical_frames, shared_segment
+
+LIMBS = (*(leg[:3] for leg in LEGS.values()), *(arm[1:] for arm in ARMS.values()))
+LIMB_SEGMENTS = tuple(role for limb in LIMBS for role in limb[:2])
+# hr_compared_role in csrc/evaluate/compare.h
+ROW = np.dtype(
+    [
+        ("joint", "i4", 2),
+        ("end", "i4", 2),
+        ("guide", "i4", 2),
+        ("is_aimed", "i4"),
+        ("axis", "f4", (2, 3)),
+        ("unrest", "f4", (2, 4)),
+        ("expected", "f4", (2, 4)),
+    ]
+)
+_CACHED_PAIRS = 64
+
+
+class Pairing:
+    """One row for each wanted role that both rigs have.
+
+    Attributes:
+        table: The rows, for a result that replays every change from rest.
+        aligned: (roles, 4). A role that instead points where the source's does has the source's
+            turn times this.
+        has_toes: (2, 1). Whether both rigs have the left toe, and the right.
+        standing_heights: (2, 4, 1). Each rig's heels and toes above its floor, at rest.
+        shared: Roles of a spine or finger whose motion is shared among other joints.
+    """
+
+    def __init__(self, source: Rig, result: Rig, wanted: Iterable[str]) -> None:
+        self.figures = figures = (figure_of(source), figure_of(result))
+        self.roles = [role for role in wanted if role in source.roles and role in result.roles]
+        self.row = {role: row for row, role in enumerate(self.roles)}
+        self.shared = shared_roles(*figures)
+        self.parent_rows = self._nearest_rows(self.roles)
+        self.judged_parents = self._nearest_rows(list(filter(self.is_judged, self.roles)))
+        self.segments = [shared_segment(role, *figures) for role in self.roles]
+        between = chain_guides(*figures)
+        self.guides = np.array([between.get(r, (figures[0].bone[r],) * 2) for r in self.roles])
+        self.bones = np.array([[figure.bone[role] for role in self.roles] for figure in figures])
+        theirs, ours = (canonical_frames(self.roles, *pair) for pair in (figures, figures[::-1]))
+        self.aligned = quaternions.multiply(theirs, quaternions.inverse(ours))
+        slots = [self._slots(0, self.guides.ravel().tolist()), self._slots(1, [])]
+        self.layouts = [_layout(figure, own) for figure, own in zip(figures, slots, strict=True)]
+        self.table = frozen(self._table(slots))
+        self.limbs = frozen(np.array([self._limb_rows(limb) for limb in LIMBS], np.int32))
+        self.has_toes = np.array(
+            [[all(leg[3] in f.bone for f in figures)] for leg in LEGS.values()]
+        )
+        self.standing_heights = np.array(
+            [figure.positions[figure.foot_bones, 1:2] for figure in figures], np.float32
+        )
+
+    def table_for(self, offsets: Float64s, absolute: NDArray[np.bool_]) -> NDArray[np.void]:
+        """The rows for a result whose turns should be the source's times (roles, 4) `offsets`."""
+        table = self.table.copy()
+        table["expected"] = quaternions.multiply(table["expected"], offsets[:, None])
+        fingers = absolute & [role in FINGER_ROLES and self.is_judged(role) for role in self.roles]
+        limbs = absolute & [role in LIMB_SEGMENTS for role in self.roles]
+        table["is_aimed"] = fingers | limbs
+        table["guide"][fingers] = 0  # rigs do not agree on a phalanx's roll, so only its aim counts
+        return table
+
+    def is_judged(self, role: str) -> bool:
+        """No one joint of a finger with other phalanges has a right answer."""
+        return role not in self.shared or role not in FINGER_ROLES
+
+    def _nearest_rows(self, among: list[str]) -> list[int | None]:
+        return [self.row.get(parent_role(role, among) or "") for role in self.roles]
+
+    def _limb_rows(self, limb: tuple[str, ...]) -> list[int]:
+        whole = all(role in self.row for role in limb)
+        return [self.row[role] if whole else -1 for role in limb]
+
+    def _slots(self, which: int, guides: list[int]) -> dict[int, int]:
+        """Numbers the bones that the rows need, and their ancestors, parents first."""
+        figure = self.figures[which]
+        skeleton = figure.rig._skeleton
+        roles = [*self.roles, *(segment.end for segment in self.segments if segment.end), "hips"]
+        needed = {-1}
+        for bone in [*(figure.bone[role] for role in roles), *figure.foot_bones, *guides]:
+            while bone not in needed:
+                needed.add(bone)
+                bone = int(skeleton.parents[bone])
+        order = [-1, *(bone for bone in skeleton.order.tolist() if bone in needed)]
+        return {bone: slot for slot, bone in enumerate(order)}
+
+    def _table(self, slots: list[dict[int, int]]) -> NDArray[np.void]:
+        table = np.zeros(len(self.roles), ROW)
+        for which, (figure, slot) in enumerate(zip(self.figures, slots, strict=True)):
+            unrest = quaternions.inverse(figure.rotations[self.bones[which]])
+            directions = [segment.directions[which] for segment in self.segments]
+            ends = [figure.bone[s.end] if s.end else -1 for s in self.segments]
+            table["joint"][:, which] = [slot[bone] for bone in self.bones[which]]
+            table["end"][:, which] = [slot[bone] for bone in ends]
+            table["axis"][:, which] = quaternions.rotate(unrest, quaternions.normalize(directions))
+            table["unrest"][:, which] = unrest
+        table["guide"] = [[slots[0][bone] for bone in pair] for pair in self.guides]
+        table["guide"][[not self.is_judged(role) for role in self.roles]] = 0
+        table["expected"] = quaternions.inverse(self.figures[0].rotations[self.guides])
+        return table
+
+
+def _layout(figure: Figure, slot: dict[int, int]) -> tuple[object, ...]:
+    """hr_compared_clip, without its poses."""
+    steps = [(bone, slot[figure.rig.parents[bone]]) for bone in slot if bone >= 0]
+    return (
+        frozen(np.array(steps, np.int32)),
+        slot[figure.bone["hips"]],
+        tuple(slot[figure.bone[leg[0]]] for leg in LEGS.values()),
+        tuple(slot[bone] for bone in figure.foot_bones),
+        tuple(figure.to_character.tolist()),
+        1 / figure.leg_length,
+    )
+
+
+@lru_cache(_CACHED_PAIRS)
+def figure_of(rig: Rig) -> Figure:
+    return Figure(rig)
+
+
+@lru_cache(_CACHED_PAIRS)
+def pairing_of(source: Rig, result: Rig, wanted: tuple[str, ...] = ROLES) -> Pairing:
+    return Pairing(source, result, wanted)

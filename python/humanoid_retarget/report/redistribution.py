@@ -1,0 +1,80 @@
+"""Spines, necks and fingers whose joints do not pair off, so that motion is shared along them."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from ..arrays import Float64s
+from ..roles import FINGERS, ROLES, SPINE
+from .figure import CHAIN_OF, Figure
+
+
+def chain_guides(source: Figure, result: Figure) -> dict[str, tuple[int, int]]:
+    """For each role of an unequal spine or neck, the source's bones on either side of it."""
+    guides = {}
+    for roles, ends in ((SPINE, ("neck", "head")), (("neck",), ("head",))):
+        (theirs, their_shares), (ours, our_shares) = (
+            _chain(figure, roles, ends) for figure in (source, result)
+        )
+        their_roles, our_roles = (_roles_on(source, theirs, roles), _roles_on(result, ours, roles))
+        if not theirs or their_roles == our_roles:
+            continue
+        for role, share in zip(our_roles, our_shares, strict=True):
+            if role is not None:
+                above = int(np.searchsorted(their_shares, share))
+                guides[role] = (theirs[max(above - 1, 0)], theirs[min(above, len(theirs) - 1)])
+    return guides
+
+
+def shared_roles(source: Figure, result: Figure) -> set[str]:
+    """The roles, on either rig, of a spine or a finger that has other joints on the other."""
+    shared: set[str] = set()
+    for chain in (SPINE, *FINGERS.values()):
+        theirs, ours = ({role for role in chain if role in f.bone} for f in (source, result))
+        if chain is SPINE:
+            differs = bool(theirs and ours) and theirs != ours
+        else:
+            phalanges = (theirs - {chain[0]}, ours - {chain[0]})
+            differs = all(phalanges) and phalanges[0] != phalanges[1]
+        if differs:
+            shared |= theirs | ours
+    return shared
+
+
+def untransferred_roles(source: Figure, result: Figure, driven: Collection[str]) -> dict[str, str]:
+    """Each role of either rig that neither is driven nor shares in a driven chain, and why."""
+    driven_chains = {CHAIN_OF[role] for role in driven}
+    shared = {role for role in shared_roles(source, result) if CHAIN_OF[role] in driven_chains}
+    reasons = {
+        (True, True): "left at rest",
+        (True, False): "the target has no such bone",
+        (False, True): "the source has no such bone",
+    }
+    return {
+        role: reason
+        for role in ROLES
+        if role not in driven and role not in shared
+        if (reason := reasons.get((role in source.bone, role in result.bone)))
+    }
+
+
+def _roles_on(figure: Figure, bones: list[int], roles: tuple[str, ...]) -> list[str | None]:
+    role_of = {figure.bone[role]: role for role in roles if role in figure.bone}
+    return [role_of.get(bone) for bone in bones]
+
+
+def _chain(
+    figure: Figure, roles: tuple[str, ...], ends: tuple[str, ...]
+) -> tuple[list[int], Float64s]:
+    """The bones from the first role up to the end, and how far along each one's middle lies."""
+    mapped = [figure.bone[role] for role in roles if role in figure.bone]
+    if not mapped:
+        return [], np.zeros(0)
+    end = next((figure.bone[role] for role in ends if role in figure.bone), mapped[-1])
+    above = figure.rig._skeleton.ancestors(end)
+    bones = mapped
+    if set(mapped) <= set(above):
+        bones = sorted(above, key=lambda bone: len(figure.rig._skeleton.ancestors(bone)))
+        bones = bones[bones.index(mapped[0]) :]
+    lengths = np.linalg.norm(np.diff(figure.positions[[*bones, end]], axis=0), axis=1)
+    return bones, (np.cumsum(lengths) - lengths / 2) / (lengths.sum() or 1.0)

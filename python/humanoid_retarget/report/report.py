@@ -1,0 +1,134 @@
+"""Report: how good a result is, and where and when it is worst."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+from ..arrays import Float32s, Float64s
+from ..errors import import_extra, suggest
+from .assessment import MEASURES, Assessment
+from .comparison import DIRECTION, POSITION, REAL, ROTATION
+from .findings import Finding
+from .verdict import verdict
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
+
+
+class Report:
+    """What `evaluate` returns. The four errors map each compared role to a (frames,) array."""
+
+    def __init__(self, assessment: Assessment) -> None:
+        self._assessment = assessment
+
+    @property
+    def direction_error(self) -> Mapping[str, Float32s]:
+        """Degrees between the two rigs' segments."""
+        return self._by_role(DIRECTION)
+
+    @property
+    def rotation_error(self) -> Mapping[str, Float32s]:
+        """Degrees between the two bones' changes from rest."""
+        return self._by_role(ROTATION)
+
+    @property
+    def position_error(self) -> Mapping[str, Float32s]:
+        """Leg lengths between the two joints, each measured from its own mid-hips."""
+        return self._by_role(POSITION)
+
+    @property
+    def real_error(self) -> Mapping[str, Float32s]:
+        """Degrees that neither the role's transfer mode nor the clean-up accounts for."""
+        return self._by_role(REAL)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """The real errors, each with kind, role, frame, spans, size, unit and message."""
+        return self._assessment.findings
+
+    @property
+    def not_transferred(self) -> Mapping[str, str]:
+        """The roles of either rig that took no part, each with the reason."""
+        return MappingProxyType(self._assessment.not_transferred)
+
+    @property
+    def verdict(self) -> str:
+        """The outcome in plain words."""
+        return verdict(self._assessment)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The verdict, the findings and every statistic, ready for JSON; no per-frame arrays."""
+        facts = self._assessment
+        whole = {key: _statistics(measure.figures) for key, measure in facts.clip.items()}
+        return {
+            "frames": facts.frames,
+            "fps": facts.fps,
+            "verdict": self.verdict,
+            "findings": [
+                asdict(finding) | {"spans": [list(span) for span in finding.spans]}
+                for finding in facts.findings
+            ],
+            "clip": whole | {"flips": facts.flips},
+            "roles": {role: self._role_facts(row) for row, role in enumerate(facts.roles)},
+            "not_transferred": dict(facts.not_transferred),
+        }
+
+    def to_pandas(self) -> "DataFrame":
+        """One row a role, with columns such as ``direction_error_p95``."""
+        pandas = import_extra("pandas", "viz", "Report.to_pandas()")
+        roles = self.to_dict()["roles"]
+        table = pandas.json_normalize(list(roles.values()), sep="_")
+        return table.set_axis(pandas.Index(list(roles), name="role"))
+
+    def plot(
+        self, roles: str | Iterable[str] | None = None, *, error: str = "real_error"
+    ) -> "Figure":
+        """A heat map of roles by time, above the curves of `roles`: by default, the worst.
+
+        Args:
+            error: The name of one of the four errors, such as ``"direction_error"``.
+        """
+        from .plots import plot
+
+        return plot(self._assessment, roles, error)
+
+    def _by_role(self, measure: int) -> Mapping[str, Float32s]:
+        facts = self._assessment
+        return _Errors(zip(facts.roles, facts.errors[measure], strict=True))
+
+    def _role_facts(self, row: int) -> dict[str, Any]:
+        facts = self._assessment
+        return {
+            "source_bone": facts.bones[row][0],
+            "target_bone": facts.bones[row][1],
+            "mode": facts.modes[row],
+            "intended": facts.intended[row],
+            **{m.key: _statistics(facts.figures[at, row]) for at, m in enumerate(MEASURES)},
+        }
+
+    def __repr__(self) -> str:
+        facts = self._assessment
+        count = len(facts.findings)
+        found = f"{count or 'no'} finding{'s' * (count != 1)}"
+        return f"<Report: {facts.frames} frames, {len(facts.roles)} roles, {found}>"
+
+    def __str__(self) -> str:
+        rest = [f"- {finding.message}" for finding in self.findings[1:]]
+        return "\n".join([self.verdict, *rest])
+
+    def _repr_html_(self) -> str:
+        from .tables import report_html
+
+        return report_html(self._assessment)
+
+
+class _Errors(dict[str, Float32s]):
+    def __missing__(self, role: str) -> Float32s:
+        raise KeyError(f"The role {role!r} was not compared. {suggest(role, self)}")
+
+
+def _statistics(figures: Float64s) -> dict[str, float | int]:
+    mean, p95, maximum, frame = figures.tolist()
+    return {"mean": mean, "p95": p95, "max": maximum, "worst_frame": int(frame)}

@@ -1,0 +1,64 @@
+"""The lines by which a humanoid is drawn."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import quaternions
+from ..arrays import Float64s, Floats
+from ..roles import SIDES
+from .figure import FORWARD, LEFT, UP, Figure, parent_role
+
+# In leg lengths, at rest: where a body part ends if no role lies beyond it.
+_STUBS = {
+    "head": 0.2 * UP,
+    **{f"{side}_{part}": 0.07 * FORWARD for side in SIDES for part in ("foot", "toe")},
+    "left_hand": 0.12 * LEFT,
+    "right_hand": -0.12 * LEFT,
+}
+
+
+class Point(NamedTuple):
+    bone: int
+    parent: int  # the point at the other end of its line; -1 for the hips, which come first
+    role: str  # the role that moves its line
+    offset: Float64s  # from the bone's joint, at rest
+
+
+def points_of(figure: Figure) -> list[Point]:
+    """A point at each role's joint, and one at the end of each head, hand, finger and foot."""
+    roles = list(figure.bone)
+    parents = {role: parent_role(role, roles) for role in roles}
+    roles.sort(key=lambda role: _depth(role, parents))
+    points = [
+        Point(figure.bone[role], roles.index(above) if above else -1, above or role, np.zeros(3))
+        for role in roles
+        for above in [parents[role]]
+    ]
+    for at, role in enumerate(roles):
+        if role not in parents.values() and (end := _end_of(role, figure)) is not None:
+            points.append(Point(figure.bone[role], at, role, end))
+    return points
+
+
+def positions_of(points: list[Point], figure: Figure, poses: Floats) -> Float64s:
+    """(..., points, 3) in character axes and leg lengths."""
+    joints, turns = figure.posed(poses, [point.bone for point in points])
+    ends = [at for at, point in enumerate(points) if point.offset.any()]
+    offsets = np.reshape([points[at].offset for at in ends], (-1, 3))
+    joints[..., ends, :] += quaternions.rotate(turns[..., ends, :], offsets)
+    return joints
+
+
+def _depth(role: str, parents: dict[str, str | None]) -> int:
+    parent = parents[role]
+    return 0 if parent is None else 1 + _depth(parent, parents)
+
+
+def _end_of(role: str, figure: Figure) -> Float64s | None:
+    if role in _STUBS:
+        return np.asarray(_STUBS[role])
+    earlier = figure.earlier(role)
+    guess = 0.8 * (figure.joint(role) - figure.joint(earlier[0])) if earlier else None
+    tip = figure.tip(role)
+    return guess if tip is None else tip

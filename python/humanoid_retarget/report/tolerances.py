@@ -1,0 +1,49 @@
+"""Every threshold of the report. Lengths are in leg lengths, so that they hold at any scale."""
+
+from typing import NamedTuple
+
+from ..roles import FINGER_ROLES
+
+ERROR_DEG = 10.0  # a role's real error beyond this is a finding
+FINGER_ERROR_DEG = 15.0
+INHERITED_DEG = 8.0  # a role no further off than its parent, plus this, is only carried along
+SPAN_GAP_S = 0.2  # a shorter pause does not end a finding's span
+
+PLANTED_HEIGHT_LEGS = 0.024  # 2 cm, on legs of 0.85 m
+PLANTED_SPEED_LEGS_S = 0.12  # 10 cm/s
+GROUND_SHARE = 0.05  # the quantile of a foot point's heights that counts as its lowest
+SAME_FLOOR_LEGS = 0.015
+SAME_FLOOR_SHARE = 0.25
+
+SLIDE_LEGS = 0.04  # within one contact, and
+SLIDE_LEGS_S = 0.03  # on average over it
+FLOATING_LEGS = 0.04
+PENETRATION_LEGS = 0.05
+DRIFT_LEGS = 0.1  # plus
+DRIFT_PER_TRAVEL = 0.08  # as tools differ in the measure by which they scale a path
+JERK_RATIO = 2.0  # of the result's RMS jerk to the source's, and
+JERK_LEGS = 0.002  # an added third difference per frame; less is rounding
+
+CALIBRATION_FRAMES = 96
+MODE_MARGIN_DEG = 0.25  # by which the unusual mode must fit better to be believed
+MODE_FIT_DEG = 2.0  # and how well it must fit
+LOW_FOOT_SHARE = 0.4  # the share of frames, lowest first, in which a sole is expected flat
+
+
+class KernelLimits(NamedTuple):
+    """In the order of hr_compare_limits."""
+
+    flip_deg: float = 60.0  # within one frame, beyond what the source does
+    reach_deg: float = 40.0  # the most that reaching may swing a limb's bone
+    end_deg: float = 8.0  # reaching leaves the hand or foot turned as it was
+    planting_legs: float = 0.1  # planting may move an ankle this far, plus
+    planting_per_mismatch: float = 1.0  # this times the distance that proportions displace it
+    hands_near_legs: float = 0.6
+    hands_margin_legs: float = 0.04
+
+
+KERNEL_LIMITS = KernelLimits()
+
+
+def error_limit_deg(role: str) -> float:
+    return FINGER_ERROR_DEG if role in FINGER_ROLES else ERROR_DEG

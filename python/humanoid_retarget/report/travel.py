@@ -1,0 +1,97 @@
+"""What concerns the whole clip: feet against the floor, the path, and smoothness."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Flags, Float32s
+from ..clip import Clip
+from . import tolerances
+from .comparison import Comparison
+from .pairing import Pairing
+from .statistics import QUANTILE, median, summarize
+
+_HEELS, _TOES, _FEET, _MID_HIPS = slice(0, 4, 2), slice(1, 4, 2), slice(0, 4), 4
+_UP, _LEVEL = 1, slice(0, 3, 2)
+
+
+class Travel(NamedTuple):
+    """Series over frames, in leg lengths. Pairs are the left foot and the right."""
+
+    contacts: Flags  # (4, frames), on the source, in the order of Clip.contacts
+    planted: Flags  # (2, frames)
+    slide: Float32s  # (2, frames): the step to the next frame beyond the source's; 0 off the floor
+    floating: Float32s  # (2, frames)
+    penetration: Float32s  # (2, frames)
+    drift: Float32s
+    reach: Float32s  # the source's distance from where it began
+    jerks: Float32s  # (2, frames): RMS third difference of the source and of the result
+    floors: tuple[float, float]
+
+
+def measure_travel(source: Clip, result: Clip, pairing: Pairing, compared: Comparison) -> Travel:
+    tracks = compared.tracks
+    paths = tracks[:, _LEVEL, _MID_HIPS] - tracks[:, _LEVEL, _MID_HIPS, :1]
+    paths[0] *= _path_scale(result, pairing)
+    feet = tracks[:, _LEVEL, _FEET]
+    if result.info.get("root_motion") == "in_place":
+        feet = feet.copy()
+        feet[1] += (paths[0] - paths[1])[:, None]
+        paths[1] = paths[0]
+    steps = _steps(feet)
+    contacts = _contacts(tracks[0, _UP, _FEET], steps[0], source.fps)
+    toe_down = contacts[_TOES] & pairing.has_toes
+    planted = toe_down | contacts[_HEELS]
+    added = steps[1] - steps[0]
+    slide = np.where(toe_down, added[_TOES], added[_HEELS]) * planted
+    heights = tracks[:, _UP, _FEET] - pairing.standing_heights
+    toes = np.where(pairing.has_toes, heights[:, _TOES], np.float32(np.inf))
+    theirs, ours = np.minimum(heights[:, _HEELS], toes)
+    floors = _floors(theirs, ours, planted, result)
+    theirs, ours = theirs - floors[0], ours - floors[1]
+    floating = np.maximum(ours - np.maximum(theirs, 0), 0) * planted
+    penetration = np.maximum(np.minimum(theirs, 0) - ours, 0)
+    jerks = np.sqrt(compared.jerks)
+    jerks[:, :3] = 0  # a third difference needs three earlier frames
+    drift, reach = _level_length(paths[1] - paths[0]), _level_length(paths[0])
+    return Travel(contacts, planted, slide, floating, penetration, drift, reach, jerks, floors)
+
+
+def _level_length(vectors: Float32s) -> Float32s:
+    return np.asarray(np.sqrt(vectors[0] * vectors[0] + vectors[1] * vectors[1]))
+
+
+def _steps(feet: Float32s) -> Float32s:
+    """(clips, points, frames) level distances to the next frame; the last is repeated."""
+    steps = np.zeros((2, *feet.shape[2:]), np.float32)
+    if feet.shape[-1] > 1:
+        steps[..., :-1] = _level_length((feet[..., 1:] - feet[..., :-1]).swapaxes(0, 1))
+        steps[..., -1] = steps[..., -2]
+    return steps
+
+
+def _contacts(heights: Float32s, steps: Float32s, fps: float) -> Flags:
+    """Deliberately plainer than the clean-up's detector, which it is used to judge."""
+    lowest = summarize(heights, tolerances.GROUND_SHARE)[:, QUANTILE, None].astype(np.float32)
+    low = heights < lowest + np.float32(tolerances.PLANTED_HEIGHT_LEGS)
+    return np.asarray(low & (steps < tolerances.PLANTED_SPEED_LEGS_S / fps))
+
+
+def _floors(theirs: Float32s, ours: Float32s, planted: Flags, result: Clip) -> tuple[float, float]:
+    """The source's floor is where its feet stand. The result's is at 0, or is the source's."""
+    if not planted.any():
+        lowest = np.minimum(*theirs)
+        planted = theirs <= summarize(lowest, tolerances.GROUND_SHARE)[QUANTILE]
+    floor, stands_at = median(theirs[planted]), median(ours[planted])
+    margin = max(tolerances.SAME_FLOOR_LEGS, tolerances.SAME_FLOOR_SHARE * abs(floor))
+    kept = abs(stands_at - floor) < min(margin, abs(stands_at))
+    return floor, floor if kept else 0.0
+
+
+def _path_scale(result: Clip, pairing: Pairing) -> float:
+    """The result's path over the source's, each in its own leg lengths."""
+    try:
+        horizontal = float(result.info["hip_scale"][0])
+    except (LookupError, TypeError, ValueError):
+        return 1.0
+    return horizontal * pairing.figures[0].leg_meters / pairing.figures[1].leg_meters
