@@ -1,5 +1,6 @@
 #include "python/binding.h"
 
+#include "text/amc.h"
 #include "text/channels.h"
 #include "text/checksum.h"
 #include "text/numbers.h"
@@ -58,6 +59,61 @@ static PyObject *parse_numbers(PyObject *Py_UNUSED(module), PyObject *args) {
     return PyLong_FromSsize_t(start + (Py_ssize_t)stop);
 }
 
+static PyObject *count_amc_frames(PyObject *Py_UNUSED(module), PyObject *args) {
+    const char *text;
+    Py_ssize_t size, start;
+    if (!PyArg_ParseTuple(args, "y#n", &text, &size, &start) || !skip_to(start, &text, &size)) {
+        return NULL;
+    }
+    PyThreadState *released = PyEval_SaveThread();
+    ptrdiff_t frames = hr_count_amc_frames(text, (size_t)size);
+    PyEval_RestoreThread(released);
+    return PyLong_FromSsize_t(frames);
+}
+
+static bool amc_table_fits(const hr_amc *job, Py_ssize_t name_bytes) {
+    for (const hr_amc_bone *bone = job->table; bone < job->table + job->bones; bone++) {
+        if ((bone->name_start | bone->name_length | bone->column | bone->count) < 0 ||
+            bone->name_length > name_bytes - bone->name_start ||
+            bone->count > job->width - bone->column) {
+            PyErr_SetString(PyExc_ValueError, "a name or a column is out of range");
+            return false;
+        }
+    }
+    return true;
+}
+
+static PyObject *parse_amc(PyObject *Py_UNUSED(module), PyObject *args) {
+    hr_amc job = {0};
+    Py_ssize_t size, start, name_bytes;
+    PyObject *table, *rows, *last_seen;
+    int complete;
+    if (!PyArg_ParseTuple(args, "y#ny#OpOO", &job.text, &size, &start, &job.names, &name_bytes,
+                          &table, &complete, &rows, &last_seen) ||
+        !skip_to(start, &job.text, &size)) {
+        return NULL;
+    }
+    hr_array_spec bones = {"table", NPY_INT32, 2, {HR_ANY_SIZE, 4}, false};
+    job.table = hr_array_data(table, &bones);
+    hr_array_spec seen = {"last_seen", NPY_INT64, 1, {bones.shape[0]}, true};
+    hr_array_spec out = {"rows", NPY_FLOAT32, 2, {HR_ANY_SIZE, HR_ANY_SIZE}, true};
+    job.last_seen = job.table ? hr_array_data(last_seen, &seen) : NULL;
+    job.rows = job.last_seen ? hr_array_data(rows, &out) : NULL;
+    job.size = (size_t)size;
+    job.complete = complete;
+    job.bones = bones.shape[0];
+    job.frames = out.shape[0];
+    job.width = out.shape[1];
+    if (!job.rows || !amc_table_fits(&job, name_bytes)) {
+        return NULL;
+    }
+    PyThreadState *released = PyEval_SaveThread();
+    hr_amc_outcome outcome = hr_parse_amc(&job);
+    PyEval_RestoreThread(released);
+    return Py_BuildValue("innn", (int)outcome.fault, start + (Py_ssize_t)outcome.offset,
+                         (Py_ssize_t)outcome.frame, (Py_ssize_t)outcome.jumps);
+}
+
 /* The table of columns, if all of them lie in a row of this width. */
 static const hr_columns *checked_columns(PyObject *table, npy_intp bones, npy_intp width) {
     hr_array_spec spec = {"columns", NPY_INT32, 3, {bones, 3, 3}, false};
@@ -75,9 +131,9 @@ static const hr_columns *checked_columns(PyObject *table, npy_intp bones, npy_in
 }
 
 static PyObject *channels_to_poses(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *rows, *columns, *offsets, *poses;
+    PyObject *rows, *columns, *offsets, *axes, *poses;
     hr_backend backend;
-    if (!PyArg_ParseTuple(args, "OOOOO&", &rows, &columns, &offsets, &poses, hr_backend_argument,
+    if (!PyArg_ParseTuple(args, "OOOOOO&", &rows, &columns, &offsets, &axes, &poses, hr_backend_argument,
                           &backend)) {
         return NULL;
     }
@@ -92,7 +148,9 @@ static PyObject *channels_to_poses(PyObject *Py_UNUSED(module), PyObject *args) 
     job.width = in.shape[1];
     job.offsets = job.rows ? hr_array_data(offsets, &rest) : NULL;
     job.columns = job.offsets ? checked_columns(columns, job.bones, job.width) : NULL;
-    if (!job.columns) {
+    hr_array_spec matrices = {"axes", NPY_FLOAT32, 3, {job.bones, 3, 3}, false};
+    job.axes = job.columns && axes != Py_None ? hr_array_data(axes, &matrices) : NULL;
+    if (!job.columns || (axes != Py_None && !job.axes)) {
         return NULL;
     }
     PyThreadState *released = PyEval_SaveThread();
@@ -174,4 +232,6 @@ PyMethodDef hr_text_methods[] = {{"count_words", count_words, METH_VARARGS, NULL
                                  {"poses_to_channels", poses_to_channels, METH_VARARGS, NULL},
                                  {"print_rows", print_rows, METH_VARARGS, NULL},
                                  {"fold_crc32", fold_crc32, METH_VARARGS, NULL},
-                                 {0}};
+                                 {"count_amc_frames", count_amc_frames, METH_VARARGS, NULL},
+{"parse_amc", parse_amc, METH_VARARGS, NULL},
+{0}};

@@ -32,6 +32,11 @@ HR_INLINE hr_quats turned(hr_quats q, int32_t axis, hr_sin_cos half) {
     return (hr_quats){q.x * c + q.y * s, q.y * c - q.x * s, q.z * c + q.w * s, q.w * c - q.z * s};
 }
 
+HR_INLINE hr_quats about_axes(hr_quats q, const float *m) {
+    return (hr_quats){m[0] * q.x + m[1] * q.y + m[2] * q.z, m[3] * q.x + m[4] * q.y + m[5] * q.z,
+                      m[6] * q.x + m[7] * q.y + m[8] * q.z, q.w};
+}
+
 /* A `step` of 0 puts the same frame in every lane. */
 static void convert_block(const hr_channel_reading *job, ptrdiff_t frame, ptrdiff_t step) {
     const float *row = job->rows + frame * job->width;
@@ -48,6 +53,9 @@ static void convert_block(const hr_channel_reading *job, ptrdiff_t frame, ptrdif
                 hr_lanes degrees = load_column(row + columns->angle[i], row_stride);
                 rotation = turned(rotation, columns->axis[i], half_angle(degrees));
             }
+        }
+        if (job->axes) {
+            rotation = about_axes(rotation, job->axes + 9 * bone);
         }
         hr_store_poses(job->poses + frame * pose_width + bone * HR_POSE_WIDTH, step * pose_width,
                        (hr_vecs){position[0], position[1], position[2]}, rotation);

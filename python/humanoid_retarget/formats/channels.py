@@ -61,8 +61,11 @@ def column_table(channels: Sequence[Sequence[str]]) -> Indices:
     return frozen(np.array(table, np.int32).reshape(-1, 3, 3))
 
 
-def poses_of(rows: Float32s, columns: Indices, offsets: Floats) -> Float32s:
-    """Position channels take the place of `offsets`. The first rotation is the outermost."""
+def poses_of(rows: Float32s, columns: Indices, offsets: Floats, axes: Float32s | None = None) -> Float32s:
+    """Position channels take the place of `offsets`. The first rotation is the outermost.
+
+    `axes` holds a matrix for each bone, whose columns its rotations are about.
+    """
     poses = np.empty((len(rows), len(columns), POSE_WIDTH), np.float32)
-    _core.channels_to_poses(rows, columns, offsets.astype(np.float32, "C"), poses, backend.active)
+    _core.channels_to_poses(rows, columns, offsets.astype(np.float32, "C"), axes, poses, backend.active)
     return poses

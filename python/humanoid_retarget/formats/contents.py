@@ -32,3 +32,4 @@ class Contents:
     bind_pose: Float64s | None = None
     origin: object = None  # becomes Rig._origin
     description: Description | None = None  # from a format that stores a whole rig
+    default_take: int | None = None  # by default the first that has motion

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Unpack
 
 import numpy as np
@@ -39,12 +38,13 @@ def load(path: PathLike, *, clip: int | str | None = None, **options: Unpack[Loa
         mean, std: HumanML3D: the statistics that the features were normalised with.
     """
     contents = _read_checked(path, options)
-    take, usual = pick_take(contents, clip, path), pick_take(contents, None, path)
-    motion = take.read()
+    take = pick_take(contents, clip, path)
+    motion = evidence = take.read()
     # Every take of a file gets the same rig, unless the user names a frame of this one.
-    if take is usual or _is_index(options.get("reference")):
-        return clip_of(rig_of(path, contents, motion, options), take, motion)
-    return clip_of(rig_of(path, contents, usual.read(), options), take, motion)
+    if clip is not None and not _is_index(options.get("reference")):
+        usual = pick_take(contents, None, path)
+        evidence = motion if usual is take else usual.read()
+    return clip_of(rig_of(path, contents, evidence, options), take, motion)
 
 
 def load_clips(path: PathLike, **options: Unpack[LoadOptions]) -> list[Clip]:
@@ -57,8 +57,9 @@ def load_clips(path: PathLike, **options: Unpack[LoadOptions]) -> list[Clip]:
         motions.append(take.read())
         size += motions[-1].poses.nbytes
         check_limit(limits_of(options), "max_bytes", size, path)
-    usual = motions[contents.takes.index(pick_take(contents, None, path))]
-    rig = rig_of(path, contents, usual, options)
+    usual = pick_take(contents, None, path)
+    evidence = next(m for take, m in zip(contents.takes, motions, strict=True) if take is usual)
+    rig = rig_of(path, contents, evidence, options)
     return [clip_of(rig, *pair) for pair in zip(contents.takes, motions, strict=True)]
 
 
@@ -114,6 +115,7 @@ def pick_take(contents: Contents, clip: int | str | None, source: PathLike) -> T
         raise FormatError(
             f"{source} holds a rig, but no motion. Use it as a target, or with load_rig()."
         )
+    clip = contents.default_take if clip is None else clip
     if clip is None:
         return next((take for take in takes if take.has_motion), takes[0])
     if isinstance(clip, str):

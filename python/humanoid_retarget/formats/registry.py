@@ -38,7 +38,7 @@ FORMATS = (
     Format("npz", (".npz",), "npz.reader:read", "npz.writer:write", keywords=_SMPL),
     Format("glb", (".glb",), "gltf.reader:read", "gltf.writer:write_glb", True),
     Format("gltf", (".gltf",), "gltf.reader:read", "gltf.writer:write_gltf", True),
-    Format("vrm", (".vrm",), "gltf.reader:read", "gltf.writer:write_glb", True),
+    Format("vrm", (".vrm",), "gltf.reader:read", "gltf.writer:write_vrm", True),
     Format("vrma", (".vrma",), "gltf.reader:read"),
     Format("fbx", (".fbx",), "fbx.reader:read"),
     Format("amc", (".amc",), "acclaim.amc:read", keywords=("skeleton", "encoding")),

@@ -42,7 +42,7 @@ class Plan:
         """Rows whose angles continue from the `previous` row. Scale channels are 1."""
         rows = np.ones((1 + len(poses), self.width))
         rows[0] = 0 if previous is None else previous
-        poses = np.require(poses, np.float32, "CA")
+        poses = np.require(poses, np.float32, ["C", "A"])
         _core.poses_to_channels(poses, self.columns, self.maps, rows, backend.active)
         return rows[1:]
 

@@ -141,9 +141,10 @@ def _record(kind: type[_Record], stored: object) -> _Record:
 def _is_like(value: object, default: object) -> bool:
     """An empty tuple stands for any number of strings, and None for an optional string."""
     if isinstance(default, tuple):
-        pattern = default or ("",) * (len(value) if isinstance(value, tuple) else 0)
-        same_length = isinstance(value, tuple) and len(value) == len(pattern)
-        return same_length and all(map(_is_like, value, pattern))  # type: ignore[arg-type]
+        if not isinstance(value, tuple):
+            return False
+        pattern = default or ("",) * len(value)
+        return len(value) == len(pattern) and all(map(_is_like, value, pattern))
     if isinstance(default, float):
         return isinstance(value, int | float) and abs(value) < np.inf
     return isinstance(value, str | None if default is None else type(default))

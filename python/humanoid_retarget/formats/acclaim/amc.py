@@ -1,0 +1,137 @@
+"""Reads AMC motion, with its ASF skeleton."""
+
+import re
+from enum import IntEnum
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+
+from ... import _core
+from ...arrays import POSE_WIDTH, Float32s, Indices
+from ...errors import FormatError, warn
+from ..channels import ANGLE, AXIS, POSITION, column_table, poses_of
+from ..contents import Contents, Motion, Take
+from ..files import check_file
+from ..options import Limits, LoadOptions, as_path, check_limit, limits_of
+from ..text import (
+    LineError,
+    decode_lines,
+    guess_encoding,
+    line_at,
+    number,
+    plain_numbers,
+    quoted,
+    read_text,
+)
+from .asf import Asf, lookup_key, read_asf
+from .pairing import find_skeleton
+
+DEFAULT_FPS = 120.0  # the format stores no rate, and most of CMU's takes have this one
+_HEADER = re.compile(rb"(?:\s++|[#:][^\r\n]*+)*+")
+
+
+class _Fault(IntEnum):
+    """Mirrors hr_amc_fault."""
+
+    NONE = 0
+    UNKNOWN_BONE = 1
+    REPEATED_BONE = 2
+    BAD_NUMBER = 3
+    WRONG_COUNT = 4
+    MISSING_BONE = 5
+    OUTSIDE_FRAMES = 6
+
+
+_EXPLANATIONS = {
+    _Fault.UNKNOWN_BONE: "{} is no bone of the skeleton. If that is the wrong one, pass skeleton=.",
+    _Fault.REPEATED_BONE: "{} is listed twice in one frame. Add the missing frame number.",
+    _Fault.BAD_NUMBER: "{} is not a finite number. Repair or delete that frame.",
+    _Fault.WRONG_COUNT: "{} does not have one number for each dof of the skeleton's bone. "
+    "Repair the line or, if the skeleton is the wrong one, pass skeleton=.",
+    _Fault.MISSING_BONE: "the frame before this line lacks a bone. Repair or delete that frame.",
+    _Fault.OUTSIDE_FRAMES: "{} comes before the first frame's number. Add a line with that number.",
+}
+
+
+def read(path: Path, options: LoadOptions) -> Contents:
+    data = read_text(path, options.get("encoding"))
+    start = _HEADER.match(data).end()  # type: ignore[union-attr]
+    header = decode_lines(data[:start], guess_encoding(data[:start]))
+    given = options.get("skeleton")
+    skeleton_path = find_skeleton(path, header) if given is None else as_path(given)
+    check_file(skeleton_path, ".asf")
+    asf = read_asf(skeleton_path, options)
+    keywords = {key.upper(): rest for key, rest in re.findall(r"(?m)^[ \t]*:(\S+)(.*)", header)}
+    rows = _rows(data, start, asf, "FULLY-SPECIFIED" in keywords, limits_of(options), path)
+    in_radians = "RADIANS" in keywords or (asf.in_radians and "DEGREES" not in keywords)
+    stated_fps = max(number(keywords.get("SAMPLES-PER-SECOND", "")) or 0, 0)
+    fps = options.get("fps") or stated_fps or DEFAULT_FPS
+    motion = Motion(_poses(rows, asf, in_radians, path), fps)
+    take = Take(path.stem, lambda: motion, has_motion=len(rows) > 0)
+    return Contents(asf.skeleton, [take], asf.stated)
+
+
+def _rows(
+    data: bytes, start: int, asf: Asf, complete: bool, limits: Limits, path: Path
+) -> Float32s:
+    order, names, table = _lookup_table(asf)
+    frames, width = _core.count_amc_frames(data, start), sum(map(len, asf.freedoms))
+    check_limit(limits, "max_bytes", 4 * frames * max(width, POSE_WIDTH * len(order)), path)
+    rows, last_seen = np.empty((frames, width), np.float32), np.empty(len(order), np.int64)
+    fault, at, frame, jumps = _core.parse_amc(data, start, names, table, complete, rows, last_seen)
+    if fault in (_Fault.UNKNOWN_BONE, _Fault.BAD_NUMBER, _Fault.WRONG_COUNT):
+        body = data[start:].decode(guess_encoding(data[start:]), "replace").encode()
+        if (plain := data[:start] + plain_numbers(body)) != data:
+            del rows
+            return _rows(plain, start, asf, complete, limits, path)
+    if fault and frame > 0 and not re.search(rb"[\r\n]\s*+\S", data[at:]) and _is_cut(data, fault):
+        warn(f"{path}: the last frame is cut short. It was left out, and {frame} were read.")
+        rows = rows[:frame]
+    elif fault:
+        message = _EXPLANATIONS[_Fault(fault)].format(quoted(data, at))
+        raise LineError(line_at(data, at), message).in_file(path)
+    if jumps:
+        warn(f"{path}: the frame numbers jump {jumps} times. The frames were read as consecutive.")
+    absent = [bone for bone, seen in zip(order, last_seen.tolist(), strict=True) if seen < 0]
+    if frames and (still := [asf.skeleton.names[bone] for bone in absent if asf.freedoms[bone]]):
+        warn(
+            f"{path}: {len(still)} bones, such as {still[0]!r}, have no motion and stay at rest. "
+            "If the skeleton is the wrong one, pass skeleton=."
+        )
+    return rows
+
+
+def _is_cut(data: bytes, fault: int) -> bool:
+    return fault == _Fault.MISSING_BONE or not data.endswith((b"\n", b"\r"))
+
+
+def _lookup_table(asf: Asf) -> tuple[list[int], bytes, Indices]:
+    """The bones sorted by name, those names in a row, and a table of hr_amc_bone."""
+    keys = [lookup_key(name) for name in asf.skeleton.names]
+    counts = [len(freedoms) for freedoms in asf.freedoms]
+    lengths = [len(key) for key in keys]
+    starts, columns = [0, *accumulate(lengths)][:-1], [0, *accumulate(counts)][:-1]
+    order = sorted(range(len(keys)), key=keys.__getitem__)
+    table = np.array([starts, lengths, columns, counts], np.int32).T[order]
+    return order, b"".join(keys), np.ascontiguousarray(table)
+
+
+def _poses(rows: Float32s, asf: Asf, in_radians: bool, path: Path) -> Float32s:
+    kinds = {"t": "position", "r": "rotation", "l": ""}
+    channels = [[name[1:].upper() + kinds[name[0]] for name in names] for names in asf.freedoms]
+    columns, offsets = column_table(channels).copy(), asf.skeleton.rest[:, :3]
+    columns[:, [ANGLE, AXIS]] = columns[:, [ANGLE, AXIS], ::-1]  # the first is the innermost
+    if any("l" in names for names in asf.freedoms):
+        warn(f"{path}: changes of bone length (dof l) are ignored. The bones keep their lengths.")
+    with np.errstate(all="ignore"):
+        if in_radians:
+            rows[:, columns[:, ANGLE][columns[:, ANGLE] >= 0]] *= np.float32(180 / np.pi)
+        poses = poses_of(rows, columns, np.zeros_like(offsets), asf.axes)
+        # A bone slides along its own axes, and the root along the world's.
+        for bone in np.flatnonzero((columns[1:, POSITION] >= 0).any(axis=1)) + 1:
+            poses[:, bone, :3] = poses[:, bone, :3] @ asf.axes[bone].T
+        poses += np.pad(offsets, ((0, 0), (0, 4))).astype(np.float32)
+    if not np.isfinite(poses).all():
+        raise FormatError(f"{path}: its numbers are too large for float32. The file is damaged.")
+    return poses

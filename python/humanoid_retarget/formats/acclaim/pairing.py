@@ -1,0 +1,29 @@
+"""Finds the skeleton that belongs to a motion file."""
+
+import re
+from pathlib import Path, PureWindowsPath
+
+from ...errors import warn
+from ..files import MissingFileError
+
+
+def find_skeleton(motion: Path, header: str) -> Path:
+    """01_01.amc takes 01_01.asf, 01.asf, the one that its header names, or the folder's only one."""
+    cuts = [match.start() for match in re.finditer(r"(?<=.)[-_. ]", motion.stem)]
+    stems = [motion.stem, *(motion.stem[:cut] for cut in reversed(cuts))]
+    named = re.findall(r"(?im)^(?:#!OML:ASF|:ASF-FILE)[ \t]+(\S.*)", header)
+    stems += [PureWindowsPath(name.strip()).stem for name in named]
+    beside = {path.stem.lower(): path for path in sorted(motion.parent.glob("*.[aA][sS][fF]"))}
+    for stem in stems:
+        if stem.lower() in beside:
+            return beside[stem.lower()]
+    if len(beside) == 1:
+        (only,) = beside.values()
+        # Where both names are numbered, the numbers tell of different subjects.
+        if not all(re.search(r"\d", path.stem) for path in (only, motion)):
+            warn(f"{motion}: took {only.name}, the only skeleton beside it. Pass skeleton= if wrong.")
+            return only
+    wanted = " or ".join(f"{stem}.asf" for stem in stems[: len(cuts) + 1])
+    raise MissingFileError(
+        f"{motion}: its .asf skeleton is missing. Put {wanted} beside it, or pass skeleton=."
+    )
