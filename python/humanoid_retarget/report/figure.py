@@ -68,8 +68,8 @@ class Figure:
         bone = self.bone[role]
         offset = self.rig.tips[bone]
         children = self.rig._skeleton.children[bone]
-        if not offset.any() and len(children) == 1:
-            offset = self.rig.reference[children[0], :3]
+        if not offset.any() and children:
+            offset = self.rig.reference[list(children), :3].mean(axis=0)
         tip = quaternions.rotate(self.rotations[bone], offset) / self.leg_length
         return tip if tip @ tip > _SHORTEST_SEGMENT_LEGS**2 else None
 

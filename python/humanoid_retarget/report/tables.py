@@ -64,7 +64,7 @@ def _cells(figures: Float64s, decimals: int, is_wrong: bool = False) -> list[Htm
     *values, frame = figures
     words = [f"{value:,.{decimals}f}" for value in values]
     words.append(f"{frame:.0f}" if round(values[MAXIMUM], decimals) else "·")
-    classes = ["hr-first", "", "hr-bad" * is_wrong, "hr-faint"]
+    classes = ["hr-first", "", "hr-bad" if is_wrong else "", "hr-faint"]
     return [
         tag("td", word, class_=f"hr-number {extra}".strip())
         for word, extra in zip(words, classes, strict=True)
