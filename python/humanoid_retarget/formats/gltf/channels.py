@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...arrays import Float32s, Floats
+from ...arrays import Float32s, Float64s, Floats
 from ...errors import FormatError
 from ..nodes.bones import Bones
 from ..nodes.tree import PARTS
@@ -23,7 +23,8 @@ def animation_of(draft: Draft, bones: Bones, poses: Floats, fps: float, place: s
             "apart. Split the clip, or save it as .npz."
         )
     inputs: dict[int, int] = {}  # by the number of keys
-    channels, samplers = [], []
+    channels: list[Json] = []
+    samplers: list[Json] = []
     for bone, part, values in _tracks(bones, poses):
         if len(values) not in inputs:
             keys = times if len(values) == len(times) else times[[0, -1]]
@@ -50,7 +51,7 @@ def _tracks(bones: Bones, poses: Floats) -> Iterator[tuple[int, str, Float32s]]:
                 yield bone, part, bones.unfold(bone, part, values).astype(np.float32)
 
 
-def _continuous(rotations: Floats, start: Floats) -> Floats:
+def _continuous(rotations: Float64s, start: Float64s) -> Float64s:
     """Unit length, each on the side of the one before: not every player takes the shorter arc."""
     agreement = np.einsum("ij,ij->i", rotations, np.vstack([start, rotations[:-1]]))
     signs = np.cumprod(np.where(agreement < 0, -1.0, 1.0))

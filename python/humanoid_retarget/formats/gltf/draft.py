@@ -61,7 +61,8 @@ class Draft:
             self.root.data["scene"] = self.append("scenes", {})
         shown = self.root.index("scene", "scenes") if "scene" in self.root else 0
         scene = self.root.item("scenes", shown)
-        scene.data["nodes"] = [*scene.array("nodes"), node]
+        if node not in scene.array("nodes"):
+            scene.data["nodes"] = [*scene.array("nodes"), node]
 
     def write_glb(self, file: BinaryIO, path: Path) -> None:
         text = self._text({})

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ... import quaternions
 from ...arrays import Float64s
 from ...rig import Rig
 from ..nodes.bones import Bones
-from .draft import Draft
+from .draft import Draft, Json
 
 # As fractions of the skeleton's size.
 _JOINT_RADIUS, _THICKEST_RADIUS, _HEAD_RADIUS = 0.004, 0.028, 0.055
@@ -19,6 +20,7 @@ _TRIANGLES = np.array(
     [(4, (corner + 1) % 4, corner) for corner in range(4)]
     + [(5, corner, (corner + 1) % 4) for corner in range(4)]
 )
+_NAME = "Mannequin"
 _MATERIAL = {"baseColorFactor": [0.55, 0.6, 0.7, 1.0], "metallicFactor": 0.0}
 _VERTICES, _INDICES = 34962, 34963  # a buffer view's target
 
@@ -26,50 +28,54 @@ Shape = tuple[int, Float64s, Float64s, float]  # bone, start, end, radius
 
 
 def add_mannequin(draft: Draft, bones: Bones, rig: Rig) -> None:
-    owners, starts, ends, radii = map(np.array, zip(*_shapes(bones, rig), strict=True))
+    """One mesh for each root, because the joints of a skin must share theirs."""
+    root_of: dict[int, int] = {}
+    for bone in bones.order:
+        root_of[bone] = root_of.get(bones.parents[bone], bone)
+    groups: dict[int, list[Shape]] = {}
+    for shape in _shapes(bones, rig):
+        groups.setdefault(root_of[shape[0]], []).append(shape)
+    material = draft.append("materials", {"name": _NAME, "pbrMetallicRoughness": _MATERIAL})
+    inverses = np.linalg.inv(bones.world_matrices())
+    inverses[:, 3] = (0, 0, 0, 1)
+    columns = inverses.transpose(0, 2, 1).reshape(-1, 16).astype(np.float32)
+    for root, shapes in groups.items():
+        owners, starts, ends, radii = map(np.array, zip(*shapes, strict=True))
+        members, joints = np.unique(owners, return_inverse=True)
+        primitive = _primitive(draft, _corners(starts, ends, radii), joints)
+        mesh = {"name": _NAME, "primitives": [primitive | {"material": material}]}
+        skin = {
+            "joints": [bones.nodes[bone] for bone in members],
+            "inverseBindMatrices": draft.add_accessor(columns[members]),
+        }
+        node = {"mesh": draft.append("meshes", mesh), "skin": draft.append("skins", skin)}
+        draft.add_to_scene(bones.nodes[root])
+        draft.add_to_scene(draft.append("nodes", {"name": _NAME, **node}))
+
+
+def _corners(starts: Float64s, ends: Float64s, radii: Float64s) -> Float64s:
+    """(shapes, 6, 3): the ring around the waist, and then the two ends."""
     along = quaternions.swing([0, 0, 1], ends - starts)
     rings = quaternions.rotate(along[:, None], _RING) * radii[:, None, None]
     waists = starts + (ends - starts) * _WAIST
-    corners = np.concatenate([waists[:, None] + rings, starts[:, None], ends[:, None]], axis=1)
-    triangles = _TRIANGLES + corners.shape[1] * np.arange(len(owners))[:, None, None]
-    weights = np.tile(np.array([1, 0, 0, 0], np.float32), (corners.size // 3, 1))
-    joints = weights * np.repeat(owners, corners.shape[1])[:, None]
+    return np.concatenate([waists[:, None] + rings, starts[:, None], ends[:, None]], axis=1)
 
+
+def _primitive(draft: Draft, corners: Float64s, joint_of_shape: NDArray[np.intp]) -> Json:
+    """Without normals, which makes a viewer shade it flat."""
+    shapes, per_shape = corners.shape[:2]
     positions = corners.reshape(-1, 3).astype(np.float32)
-    material = {"name": "Mannequin", "pbrMetallicRoughness": _MATERIAL}
-    primitive = {
+    triangles = _TRIANGLES + per_shape * np.arange(shapes)[:, None, None]
+    weights = np.tile(np.array([1, 0, 0, 0], np.float32), (len(positions), 1))
+    joints = weights * np.repeat(joint_of_shape, per_shape)[:, None]
+    return {
         "attributes": {
             "POSITION": draft.add_accessor(positions, bounds=True, target=_VERTICES),
             "JOINTS_0": draft.add_accessor(joints.astype(np.uint16), target=_VERTICES),
             "WEIGHTS_0": draft.add_accessor(weights, target=_VERTICES),
         },
         "indices": draft.add_accessor(triangles.reshape(-1, 1).astype(np.uint32), target=_INDICES),
-        "material": draft.append("materials", material),
     }
-    mesh = draft.append("meshes", {"name": "Mannequin", "primitives": [primitive]})
-    node = {"name": "Mannequin", "mesh": mesh, "skin": _add_skin(draft, bones)}
-    draft.add_to_scene(draft.append("nodes", node))
-
-
-def _add_skin(draft: Draft, bones: Bones) -> int:
-    _join_roots(draft, bones)
-    inverses = np.linalg.inv(bones.world_matrices())
-    inverses[:, 3] = (0, 0, 0, 1)
-    columns = inverses.transpose(0, 2, 1).reshape(-1, 16).astype(np.float32)
-    skin = {"joints": bones.nodes, "inverseBindMatrices": draft.add_accessor(columns)}
-    return draft.append("skins", skin)
-
-
-def _join_roots(draft: Draft, bones: Bones) -> None:
-    """The joints of a skin must have one root, and it must be in the scene."""
-    roots = [node for node, parent in zip(bones.nodes, bones.parents, strict=True) if parent < 0]
-    for scene in draft.root.items("scenes"):
-        scene.data["nodes"] = [node for node in scene.array("nodes") if node not in roots]
-        if not scene.data["nodes"]:
-            del scene.data["nodes"]
-    if len(roots) > 1:
-        roots = [draft.append("nodes", {"name": "Armature", "children": roots})]
-    draft.add_to_scene(roots[0])
 
 
 def _shapes(bones: Bones, rig: Rig) -> Iterator[Shape]:

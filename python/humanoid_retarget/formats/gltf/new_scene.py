@@ -1,4 +1,4 @@
-"""A glTF document for a rig that came from none: Y-up, in metres, standing in its reference pose."""
+"""A glTF document for a rig that came from none: Y-up, in metres, in its reference pose."""
 
 import numpy as np
 
