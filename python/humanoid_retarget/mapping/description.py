@@ -38,8 +38,9 @@ class Provenance:
     family: str | None = None
     mapping: str = "user"  # user, file, family, names or topology
     up: str = "user"  # user, file, motion, rest or default
-    unit: str = "user"  # user, file, standard or estimate
-    reference: str = "user"  # user, file, rest, bind, family, calibration, motion or geometry
+    unit: str = "user"  # user, file, family, standard, estimate or default
+    # user, file, rest, bind, zero, straightened, family, calibration, motion or geometry
+    reference: str = "user"
     reasons: tuple[str, ...] = ()  # sentences for `inspect`
 
 

@@ -1,51 +1,79 @@
 """Decides every fact of a Description, each from the best evidence there is."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from .. import quaternions
-from ..arrays import Float64s, frozen
-from ..axes import AXES, character_frame, nearest_axis, usual_forward
+from ..errors import warn
 from ..skeleton import Skeleton
 from .description import Description, Evidence, Provenance
+from .figure import Figure, figure_of
+from .orientation import find_forward, find_up
+from .reference import Reference, best_rest, checked_reference, find_reference, stated_reference
+from .units import find_unit
 
-_LANDMARKS = ("left_upper_leg", "right_upper_leg", "left_upper_arm", "right_upper_arm")
+if TYPE_CHECKING:
+    from .assignment import Assignment
 
 
 def describe(skeleton: Skeleton, evidence: Evidence) -> Description:
-    from .assignment import assign_roles
-
-    given, stated = evidence.given, evidence.stated
-    found = assign_roles(skeleton, evidence)
-    up, forward, unit, reference = "+y", "+z", 1.0, skeleton.rest
-    if all(role in found.roles for role in _LANDMARKS):
-        bones = [skeleton.index[found.roles[role]] for role in _LANDMARKS]
-        joints = skeleton.world(skeleton.rest)[bones, :3]
-        up = rest_up = nearest_axis(_trunk(joints))
-        facing = nearest_axis(np.cross(joints[0] - joints[1], AXES[up]))
-        if evidence.motion is not None and len(evidence.motion):
-            sample = evidence.motion[:: len(evidence.motion) // 16 + 1]
-            up = nearest_axis(_trunk(skeleton.world(sample)[:, bones, :3].mean(axis=0)))
-        up = given.up or stated.up or up
-        forward = facing if up == rest_up and facing[1] != up[1] else usual_forward(up)
-        unit = 10.0 ** -round(np.log10(np.linalg.norm(_trunk(joints)) + 1e-9))
-        if up != rest_up and facing[1] != rest_up[1]:
-            back = quaternions.inverse(character_frame(rest_up, facing))
-            turn = quaternions.multiply(character_frame(up, forward), back)
-            reference, roots = reference.copy(), skeleton.parents < 0
-            reference[roots, 3:] = quaternions.multiply(turn, reference[roots, 3:])
-    references = (given.reference, stated.reference, frozen(reference))
+    figure, found = _figure(skeleton, evidence)
+    up = find_up(figure, evidence, found.hints.up)
+    rest = best_rest(figure, evidence.bind_pose) if figure.rest else None
+    forward = find_forward(evidence, up.axis, rest.posture if rest else None)
+    unit, unit_source = _unit(figure, evidence, found.hints.meters_per_unit)
+    if (pose := evidence.given.reference) is not None:
+        reference = checked_reference(figure, pose, up.axis, evidence.label)
+    elif (pose := evidence.stated.reference) is not None:
+        reference = stated_reference(figure, pose, (up.axis, forward))
+    elif rest:
+        hint, axes = found.hints.reference, (up.axis, forward)
+        reference = find_reference(figure, rest, evidence, hint, axes, found.traits)
+    else:
+        reference = Reference(figure.skeleton.rest, "rest")
+    for doubt in filter(None, (up.doubt, reference.doubt)):
+        warn(doubt)
+    provenance = Provenance(
+        found.family, found.method, up.source, unit_source, reference.source, found.reasons
+    )
     return Description(
-        roles=found.roles,
-        up=given.up or stated.up or up,
-        forward=given.forward or stated.forward or forward,
-        meters_per_unit=(
-            given.meters_per_unit or stated.meters_per_unit or found.hints.meters_per_unit or unit
-        ),
-        reference=next(pose for pose in references if pose is not None),
-        provenance=Provenance(found.family, found.method, reasons=found.reasons),
-        traits=found.traits,
+        found.roles, up.axis, forward, unit, reference.pose, provenance, found.traits
     )
 
 
-def _trunk(joints: Float64s) -> Float64s:
-    return np.asarray(joints[2] + joints[3] - joints[0] - joints[1])
+def up_axis(skeleton: Skeleton, evidence: Evidence) -> str:
+    """The up that `describe` would choose, without the cost of a reference pose."""
+    figure, found = _figure(skeleton, evidence)
+    return find_up(figure, evidence, found.hints.up).axis
+
+
+def _figure(skeleton: Skeleton, evidence: Evidence) -> tuple[Figure, "Assignment"]:
+    from .assignment import assign_roles
+
+    skeleton = _with_lengths(skeleton, evidence)
+    found = assign_roles(skeleton, evidence)
+    return figure_of(skeleton, found.roles), found
+
+
+def _with_lengths(skeleton: Skeleton, evidence: Evidence) -> Skeleton:
+    """Some files have zero offsets, and keep the lengths of their bones in every frame."""
+    offsets = skeleton.rest[:, :3]
+    if np.count_nonzero(offsets) > len(offsets) / 2:
+        return skeleton
+    if evidence.motion is not None and len(evidence.motion):
+        lengths = evidence.motion[0, :, :3]
+    elif evidence.given.reference is not None:
+        lengths = evidence.given.reference[:, :3]
+    else:
+        return skeleton
+    rest = skeleton.rest.copy()
+    missing = ~offsets.any(axis=1) & (skeleton.parents >= 0) & np.isfinite(lengths).all(axis=1)
+    rest[missing, :3] = lengths[missing]
+    return Skeleton(skeleton.names, skeleton.parents, rest, skeleton.tips)
+
+
+def _unit(figure: Figure, evidence: Evidence, family_unit: float | None) -> tuple[float, str]:
+    for known, source in ((evidence.given, "user"), (evidence.stated, "file")):
+        if known.meters_per_unit:
+            return known.meters_per_unit, source
+    return find_unit(figure.rest.size, family_unit) if figure.rest else (1.0, "default")

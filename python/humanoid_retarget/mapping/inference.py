@@ -1,0 +1,82 @@
+"""A stance for a rig whose rest is none. The method is in csrc/stance."""
+
+import functools
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from ..arrays import Float64s, frozen
+from ..axes import AXES, character_frame
+from ..roles import BODY_ROLES, ROLE_NUMBER, SIDES
+from .figure import DIRECTIONS, Figure
+
+_DIGITS_KEPT = 9  # so that clips that agree on a stance give it the same bytes
+
+
+def conventions_of(hint: Mapping[str, Any]) -> Float64s:
+    """For each body role, the axis that faces forward and the pitch, from a family's data."""
+    table = np.zeros((len(BODY_ROLES), 4))
+    table[:, 3] = math.nan
+    for role, axis in hint.get("forward", {}).items():
+        table[_numbers(role), :3] = AXES[axis]
+    for role, degrees in hint.get("pitch", {}).items():
+        table[_numbers(role), 3] = math.radians(degrees)
+    return table
+
+
+def _numbers(role: str) -> list[int]:
+    """A part without a side stands for both."""
+    roles = [role] if role in ROLE_NUMBER else [f"{side}_{role}" for side in SIDES]
+    return [ROLE_NUMBER[role] for role in roles]
+
+
+_NO_CONVENTIONS = frozen(conventions_of({}))
+
+
+def stance_from_poses(
+    figure: Figure, poses: Float64s, poses_up: str, axes: tuple[str, str], legs_only: bool = False
+) -> Float64s | None:
+    """Overwrites `poses`. `axes` are the result's up and forward. None if no pose is finite."""
+    stance, used = _infer(figure, poses, poses_up, axes, _NO_CONVENTIONS, legs_only)
+    return stance if used else None
+
+
+def stance_from_geometry(
+    figure: Figure, hint: Mapping[str, Any], axes: tuple[str, str]
+) -> Float64s:
+    nothing = np.empty((0, *figure.skeleton.rest.shape))
+    return _infer(figure, nothing, axes[0], axes, conventions_of(hint), legs_only=False)[0]
+
+
+def degrees_apart(figure: Figure, first: Float64s, second: Float64s) -> float:
+    """The largest difference between two poses, in the world rotation of a body role."""
+    bones = figure.bones[: len(BODY_ROLES)]
+    rotations = figure.skeleton.world(np.array([first, second]))[:, bones[bones >= 0], 3:]
+    cosine = np.abs((rotations[0] * rotations[1]).sum(axis=1)).min()
+    return math.degrees(2 * math.acos(min(cosine, 1)))
+
+
+def _infer(
+    figure: Figure,
+    poses: Float64s,
+    up: str,
+    axes: tuple[str, str],
+    conventions: Float64s,
+    legs_only: bool,
+) -> tuple[Float64s, int]:
+    stance = figure.skeleton.rest.copy()
+    used = _core.infer_stance(
+        figure.arrays, poses, DIRECTIONS[up], _frame(*axes), conventions, legs_only, stance
+    )
+    rotations = stance[:, 3:].round(_DIGITS_KEPT)
+    largest = rotations[np.arange(len(stance)), np.abs(rotations).argmax(axis=1)]
+    stance[:, 3:] = rotations * np.sign(largest)[:, None] + 0.0
+    return stance, used
+
+
+@functools.cache
+def _frame(up: str, forward: str) -> tuple[float, ...]:
+    return tuple(character_frame(up, forward).tolist())

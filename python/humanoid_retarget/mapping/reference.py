@@ -1,0 +1,178 @@
+"""Chooses a rig's reference pose, in order of authority."""
+
+import functools
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import quaternions
+from ..arrays import POSE_WIDTH, Float64s, Floats, frozen
+from .calibration import find_splice
+from .description import Description, Evidence, Traits
+from .figure import REMEMBERED, Figure, Posture, sample_frames
+from .inference import degrees_apart, stance_from_geometry, stance_from_poses
+from .placement import faced, placed, turned
+
+_SAMPLES = 64
+_SAMPLES_TO_CONFIRM = 24
+_ACTED_SHARE = 4  # an acted T-pose takes the place of one sample in so many
+# Degrees.
+_CLEARLY_MORE_NEUTRAL = 5.0
+_RAISED_ARMS = 125.0
+_FITS_FAMILY = 70.0  # a wrong convention is off by 90 or more
+_FITS_POSED_REST = 20.0
+_LYING = 45.0
+
+
+class Rest(NamedTuple):
+    """The file's best offer of a pose."""
+
+    pose: Float64s
+    posture: Posture
+    source: str
+
+
+class Reference(NamedTuple):
+    pose: Float64s
+    source: str  # Provenance.reference
+    doubt: str | None = None  # a warning
+
+
+@functools.lru_cache(REMEMBERED)
+def _best_rest(figure: Figure, bind_rotations: bytes | None) -> Rest:
+    assert figure.rest
+    best = Rest(figure.skeleton.rest, figure.rest, "rest")
+    rivals = {}
+    if bind_rotations is not None:
+        rivals["bind"] = np.frombuffer(bind_rotations).reshape(-1, 4)
+    if not figure.rest.is_neutral:
+        rivals["zero"] = quaternions.IDENTITY
+    for source, rotations in rivals.items():
+        pose = figure.skeleton.rest.copy()
+        pose[:, 3:] = rotations
+        if (posture := figure.posture(pose)) and _is_better(posture, best, source):
+            best = Rest(pose + 0.0, posture, source)
+    return best
+
+
+def _is_better(posture: Posture, best: Rest, source: str) -> bool:
+    if source == "zero":
+        return posture.is_neutral and not best.posture.is_neutral
+    if posture.is_neutral != best.posture.is_neutral:
+        return posture.is_neutral
+    return posture.deviation < best.posture.deviation - _CLEARLY_MORE_NEUTRAL
+
+
+def best_rest(figure: Figure, bind_pose: Float64s | None) -> Rest:
+    """The most neutral of the node pose, the bind pose and the pose without any rotation."""
+    return _best_rest(figure, None if bind_pose is None else bind_pose[:, 3:].tobytes())
+
+
+def checked_reference(figure: Figure, pose: Float64s, up: str, label: str) -> Reference:
+    """What the user gives stands as it is."""
+    posture = figure.posture(pose, up) if figure.rest else None
+    if posture is None or (posture.lean < _LYING and not posture.is_folded):
+        return Reference(pose, "user")
+    doubt = (
+        f"The reference pose given for {label} is no body that stands along {up}, so results will "
+        "be tilted. Pass a standing pose as reference=, or another up=."
+    )
+    return Reference(pose, "user", doubt)
+
+
+def stated_reference(figure: Figure, pose: Float64s, axes: tuple[str, str]) -> Reference:
+    posture = figure.posture(pose) if figure.rest else None
+    if posture and posture.stands and posture.up != axes[0]:
+        pose = _upright(figure, pose.tobytes(), axes)
+    return Reference(pose, "file")
+
+
+def find_reference(
+    figure: Figure,
+    rest: Rest,
+    evidence: Evidence,
+    hint: Mapping[str, Any],
+    axes: tuple[str, str],
+    traits: Traits,
+) -> Reference:
+    found = Reference(rest.pose, rest.source)
+    if not rest.posture.is_neutral:
+        found = _inferred(figure, rest, evidence, hint, axes)
+    pose = _standing(figure, found.pose.tobytes(), rest.posture.is_neutral, axes, traits)
+    return Reference(pose, found.source, found.doubt)
+
+
+@functools.lru_cache(REMEMBERED)
+def _standing(
+    figure: Figure, pose_bytes: bytes, is_rest: bool, axes: tuple[str, str], traits: Traits
+) -> Float64s:
+    pose = _upright(figure, pose_bytes, axes)
+    description = Description(figure.roles, *axes, 1.0, pose, traits=traits)
+    return placed(figure, description, trust_height=is_rest)
+
+
+@functools.lru_cache(REMEMBERED)
+def _upright(figure: Figure, pose_bytes: bytes, axes: tuple[str, str]) -> Float64s:
+    pose = np.frombuffer(pose_bytes).reshape(-1, POSE_WIDTH)
+    posture = figure.posture(pose)
+    return (
+        frozen(turned(figure, pose, posture, *axes)) if posture and posture.up != axes[0] else pose
+    )
+
+
+def _inferred(
+    figure: Figure, rest: Rest, evidence: Evidence, hint: Mapping[str, Any], axes: tuple[str, str]
+) -> Reference:
+    """What the skeleton alone suggests is the same for every clip, so it stands if it can."""
+    motion, posture = evidence.motion, rest.posture
+    if not posture.is_folded:
+        legs_only = posture.is_square and posture.arm_swing < _RAISED_ARMS
+        pose = stance_from_poses(figure, rest.pose[None].copy(), posture.up, axes, legs_only)
+        assert pose is not None
+        guess, tolerance = Reference(pose, "straightened"), _FITS_POSED_REST
+        if legs_only:
+            return guess
+    elif hint:
+        guess = Reference(stance_from_geometry(figure, hint, axes), "family")
+        tolerance = _FITS_FAMILY
+    else:
+        doubt = (
+            f"The rest pose of {evidence.label} is no body, and there is no motion to learn a "
+            "stance from, so the roll of its limbs is a guess. Settle it with reference=: a "
+            "standing pose, or a file of this rig that has motion."
+        )
+        guess, tolerance = Reference(stance_from_geometry(figure, {}, axes), "geometry", doubt), 0
+    if motion is None or not len(motion):
+        return guess
+    if guess.source == "family":
+        quick = stance_from_poses(figure, sample_frames(motion, _SAMPLES_TO_CONFIRM), axes[0], axes)
+        if quick is None or degrees_apart(figure, guess.pose, quick) < tolerance:
+            return guess
+    seen = _calibrated(figure, motion, axes) or _averaged(figure, motion, axes)
+    if seen is None:
+        return guess
+    fits = seen.source == "motion" and degrees_apart(figure, guess.pose, seen.pose) < tolerance
+    return guess if fits else seen
+
+
+def _calibrated(figure: Figure, motion: Floats, axes: tuple[str, str]) -> Reference | None:
+    up, forward = axes
+    posture = figure.posture(motion[0], up)
+    if not (posture and posture.is_formal):
+        return None
+    if not posture.is_exact:
+        splice = find_splice(figure, motion, posture)
+        if splice.blended or not splice.held:
+            return None
+    pose = figure.skeleton.rest.copy()
+    pose[:, 3:] = quaternions.normalize(motion[0, :, 3:])
+    return Reference(faced(figure, pose, posture, forward), "calibration")
+
+
+def _averaged(figure: Figure, motion: Floats, axes: tuple[str, str]) -> Reference | None:
+    poses = sample_frames(motion, _SAMPLES)
+    if (first := figure.posture(motion[0], axes[0])) and first.is_t_pose:
+        poses[::_ACTED_SHARE] = motion[0]
+    pose = stance_from_poses(figure, poses, axes[0], axes)
+    return None if pose is None else Reference(pose, "motion")
