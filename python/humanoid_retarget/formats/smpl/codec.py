@@ -40,8 +40,8 @@ def read(path: Path, options: LoadOptions) -> Contents:
         version = file.word("smplVersion")
         if version not in _VERSIONS:
             raise FormatError(
-                f"{path}: 'smplVersion' is {version or 'missing'}, but must be 0 (SMPL), 1 (SMPL-H) "
-                "or 2 (SMPL-X). Export one of those; an AMASS file must end in .npz."
+                f"{path}: 'smplVersion' is {version or 'missing'}, but must be 0 (SMPL), "
+                "1 (SMPL-H) or 2 (SMPL-X). Export one of those; an AMASS file must end in .npz."
             )
         model, rotations = _VERSIONS[version], []
         for key, first, joints in _parts_of(model):

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from ...arrays import POSE_WIDTH, positive_number
 from ...errors import FormatError, warn
+from ...mapping.description import Evidence
+from ...mapping.detection import describe
 from ...rotations import from_rotations
 from ..contents import Contents, Motion, Take
 from ..numpy_files import PickledArrayError
@@ -118,7 +120,7 @@ class ParameterFile:
         body = body_contents(model, shape, self.options)
         parts = [part for _, part in rotations] + ([translation] if translation else [])
         if not parts:
-            return replace(body, takes=[Take(None, self._refuse_shape_alone, has_motion=False)])
+            return self._shape_alone(body)
         frames = self._frame_count(parts)
         size = frames * len(model.names) * (POSE_WIDTH + 3) * 4
         check_limit(limits_of(self.options), "max_bytes", size, self.path)
@@ -126,8 +128,8 @@ class ParameterFile:
         for joint, part in rotations:
             vectors[:, 3 * joint : 3 * joint + part.values.shape[1]] = part.values
         offsets = body.skeleton.rest[:, :3]
-        vectors = vectors.reshape(frames, len(offsets), 3)
-        poses = from_rotations(vectors, "axis_angle", translations=offsets)
+        by_joint = vectors.reshape(frames, len(offsets), 3)
+        poses = from_rotations(by_joint, "axis_angle", translations=offsets)
         if translation is not None:
             self.require_width(translation, 3)
             poses[:, 0, :3] = translation.values + offsets[0]
@@ -146,8 +148,14 @@ class ParameterFile:
                 )
         return len(longest.values)
 
-    def _refuse_shape_alone(self) -> Motion:
-        raise FormatError(
-            f"{self.path}: holds only a body shape, and no motion. Load one of the subject's "
-            "motion files instead, or use this one as a target with load_rig()."
-        )
+    def _shape_alone(self, body: Contents) -> Contents:
+        """A whole rig, so that only a request for its motion fails."""
+
+        def refuse() -> Motion:
+            raise FormatError(
+                f"{self.path}: holds only a body shape, and no motion. Load one of the subject's "
+                "motion files instead, or use this one as a target with load_rig()."
+            )
+
+        description = describe(body.skeleton, Evidence(stated=body.stated))
+        return replace(body, takes=[Take(None, refuse, has_motion=False)], description=description)
