@@ -10,7 +10,7 @@ from humanoid_retarget.builtin.standard import Proportions, standard_rig
 
 
 def _with_end_bones(rig: hr.Rig, seed: int) -> hr.Rig:
-    """The standard rig as a Mixamo character has it: tips are bones, and every bone has own axes."""
+    """The rig as a Mixamo character has it: tips are bones, and each bone has its own axes."""
     leaves = np.flatnonzero(rig.tips.any(axis=1))
     parents = np.concatenate([rig.parents, leaves])
     offsets = np.concatenate([rig.rest[:, :3], rig.tips[leaves]])

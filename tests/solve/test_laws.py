@@ -24,7 +24,8 @@ from support.solver_model import Model
 
 FRAME_COUNTS = (0, 1, 7, 8, 9)
 PRESETS = ("default", "classic")
-RIG_FILES = corpus_names("bvh/*.bvh") + [
+RIG_FILES = [
+    *corpus_names("bvh/*.bvh"),
     "gltf/robotexpressive_clips.glb",
     "gltf/readyplayerme_tpose.glb",
     "gltf/cesiumman_walk.glb",
