@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
+from os import PathLike
 from types import MappingProxyType
 from typing import Any, NoReturn
 
@@ -24,7 +25,7 @@ class Rig:
         names: Unique bone names, in any order.
         parents: Each bone's parent index, or -1 for a root.
         rest: (bones, 7) local poses, ``tx ty tz qx qy qz qw``, as the file has them.
-        roles: The whole map from role to bone name.
+        roles: The whole map from role to bone name, or a JSON file that holds it.
         up, forward: Axes of the poses, such as ``"+y"`` and ``"-z"``.
         meters_per_unit: The length of one unit of the poses.
         reference: (bones, 7) local poses of a neutral stance.
@@ -43,7 +44,7 @@ class Rig:
         parents: ArrayLike,
         rest: ArrayLike,
         *,
-        roles: RoleMap | None = None,
+        roles: RoleMap | str | PathLike[str] | None = None,
         up: str | None = None,
         forward: str | None = None,
         meters_per_unit: float | None = None,
@@ -110,12 +111,18 @@ class Rig:
         """World poses for any (..., bones, 7) array of local poses, in the same dtype."""
         return self._skeleton.world(poses)
 
-    def with_roles(self, roles: RoleMap) -> "Rig":
-        """This rig with some roles changed. None unmaps a role."""
-        merged = {**self.roles, **roles}
-        kept = {role: name for role, name in merged.items() if name is not None}
-        description = replace(self._description, roles=kept)
+    def with_roles(self, roles: RoleMap | str | PathLike[str]) -> "Rig":
+        """This rig with some roles changed, by a mapping or a JSON file. None unmaps a role."""
+        from .mapping.revision import revised
+
+        description = revised(self._skeleton, self._description, _role_map(roles), self._label)
         return assemble(self._skeleton, description, self._label, self._origin)
+
+    def save_roles(self, path: str | PathLike[str]) -> None:
+        """Write the map as JSON, which `roles=` and `with_roles` read back exactly."""
+        from .mapping.role_file import write_role_map
+
+        write_role_map(path, self.roles)
 
     @cached_property
     def _value(self) -> tuple[object, ...]:
@@ -164,19 +171,25 @@ def assemble(
 
 def checked_known(
     skeleton: Skeleton,
-    roles: RoleMap | None,
+    roles: RoleMap | str | PathLike[str] | None,
     up: str | None,
     forward: str | None,
     meters_per_unit: float | None,
     reference: ArrayLike | None,
 ) -> Known:
     return Known(
-        roles,
+        None if roles is None else _role_map(roles),
         None if up is None else axis_name(up, "up"),
         None if forward is None else axis_name(forward, "forward"),
         None if meters_per_unit is None else positive_number(meters_per_unit, "meters_per_unit"),
         None if reference is None else skeleton.checked_pose(reference, "reference"),
     )
+
+
+def _role_map(roles: RoleMap | str | PathLike[str]) -> RoleMap:
+    from .mapping.role_file import as_role_map
+
+    return as_role_map(roles)
 
 
 def _unpickle(bones: tuple[Any, ...], description: Description, label: str, origin: object) -> Rig:

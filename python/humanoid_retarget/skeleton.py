@@ -1,7 +1,7 @@
 """A checked hierarchy with its rest pose: a rig before anything is known about its meaning."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,26 +13,27 @@ from .errors import PoseError, RetargetError, suggest
 
 Tips = ArrayLike | Mapping[str, ArrayLike]
 
+_CACHED_HIERARCHIES = 64
+
 
 class Skeleton:
     def __init__(
         self, names: Iterable[str], parents: ArrayLike, rest: ArrayLike, tips: Tips | None = None
     ) -> None:
-        self.names = tuple(names)
-        self.index = _index_names(self.names)
-        self.names = tuple(self.index)
+        listed = _checked_names(names)
+        self.names, self.index = _index_names(listed)
         self.parents = _checked_parents(parents, self.names)
-        self.order = self._depth_first()
+        self.children, self.order = _hierarchy(self.names, self.parents.tobytes())
         self.rest = self.checked_pose(rest, "rest")
         self.tips = self._checked_tips(tips)
 
     @cached_property
-    def children(self) -> tuple[tuple[int, ...], ...]:
-        children: list[list[int]] = [[] for _ in self.names]
-        for bone, parent in enumerate(self.parents.tolist()):
-            if parent >= 0:
-                children[parent].append(bone)
-        return tuple(map(tuple, children))
+    def shape(self) -> tuple[object, ...]:
+        """A key for caches. It ignores a lone root's offset, which some datasets set per file."""
+        rest = self.rest.copy()
+        if np.count_nonzero(self.parents < 0) == 1:
+            rest[self.order[0], :3] = 0
+        return self.names, self.parents.tobytes(), rest.tobytes(), self.tips.tobytes()
 
     def ancestors(self, bone: int) -> list[int]:
         """From the parent up to the root."""
@@ -60,22 +61,6 @@ class Skeleton:
         # Nearly unit rotations stay as they are, so that a stored rig comes back bit for bit.
         pose[:, 3:] /= np.where(np.abs(length - 1) > 1e-6, length, 1.0)[:, None]
         return frozen(pose)
-
-    def _depth_first(self) -> Indices:
-        order = []
-        pending = np.flatnonzero(self.parents < 0)[::-1].tolist()
-        while pending:
-            order.append(pending.pop())
-            pending.extend(reversed(self.children[order[-1]]))
-        if len(order) < len(self.names):
-            bone = min(set(range(len(self.names))) - set(order))
-            for _ in self.names:
-                bone = self.parents[bone]
-            raise RetargetError(
-                f"The parents form a cycle through bone {self.names[bone]!r}. "
-                "Every chain of parents must end at a root, whose parent is -1."
-            )
-        return frozen(np.array(order, np.int32))
 
     def _checked_tips(self, tips: Tips | None) -> Float64s:
         array = np.zeros((len(self.names), 3))
@@ -111,18 +96,54 @@ def unique_names(names: Iterable[str]) -> list[str]:
     return unique
 
 
-def _index_names(names: tuple[Any, ...]) -> dict[str, int]:
-    if not names:
+def _checked_names(names: Iterable[str]) -> tuple[str, ...]:
+    if isinstance(names, str | bytes) or not isinstance(names, Iterable):
+        raise RetargetError(f"names must be a sequence with a string for each bone, not {names!r}.")
+    listed: tuple[Any, ...] = tuple(names)
+    if not listed:
         raise RetargetError("A rig needs at least one bone, but names is empty.")
-    index: dict[str, int] = {}
-    for bone, name in enumerate(names):
+    if set(map(type, listed)) == {str}:
+        return listed
+    for bone, name in enumerate(listed):
         if not isinstance(name, str):
             raise RetargetError(f"The name of bone {bone} is {name!r}, but must be a string.")
-        if index.setdefault(str(name), bone) != bone:
+    return tuple(map(str.__str__, listed))  # NumPy's strings print as np.str_('...')
+
+
+@lru_cache(_CACHED_HIERARCHIES)
+def _index_names(names: tuple[str, ...]) -> tuple[tuple[str, ...], dict[str, int]]:
+    index: dict[str, int] = {}
+    for bone, name in enumerate(names):
+        if index.setdefault(name, bone) != bone:
             raise RetargetError(
                 f"Bones {index[name]} and {bone} are both named {name!r}. Names must be unique."
             )
-    return index
+    return names, index
+
+
+@lru_cache(_CACHED_HIERARCHIES)
+def _hierarchy(
+    names: tuple[str, ...], parent_bytes: bytes
+) -> tuple[tuple[tuple[int, ...], ...], Indices]:
+    """Each bone's children, and the bones in depth-first order."""
+    parents = np.frombuffer(parent_bytes, np.int32).tolist()
+    children: list[list[int]] = [[] for _ in range(len(names) + 1)]  # the roots come last
+    for bone, parent in enumerate(parents):
+        children[parent].append(bone)
+    order = []
+    pending = children.pop()[::-1]
+    while pending:
+        order.append(pending.pop())
+        pending.extend(reversed(children[order[-1]]))
+    if len(order) < len(names):
+        bone = min(set(range(len(names))) - set(order))
+        for _ in names:
+            bone = parents[bone]
+        raise RetargetError(
+            f"The parents form a cycle through bone {names[bone]!r}. "
+            "Every chain of parents must end at a root, whose parent is -1."
+        )
+    return tuple(map(tuple, children)), frozen(np.array(order, np.int32))
 
 
 def _checked_parents(values: ArrayLike, names: tuple[str, ...]) -> Indices:

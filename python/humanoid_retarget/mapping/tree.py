@@ -1,19 +1,24 @@
 """A skeleton as plain lists, with the questions that the mappers ask of a hierarchy."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
 
+from .. import quaternions
 from ..arrays import Float64s
+from ..roles import SIDES
 from ..skeleton import Skeleton
+from .vectors import Vector, mean, minus
 
 Bones = dict[str, int]  # from role to bone
-Point = Sequence[float]
 
 
 class Tree:
-    """Bone -1 is a virtual root above all the real ones; lists hold its entry last."""
+    """A skeleton in one pose, by default its rest.
+
+    Bone -1 is a virtual root above all the real ones; lists hold its entry last.
+    """
 
     def __init__(self, skeleton: Skeleton, pose: Float64s | None = None) -> None:
         self.skeleton = skeleton
@@ -55,10 +60,13 @@ class Tree:
 
     @cached_property
     def world(self) -> Float64s:
-        return self.skeleton.world(self.pose).astype(float)
+        pose = self.pose.astype(float)
+        if len(self.children[-1]) == 1:
+            pose[self.children[-1], :3] = 0  # it differs from file to file, and must not matter
+        return self.skeleton.world(pose).astype(float)
 
     @cached_property
-    def position(self) -> list[Point]:
+    def position(self) -> list[Vector]:
         return [*self.world[:, :3].tolist(), (0.0, 0.0, 0.0)]
 
     def distance(self, first: int, second: int) -> float:
@@ -66,3 +74,38 @@ class Tree:
 
     def length(self, joints: Iterable[int]) -> float:
         return sum(self.distance(*segment) for segment in pairwise(joints))
+
+    def span(self, start: int, end: int) -> Vector:
+        return minus(self.position[end], self.position[start])
+
+    def middle(self, bones: Iterable[int]) -> Vector:
+        return mean([self.position[bone] for bone in bones])
+
+    @cached_property
+    def tip(self) -> list[Vector]:
+        """From each joint to its tip; zero where it has none."""
+        return list(quaternions.rotate(self.world[:, 3:], self.skeleton.tips).tolist())
+
+    @cached_property
+    def reach(self) -> list[float]:
+        """The length of the longest path from each joint down to a leaf's tip."""
+        reach = [*(math.hypot(*tip) for tip in self.tip), 0.0]
+        for bone in reversed(self.order):
+            parent = self.parent[bone]
+            reach[parent] = max(reach[parent], reach[bone] + self.distance(parent, bone))
+        return reach
+
+    @cached_property
+    def height(self) -> list[int]:
+        """The most bones on a path from each bone down to a leaf, both included."""
+        height = [1] * len(self.size)
+        for bone in reversed(self.order):
+            parent = self.parent[bone]
+            height[parent] = max(height[parent], height[bone] + 1)
+        return height
+
+
+def both(bones: Bones, part: str) -> list[int]:
+    """The left and the right bone of a part, or nothing unless both are mapped."""
+    roles = [f"{side}_{part}" for side in SIDES]
+    return [bones[role] for role in roles] if all(role in bones for role in roles) else []

@@ -129,11 +129,15 @@ def _indices(tree: Tree) -> Iterator[dict[str, int]]:
 
 
 def _index(tree: Tree, names: Sequence[str]) -> dict[str, int]:
-    """Of two bones with one key, such as a joint and its mesh, the one that carries more."""
+    """Of two bones with one key, the joint: not its mesh, nor the "__" connector before it."""
+
+    def rank(bone: int) -> tuple[bool, int]:
+        return not names[bone].startswith("__"), tree.size[bone]
+
     index: dict[str, int] = {}
     for bone in tree.order:
         key = name_key(names[bone])
-        if key not in index or tree.size[bone] > tree.size[index[key]]:
+        if key not in index or rank(bone) > rank(index[key]):
             index[key] = bone
     return index
 

@@ -1,0 +1,115 @@
+"""Finds the head by geometry: the joint above the shoulders that a neck leads up to."""
+
+import math
+from itertools import combinations
+
+from .posture import is_upright
+from .tree import Bones, Tree, both
+from .vectors import Vector, dot, minus, rejection, unit
+from .words import words_of
+
+_MOST_BONES = 7  # from the chest to the head
+_MOST_CHILDREN, _MOST_CANDIDATES = 24, 200
+# Lengths are in trunks, from the thighs to the shoulders.
+_USUAL_HEIGHT, _HEIGHT_SPREAD = 0.32, 0.2
+_LOWEST, _HIGHEST_NECK, _FARTHEST_ASIDE = -0.05, 0.55, 0.12
+_COINCIDENT = 0.01
+_MIRROR_TOLERANCE = 0.03
+_CROWN_RATIO = 1.15  # a last bone this much longer than the one before spans the skull
+# Scores.
+_HAS_NECK, _HAS_FACE, _HAS_TWIN, _NECK_GOES_ON = 0.8, 1.2, -2.0, -1.0
+_PER_EXTRA_BONE, _IS_CROWN, _IS_DOUBLE, _PER_TURN = -0.15, -1.2, -2.5, -4.0
+
+
+def find_head(tree: Tree, bones: Bones) -> int | None:
+    arms, thighs = both(bones, "upper_arm"), both(bones, "upper_leg")
+    if not (arms and thighs):
+        return None
+    chest = tree.fork(arms)
+    # Where the pose is no body, the clavicles may point anywhere, but start in the right place.
+    shoulders = tree.middle(arms if is_upright(tree, bones) else both(bones, "clavicle") or arms)
+    trunk = minus(shoulders, tree.middle(thighs))
+    across = unit(tree.span(*arms))
+    if not (size := math.hypot(*trunk)):
+        return None
+    # Toes that end in one more bone show an exporter that adds one to the head too.
+    has_ends = any(tree.height[foot] > 2 for foot in both(bones, "foot"))
+    scores = {}
+    for bone, depth in _candidates(tree, chest, [*arms, *thighs]):
+        offset = minus(tree.position[bone], shoulders)
+        height = dot(offset, trunk) / size**2
+        if (
+            height > _LOWEST
+            and abs(dot(offset, across)) < _FARTHEST_ASIDE * size + height * size / 2
+        ):
+            scores[bone] = _score(tree, bone, depth, height, trunk, has_ends)
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _candidates(tree: Tree, chest: int, limbs: list[int]) -> list[tuple[int, int]]:
+    """Bones and their depths. The neck may branch off one bone below the arms."""
+    forks = [chest] if chest < 0 else [chest, tree.parent[chest]]
+    found = [
+        (bone, 1)
+        for fork in forks
+        for bone in tree.children[fork]
+        if not any(tree.carries(bone, limb) for limb in limbs)
+    ]
+    for bone, depth in found:
+        if depth < _MOST_BONES and len(found) < _MOST_CANDIDATES:
+            found.extend((child, depth + 1) for child in tree.children[bone])
+    return [pair for pair in found if not words_of(tree.names[pair[0]]).say("end", "other")]
+
+
+def _score(
+    tree: Tree, bone: int, depth: int, height: float, trunk: Vector, has_ends: bool
+) -> float:
+    parent, size = tree.parent[bone], math.hypot(*trunk)
+    incoming = tree.distance(parent, bone)
+    score = -math.log1p(((height - _USUAL_HEIGHT) / _HEIGHT_SPREAD) ** 2)
+    score += _HAS_NECK + _PER_EXTRA_BONE * (depth - 2) if depth > 1 else 0.0
+    score += _HAS_FACE * _has_face(tree, bone, size)
+    score += _IS_DOUBLE * (incoming < _COINCIDENT * size)
+    aside = math.hypot(*rejection(tree.span(parent, bone), trunk)) / size
+    score += _PER_TURN * max(0.0, aside - incoming / size / 2)
+    if depth > 1 and _has_face(tree, parent, size) and tree.size[bone] < tree.size[parent] / 2:
+        score -= _HAS_FACE
+    if _has_twin(tree, bone, size):
+        score += _HAS_TWIN
+    is_last = has_ends and tree.height[bone] == 2
+    if not is_last and _neck_goes_on(tree, bone, height if depth > 1 else 0.0, size, trunk):
+        score += _NECK_GOES_ON
+    if depth > 2 and not tree.children[bone]:
+        spans_skull = incoming > _CROWN_RATIO * tree.distance(tree.parent[parent], parent)
+        score += _IS_CROWN * ((spans_skull or has_ends) and tree.reach[bone] <= incoming * 1.001)
+    return score
+
+
+def _neck_goes_on(tree: Tree, bone: int, height: float, size: float, trunk: Vector) -> bool:
+    """Whether the next bone is one more vertebra, and too short and low to span the skull."""
+    if len(tree.children[bone]) != 1:
+        return False
+    step = tree.span(bone, tree.children[bone][0])
+    rise = dot(step, trunk) / size
+    longest = _CROWN_RATIO * tree.distance(tree.parent[bone], bone)
+    return math.hypot(*step) / 2 < rise < longest and height + rise / size < _HIGHEST_NECK
+
+
+def _has_face(tree: Tree, bone: int, size: float) -> bool:
+    """Whether two children mirror each other, as eyes, ears and strands of hair do."""
+    children = tree.children[bone][:_MOST_CHILDREN]
+    doubles = [child for child in children if tree.distance(bone, child) < _COINCIDENT * size]
+    features = [*children, *(feature for double in doubles for feature in tree.children[double])]
+    return any(_mirror(tree, *pair, size) for pair in combinations(features[:_MOST_CHILDREN], 2))
+
+
+def _has_twin(tree: Tree, bone: int, size: float) -> bool:
+    siblings = tree.children[tree.parent[bone]][:_MOST_CHILDREN]
+    alike = [other for other in siblings if tree.size[other] == tree.size[bone]]
+    return any(_mirror(tree, bone, other, size) for other in alike)
+
+
+def _mirror(tree: Tree, first: int, second: int, size: float) -> bool:
+    offsets = [tree.distance(tree.parent[bone], bone) for bone in (first, second)]
+    is_apart = tree.distance(first, second) > _COINCIDENT * size
+    return is_apart and math.isclose(*offsets, rel_tol=_MIRROR_TOLERANCE)

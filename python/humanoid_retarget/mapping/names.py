@@ -1,0 +1,166 @@
+"""Maps an unknown rig by the words in its bones' names.
+
+A word alone is ambiguous: a "shoulder" may be the clavicle or the upper arm, and a "leg" the thigh
+or the shin. So each limb is the chain of ancestors whose words fit its parts best, in order.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from ..roles import ARM_PARTS, ARMS, DIGITS, LEG_PARTS, LEGS, SIDES
+from .tree import Bones, Tree, both
+from .trunk import find_hips
+from .words import Words, words_of
+
+# How well a meaning fits each part of a limb.
+_FITS: dict[str, dict[str, float]] = {
+    "clavicle": {"clavicle": 1.0},
+    "scapula": {"clavicle": 0.7},
+    "shoulder": {"clavicle": 0.9, "upper_arm": 0.7},
+    "arm": {"upper_arm": 0.9, "lower_arm": 0.5},
+    "upper_arm": {"upper_arm": 1.0},
+    "lower_arm": {"lower_arm": 1.0},
+    "wrist": {"hand": 0.95},
+    "hand": {"hand": 1.0},
+    "hip": {"upper_leg": 0.7},
+    "hips": {"upper_leg": 0.3},
+    "leg": {"upper_leg": 0.8, "lower_leg": 0.7},
+    "upper_leg": {"upper_leg": 1.0},
+    "lower_leg": {"lower_leg": 1.0},
+    "ankle": {"foot": 1.0},
+    "foot": {"foot": 0.95, "toe": 0.5},
+    "toe": {"toe": 1.0},
+}
+_OPTIONAL_PARTS = ("clavicle", "toe")
+_OPTIONAL_WEIGHT = 0.3
+_HELPER_WEIGHT = 0.5
+_UNKNOWN_WORD_WEIGHT = 0.93
+_DEFORM_WEIGHT = 1.1
+_LOOSE_FIT = 0.9  # a bone outside its limb's hierarchy needs an unambiguous word
+
+_Chain = tuple[float, Bones]
+
+
+def map_by_names(tree: Tree) -> Bones:
+    """Hips, head and limbs, as far as the names tell."""
+    words = [words_of(name) for name in tree.names]
+    bones: Bones = {}
+    for side in SIDES:
+        fits = {bone: _fits(words[bone]) for bone in tree.order if words[bone].side == side}
+        for parts in (ARM_PARTS, LEG_PARTS):
+            limb = _best_chain(tree, words, fits, parts)
+            _add_loose_parts(tree, words, fits, parts, limb)
+            if "hand" in limb:
+                limb["hand"] = _wrist_or_hand(tree, words, limb["hand"])
+            bones |= {f"{side}_{part}": bone for part, bone in limb.items()}
+    if (head := _head(tree, words, bones)) is not None:
+        bones["head"] = head
+    if (hips := find_hips(tree, bones)) is not None:
+        bones["hips"] = hips
+    return bones
+
+
+def names_every_joint(tree: Tree, bones: Bones) -> bool:
+    """False where a limb goes on past its last named joint, as in "arm_1", "arm_2", "arm_3"."""
+    return not any(
+        tree.children[bones[middle]]
+        for side in SIDES
+        for *_, middle, end in (ARMS[side], LEGS[side][:3])
+        if middle in bones and end not in bones
+    )
+
+
+def _trust(words: Words) -> float:
+    """How likely a bone with these words is a joint of the body at all."""
+    if words.say("end", "other"):
+        return 0.0
+    helper = _HELPER_WEIGHT if words.say("helper") else 1.0
+    deform = _DEFORM_WEIGHT if words.say("deform") else 1.0
+    return helper * deform * _UNKNOWN_WORD_WEIGHT**words.unknown
+
+
+def _fits(words: Words) -> dict[str, float]:
+    if words.say("toe"):
+        return _FITS["toe"]
+    if words.say(*DIGITS, "finger", "metacarpal"):
+        return {}
+    for limb in ("arm", "leg"):
+        for half in ("upper", "lower"):
+            if {limb, half} <= words.meanings:
+                return _FITS[f"{half}_{limb}"]
+    # In "arm_elbow" the general word only names the limb.
+    meanings = sorted(words.meanings.intersection(_FITS))
+    meanings = [meaning for meaning in meanings if meaning not in ("arm", "leg")] or meanings
+    return {part: fit for meaning in meanings for part, fit in _FITS[meaning].items()}
+
+
+def _best_chain(
+    tree: Tree, words: Sequence[Words], fits: Mapping[int, dict[str, float]], parts: Sequence[str]
+) -> Bones:
+    """Of equal chains the one that starts highest, which is right for limbs split in two."""
+    nothing: _Chain = (0.0, {})
+    # For each bone, the best chain at or above it that uses only the first n parts.
+    best = {-1: [nothing] * (len(parts) + 1)}
+    for bone in tree.order:
+        best[bone] = above = best[tree.parent[bone]]
+        if fit := fits.get(bone):
+            best[bone] = chains = [nothing]
+            for place, part in enumerate(parts):
+                weight = _OPTIONAL_WEIGHT if part in _OPTIONAL_PARTS else 1.0
+                gain = fit.get(part, 0.0) * weight * _trust(words[bone])
+                options = [above[place + 1], chains[-1]]
+                if gain:
+                    options.append((above[place][0] + gain, above[place][1] | {part: bone}))
+                chains.append(max(options, key=lambda chain: chain[0]))
+
+    def rank(chain: _Chain) -> tuple[float, int]:
+        return round(chain[0], 6), sum(tree.size[bone] for bone in chain[1].values())
+
+    return dict(max((chains[-1] for chains in best.values()), key=rank)[1])
+
+
+def _add_loose_parts(
+    tree: Tree,
+    words: Sequence[Words],
+    fits: Mapping[int, dict[str, float]],
+    parts: Sequence[str],
+    limb: Bones,
+) -> None:
+    """Such as a foot that hangs from the root, to be posed by IK."""
+    for part in parts:
+        loose = [
+            bone
+            for bone, fit in fits.items()
+            if part not in limb
+            and fit.get(part, 0.0) >= _LOOSE_FIT
+            and _trust(words[bone]) > _HELPER_WEIGHT * _DEFORM_WEIGHT
+            and not any(tree.carries(bone, other) for other in limb.values())
+        ]
+        if loose:
+            limb[part] = max(loose, key=lambda bone: (_trust(words[bone]), tree.size[bone]))
+
+
+def _wrist_or_hand(tree: Tree, words: Sequence[Words], hand: int) -> int:
+    """Trackers put a "hand" in the palm, as a leaf or beside the thumb, past the real joint."""
+    wrist = tree.parent[hand]
+    if wrist < 0 or not words[wrist].say("wrist") or words[wrist].say("helper"):
+        return hand
+    beside_thumb = any(words[child].digit for child in tree.children[wrist])
+    return wrist if beside_thumb or not tree.children[hand] else hand
+
+
+def _head(tree: Tree, words: Sequence[Words], bones: Bones) -> int | None:
+    arms = both(bones, "upper_arm")
+    chest = tree.fork(arms) if arms else -1
+    heads = [
+        bone
+        for bone in tree.order
+        if words[bone].say("head")
+        and words[bone].side is None
+        and _trust(words[bone])
+        and not any(tree.carries(bone, other) for other in bones.values())
+    ]
+
+    def rank(bone: int) -> tuple[bool, bool, float]:
+        return tree.carries(chest, bone), not words[bone].say("neck"), _trust(words[bone])
+
+    return max(heads, key=rank, default=None)

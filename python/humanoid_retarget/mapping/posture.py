@@ -1,0 +1,68 @@
+"""What a mapped skeleton is doing in one pose."""
+
+import math
+
+from .tree import Bones, Tree, both
+from .vectors import Vector, cosine, dot, minus, rejection
+
+_UPRIGHT_COSINE = math.cos(math.radians(50))  # between the trunk and the reversed legs
+_STRAIGHT_COSINE = math.cos(math.radians(25))
+_FORELEG_COSINE = math.cos(math.radians(45))  # between the arms and the way down
+_FORELEG_SHORTFALL = 0.35  # of the legs' extent
+
+
+def trunk_vector(tree: Tree, bones: Bones) -> Vector:
+    """From between the thighs to between the shoulders, or else to the neck."""
+    arms = (
+        both(bones, "upper_arm") or [bones[role] for role in ("neck", "head") if role in bones][:1]
+    )
+    thighs = both(bones, "upper_leg")
+    return minus(tree.middle(arms), tree.middle(thighs)) if arms and thighs else (0.0, 0.0, 0.0)
+
+
+def is_upright(tree: Tree, bones: Bones) -> bool:
+    """Whether the legs lead away from the trunk, whichever way is up."""
+    legs = _limb_vector(tree, bones, "upper_leg", "lower_leg", "foot")
+    return -cosine(trunk_vector(tree, bones), legs) > _UPRIGHT_COSINE
+
+
+def is_folded(tree: Tree, bones: Bones) -> bool:
+    """Whether this is the zero pose of a bone-aligned rig, whose limbs all lie along one line."""
+    limbs = [
+        tree.span(bones[f"{side}_{start}"], bones[f"{side}_{end}"])
+        for start, end in (("upper_leg", "lower_leg"), ("upper_arm", "lower_arm"))
+        for side in ("left", "right")
+        if f"{side}_{start}" in bones and f"{side}_{end}" in bones
+    ]
+    lines = [*limbs, trunk_vector(tree, bones)]
+    along = all(abs(cosine(lines[0], line)) > _STRAIGHT_COSINE for line in lines)
+    return along and not is_upright(tree, bones)
+
+
+def is_on_all_fours(tree: Tree, bones: Bones) -> bool:
+    """Whether the trunk lies across the legs, and the arms reach down to the same floor."""
+    if is_upright(tree, bones) or is_folded(tree, bones):
+        return False
+    legs = _limb_vector(tree, bones, "upper_leg", "lower_leg", "foot")
+    down = rejection(legs, trunk_vector(tree, bones))
+    arms = _limb_vector(tree, bones, "upper_arm", "lower_arm", "hand")
+    if cosine(arms, down) < _FORELEG_COSINE:
+        return False
+    hands, feet, hips = (
+        max(dot(tree.position[bone], down) for bone in bones_below)
+        for bones_below in (
+            tree.subtree(bones.get("left_hand", bones["left_upper_arm"])),
+            tree.subtree(bones.get("left_foot", bones["left_upper_leg"])),
+            [bones["left_upper_leg"]],
+        )
+    )
+    return abs(feet - hands) < _FORELEG_SHORTFALL * (feet - hips)
+
+
+def _end(bones: Bones, middle: str, end: str) -> list[int]:
+    return both(bones, end) or both(bones, middle)
+
+
+def _limb_vector(tree: Tree, bones: Bones, start: str, middle: str, end: str) -> Vector:
+    starts, ends = both(bones, start), _end(bones, middle, end)
+    return minus(tree.middle(ends), tree.middle(starts)) if starts and ends else (0.0, 0.0, 0.0)
