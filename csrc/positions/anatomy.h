@@ -1,0 +1,18 @@
+/* Finds a figure's rest offsets, and a neutral stance, from a sample of its frames. */
+#ifndef HR_ANATOMY_H
+#define HR_ANATOMY_H
+
+#include "positions/rules.h"
+
+typedef struct {
+    const double *lengths;    /* [HR_ROLES]; from the parent */
+    const hr_vec *directions; /* [HR_ROLES]; of each offset in a typical T-pose, of any length */
+    bool is_known;            /* whether those are this very skeleton's */
+    hr_vec up;                /* of the positions; only the stance depends on it */
+} hr_anatomy;
+
+/* Fills `rules`, and `stance` [bones] with local poses that stand on the floor, Y-up. */
+void hr_find_anatomy(const hr_sticks *figure, const hr_anatomy *anatomy, hr_stick_rules *rules,
+                     hr_pose *stance);
+
+#endif

@@ -1,0 +1,108 @@
+"""Reads joints or features, and solves the rotations from the positions."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...arrays import Floats
+from ...errors import FormatError, PoseError, warn
+from ...positions import fit_clip, shape_remedy
+from ...sticks import SMPL_JOINT_COUNTS, smpl_sticks
+from ..contents import Contents, Motion, Take
+from ..numpy_files import PickledArrayError, read_npy
+from ..options import Limits, LoadOptions, check_limit, limits_of
+from ..smpl.shape import finite_numbers
+from .features import CONTACTS, FPS, WIDTH, bones_of, decode
+from .statistics import statistics_of
+
+_BYTES_PER_FRAME = 4096  # the float64 features, their positions and the poses
+_KIT_SHAPES = ((251,), (21, 3))
+_LIMBS = [3, 4, 6, 7]  # thighs and shins, among the bones
+_LIMB_RANGE_M = (0.15, 0.7)
+_NEAR_FLOOR = 0.25  # thigh lengths
+
+
+def read(path: Path, options: LoadOptions) -> Contents:
+    limits = limits_of(options)
+    array, contacts = read_frames(path, limits), None
+    statistics = statistics_of(options, limits)
+    if array.ndim == 2:
+        mean, std = statistics or (0.0, 1.0)
+        features = array.astype(np.float64) * std + mean
+        positions, contacts = decode(features), features[:, CONTACTS] > 0.5
+    elif statistics:
+        raise FormatError(
+            f"{path}: holds positions, which are never normalised. Drop mean= and std=."
+        )
+    else:
+        positions = array
+    sticks, fps = smpl_sticks(positions.shape[1]), options.get("fps") or FPS
+    check_limit(limits, "max_bones", len(sticks.names), path)
+    unit = options.get("meters_per_unit") or (1.0 if array.ndim == 2 else None)
+    try:
+        clip = fit_clip(
+            positions, sticks, fps, options.get("up") or "+y", unit, keep_positions=True
+        )
+    except PoseError as error:
+        raise FormatError(f"{path}: {error}") from None
+    if array.ndim == 2:
+        _check_proportions(positions, path, was_normalized=statistics is not None)
+    elif options.get("up") is None:
+        _check_up(positions.astype(np.float64), path)
+    take = Take(None, lambda: Motion(clip.poses, clip.fps, contacts))
+    return Contents(clip.rig._skeleton, [take], description=clip.rig._description)
+
+
+def read_frames(path: Path, limits: Limits) -> NDArray[Any]:
+    """(frames, 263) or (frames, joints, 3), with at least one frame."""
+    try:
+        array = read_npy(path, limits)
+    except PickledArrayError as error:
+        raise FormatError(
+            f"{error} For an MDM results.npy that you trust, save one sample: numpy.save('0.npy', "
+            "numpy.load(path, allow_pickle=True).item()['motion'][0].transpose(2, 0, 1))."
+        ) from None
+    accepted = [(WIDTH,), *((count, 3) for count in SMPL_JOINT_COUNTS)]
+    if array.shape[:1] == (1,) and array.shape[2:] in accepted:
+        array = array[0]
+    if array.shape[1:] not in accepted:
+        raise FormatError(
+            f"{path}: has shape {array.shape}, but HumanML3D is (frames, 22, 3) or "
+            f"(frames, {WIDTH}). {_remedy(array.shape)}"
+        )
+    if not len(array):
+        raise FormatError(f"{path}: has no frames, so it holds no body. Export it again.")
+    check_limit(limits, "max_bytes", len(array) * _BYTES_PER_FRAME, path)
+    return finite_numbers(array, path)
+
+
+def _remedy(shape: tuple[int, ...]) -> str:
+    if shape == (WIDTH,):
+        return "A Mean.npy or Std.npy goes to mean= or std= when a motion is loaded."
+    if WIDTH in shape[:-1]:
+        return f"For MDM's (samples, {WIDTH}, 1, frames), save array[i].squeeze().T."
+    if shape[-1:] == (WIDTH,):
+        return "For a batch, save one sample at a time: array[i]."
+    if shape[1:] in _KIT_SHAPES:
+        return "KIT-ML has other joints: pass its positions and their roles to from_positions()."
+    if len(shape) > 2 and shape[-2:] != (3, 3) and (len(shape) == 4 or shape[1] == 3):
+        return shape_remedy(shape)
+    return (
+        "For other joints use from_positions() with their roles; for rotations, from_rotations()."
+    )
+
+
+def _check_proportions(positions: Floats, path: Path, *, was_normalized: bool) -> None:
+    lengths = np.linalg.norm(bones_of(positions)[:, _LIMBS], axis=-1)
+    if np.mean((_LIMB_RANGE_M[0] < lengths) & (lengths < _LIMB_RANGE_M[1])) < 0.9:
+        remedy = "If it is not normalised, drop" if was_normalized else "If it is normalised, pass"
+        warn(f"{path}: decodes to no human body. {remedy} mean= and std= (--mean and --std).")
+
+
+def _check_up(positions: Floats, path: Path) -> None:
+    thigh = np.median(np.linalg.norm(bones_of(positions)[:, _LIMBS], axis=-1))
+    _, low_y, low_z = np.abs(np.median(positions.min(axis=1), axis=0))
+    if low_z < _NEAR_FLOOR * thigh < low_y and np.median(positions[:, 0, 2]) > 1.5 * thigh:
+        warn(f"{path}: is read as Y-up, but seems to stand on a Z-up floor. If so, pass up='+z'.")

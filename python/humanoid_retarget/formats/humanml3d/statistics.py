@@ -1,0 +1,41 @@
+"""The mean and the deviation that models normalise the features with."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...arrays import Float64s, as_array
+from ...errors import FormatError
+from ..numpy_files import read_npy
+from ..options import Limits, PathLike, SaveOptions
+from ..smpl.shape import finite_numbers
+from .features import WIDTH
+
+
+def statistics_of(options: SaveOptions, limits: Limits) -> tuple[Float64s, Float64s] | None:
+    mean, std = options.get("mean"), options.get("std")
+    if mean is None and std is None:
+        return None
+    if mean is None or std is None:
+        raise FormatError("mean= and std= go together. Pass both Mean.npy and Std.npy, or neither.")
+    deviation = _vector(std, "std", limits)
+    if not (deviation > 0).all():
+        column = deviation.argmin()
+        raise FormatError(
+            f"std is {deviation[column]:g} in column {column}, but must be positive. "
+            "Check that mean= and std= are not swapped."
+        )
+    return _vector(mean, "mean", limits), deviation
+
+
+def _vector(source: PathLike | ArrayLike, what: str, limits: Limits) -> Float64s:
+    is_path = isinstance(source, str | os.PathLike)
+    array = read_npy(Path(source), limits) if is_path else as_array(source, what)  # type: ignore[arg-type]
+    if array.squeeze().shape != (WIDTH,):
+        raise FormatError(
+            f"{what} has shape {array.shape}, but must be ({WIDTH},). "
+            f"Pass HumanML3D's {what.title()}.npy, or the one that came with the model."
+        )
+    return finite_numbers(array.squeeze(), what).astype(np.float64)

@@ -1,0 +1,61 @@
+"""Writes the 263 features."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ... import quaternions
+from ...arrays import Float64s, as_array
+from ...clip import Clip
+from ...errors import FormatError
+from ..files import replacing
+from ..numpy_files import read_npy
+from ..options import Limits, PathLike, SaveOptions
+from ..smpl.models import BODY_JOINTS, SMPL
+from ..smpl.shape import Shape, finite_numbers, model_joints
+from ..smpl.writing import joint_bones, on_model, turn_upright
+from .features import FPS, WIDTH, bones_of, decode, encode, normalized, with_lengths
+from .statistics import statistics_of
+
+
+def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
+    mean, std = statistics_of(options, Limits()) or (0.0, 1.0)
+    body_model = options.get("body_model")
+    joints = None if body_model is None else _skeleton_joints(body_model)
+    positions = _positions(on_model(clips[0], path, SMPL, None)[0], path)
+    if joints is not None:
+        positions = with_lengths(positions, np.linalg.norm(bones_of(joints), axis=-1))
+    features = (encode(normalized(positions)) - mean) / std
+    with replacing(path) as file:
+        np.save(file, features.astype(np.float32))
+
+
+def _positions(clip: Clip, path: Path) -> Float64s:
+    """Y-up, in metres, at the dataset's rate."""
+    if len(clip) > 1 and clip.fps != FPS:
+        clip = clip.resample(FPS)
+    if len(clip) < 2:
+        raise FormatError(
+            f"{path}: HumanML3D stores the steps between frames, so it needs at least two frames "
+            f"at {FPS:g} fps. Use a longer clip, or another format."
+        )
+    world = clip.rig.world(clip.poses.astype(np.float64))
+    positions = world[:, joint_bones(clip.rig, BODY_JOINTS, SMPL), :3] * clip.rig.meters_per_unit
+    return quaternions.rotate(turn_upright(clip.rig, "+y"), positions)
+
+
+def _skeleton_joints(body_model: PathLike | ArrayLike) -> Float64s:
+    """Besides a body model, any file of the dataset serves: all share one skeleton."""
+    if not isinstance(body_model, str | os.PathLike):
+        body_model = as_array(body_model, "body_model")
+    elif Path(body_model).suffix.lower() == ".npy":
+        body_model = read_npy(Path(body_model), Limits())
+    if isinstance(body_model, np.ndarray) and body_model.size:
+        if body_model.shape[1:] == (WIDTH,):
+            body_model = decode(finite_numbers(body_model[:1], "body_model").astype(np.float64))
+        if body_model.ndim == 3:
+            body_model = body_model[0]
+    return model_joints(body_model, Shape(), Limits())
