@@ -3,52 +3,9 @@
 #include "evaluate/statistics.h"
 
 #include "math/lanes.h"
+#include "math/selection.h"
 
 enum { SAMPLE = 1024, SAMPLE_MARGIN = 24, CHUNK = 512 };
-
-/* Moves the values that pass to the front, without a branch on them. Returns how many passed. */
-HR_INLINE ptrdiff_t partition(float *values, ptrdiff_t count, float pivot, bool or_equal) {
-    ptrdiff_t passed = 0;
-    for (ptrdiff_t i = 0; i < count; i++) {
-        float value = values[i];
-        values[i] = values[passed];
-        values[passed] = value;
-        passed += or_equal ? !(value > pivot) : value < pivot;
-    }
-    return passed;
-}
-
-static uint32_t next_random(uint32_t *state) {
-    *state = *state * 1664525U + 1013904223U;
-    return *state;
-}
-
-static ptrdiff_t random_below(uint32_t *state, ptrdiff_t limit) {
-    return (ptrdiff_t)(next_random(state) * 0x1p-32 * (double)limit);
-}
-
-/* The value of a rank; no value after it is left smaller. */
-static float select_rank(float *values, ptrdiff_t count, ptrdiff_t rank) {
-    uint32_t state = 1;
-    while (count > 1) {
-        float pivot = values[random_below(&state, count)];
-        ptrdiff_t passed = partition(values, count, pivot, false);
-        if (rank < passed) {
-            count = passed;
-            continue;
-        }
-        if (passed == 0) {
-            passed = partition(values, count, pivot, true);
-            if (rank < passed) {
-                return pivot;
-            }
-        }
-        values += passed;
-        count -= passed;
-        rank -= passed;
-    }
-    return values[0];
-}
 
 /* The values in sorted order are: those under `low`, ties with it, `inside`, ties with `high`. */
 typedef struct {
@@ -65,13 +22,13 @@ static bracket sampled_bracket(const float *values, ptrdiff_t count, double shar
     uint32_t state = 1;
     ptrdiff_t step = count / SAMPLE, rank = (ptrdiff_t)(share * SAMPLE);
     for (ptrdiff_t i = 0; i < SAMPLE; i++) {
-        sample[i] = values[i * count / SAMPLE + random_below(&state, step)];
+        sample[i] = values[i * count / SAMPLE + hr_random_below(&state, step)];
     }
     if (rank >= SAMPLE_MARGIN) {
-        around.low = select_rank(sample, SAMPLE, rank - SAMPLE_MARGIN);
+        around.low = hr_select_rank(sample, SAMPLE, rank - SAMPLE_MARGIN);
     }
     if (rank + SAMPLE_MARGIN < SAMPLE) {
-        around.high = select_rank(sample, SAMPLE, rank + SAMPLE_MARGIN);
+        around.high = hr_select_rank(sample, SAMPLE, rank + SAMPLE_MARGIN);
     }
     return around;
 }
@@ -125,7 +82,7 @@ static float value_of_rank(const bracket *around, float *kept, ptrdiff_t rank) {
     if (rank < 0) {
         return around->low;
     }
-    return rank < around->inside ? select_rank(kept, around->inside, rank) : around->high;
+    return rank < around->inside ? hr_select_rank(kept, around->inside, rank) : around->high;
 }
 
 static double quantile(const float *values, ptrdiff_t count, double share, float *kept) {

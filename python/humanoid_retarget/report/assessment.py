@@ -107,5 +107,5 @@ def _intended(role: str, mode: str, pairing: Pairing) -> str:
     if mode != ABSOLUTE:
         return "keeps its own anatomy"
     if role.endswith("leg"):
-        return "bends to plant the foot"
-    return "bends where the hands meet" if any(role in limb[:2] for limb in LIMBS) else ""
+        return "may bend to plant the foot"
+    return "may bend where hands meet" if any(role in limb[:2] for limb in LIMBS) else ""

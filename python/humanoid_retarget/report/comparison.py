@@ -15,7 +15,7 @@ from .tolerances import KERNEL_LIMITS
 
 DIRECTION, ROTATION, POSITION, REAL = range(4)
 _LIMITS = np.array(KERNEL_LIMITS, np.float32)
-_SAME_RATE = 1e-4  # BVH rounds its frame time
+_SAME_RATE = 5e-4  # BVH rounds its frame time, and 29.97 is not 30
 
 
 class Comparison(NamedTuple):

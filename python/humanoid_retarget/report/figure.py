@@ -84,13 +84,8 @@ class Figure:
         ]
 
 
-def parent_role(role: str, roles: Iterable[str]) -> str | None:
-    """The nearest of `roles` toward the hips."""
-    present = set(roles)
-    return next((other for other in _toward_hips(role) if other in present), None)
-
-
-def _toward_hips(role: str) -> list[str]:
+def toward_hips(role: str) -> list[str]:
+    """Every role that can carry this one, nearest first."""
     chain = CHAIN_OF[role]
     before = list(reversed(chain[: chain.index(role)]))
     side, _, part = chain[0].partition("_")
@@ -99,5 +94,5 @@ def _toward_hips(role: str) -> list[str]:
     if part == "upper_leg":
         return [*before, "hips"]
     if part == "clavicle":
-        return before + _toward_hips("neck")
-    return [*before, f"{side}_hand", *_toward_hips(f"{side}_hand")]
+        return before + toward_hips("neck")
+    return [*before, f"{side}_hand", *toward_hips(f"{side}_hand")]

@@ -73,8 +73,8 @@ class Inquiry:
             return None
         error, flips = errors[REAL, row], own_flips(self.pairing, self.compared, row)
         wrong = error > limit
-        if (parent := self.pairing.judged_parents[row]) is not None:
-            above = errors[REAL, parent]
+        if ancestors := self.pairing.ancestors[row]:
+            above = errors[REAL, ancestors].max(axis=0)
             wrong &= (above <= tolerances.ERROR_DEG) | (error > above + tolerances.INHERITED_DEG)
         if flips.any():
             jumps = self.compared.flips[row]
@@ -150,8 +150,9 @@ class Inquiry:
 def own_flips(pairing: Pairing, compared: Comparison, row: int) -> Flags:
     """The frames at which a role flips, unless it only follows a parent that flips."""
     flips = compared.flips[row] > 0
-    parent = pairing.parent_rows[row]
-    return np.asarray(flips if parent is None else flips & (compared.flips[parent] == 0))
+    for parent in pairing.ancestors[row][:1]:
+        flips &= compared.flips[parent] == 0
+    return np.asarray(flips)
 
 
 def _times(count: int) -> str:

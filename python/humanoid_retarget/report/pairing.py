@@ -10,7 +10,7 @@ from .. import quaternions
 from ..arrays import Float64s, frozen
 from ..rig import Rig
 from ..roles import ARMS, FINGER_ROLES, LEGS, ROLES
-from .figure import Figure, parent_role
+from .figure import Figure, toward_hips
 from .redistribution import chain_guides, shared_roles
 from .segments import canonical_frames, shared_segment
 
@@ -36,6 +36,7 @@ class Pairing:
 
     Attributes:
         table: The rows, for a result that replays every change from rest.
+        ancestors: For each row, the rows toward the hips, nearest first.
         aligned: (roles, 4). A role that instead points where the source's does has the source's
             turn times this.
         has_toes: (2, 1). Whether both rigs have the left toe, and the right.
@@ -48,8 +49,10 @@ class Pairing:
         self.roles = [role for role in wanted if role in source.roles and role in result.roles]
         self.row = {role: row for row, role in enumerate(self.roles)}
         self.shared = shared_roles(*figures)
-        self.parent_rows = self._nearest_rows(self.roles)
-        self.judged_parents = self._nearest_rows(list(filter(self.is_judged, self.roles)))
+        self.ancestors = [
+            [self.row[other] for other in toward_hips(role) if other in self.row]
+            for role in self.roles
+        ]
         self.segments = [shared_segment(role, *figures) for role in self.roles]
         between = chain_guides(*figures)
         self.guides = np.array([between.get(r, (figures[0].bone[r],) * 2) for r in self.roles])
@@ -80,9 +83,6 @@ class Pairing:
     def is_judged(self, role: str) -> bool:
         """No one joint of a finger with other phalanges has a right answer."""
         return role not in self.shared or role not in FINGER_ROLES
-
-    def _nearest_rows(self, among: list[str]) -> list[int | None]:
-        return [self.row.get(parent_role(role, among) or "") for role in self.roles]
 
     def _limb_rows(self, limb: tuple[str, ...]) -> list[int]:
         whole = all(role in self.row for role in limb)

@@ -6,8 +6,8 @@ import numpy as np
 
 from .. import quaternions
 from ..arrays import Float64s, Floats
-from ..roles import SIDES
-from .figure import FORWARD, LEFT, UP, Figure, parent_role
+from ..roles import ROLES, SIDES
+from .figure import FORWARD, LEFT, UP, Figure, toward_hips
 
 # In leg lengths, at rest: where a body part ends if no role lies beyond it.
 _STUBS = {
@@ -27,9 +27,8 @@ class Point(NamedTuple):
 
 def points_of(figure: Figure) -> list[Point]:
     """A point at each role's joint, and one at the end of each head, hand, finger and foot."""
-    roles = list(figure.bone)
-    parents = {role: parent_role(role, roles) for role in roles}
-    roles.sort(key=lambda role: _depth(role, parents))
+    roles = [role for role in ROLES if role in figure.bone]
+    parents = {role: next((r for r in toward_hips(role) if r in roles), None) for role in roles}
     points = [
         Point(figure.bone[role], roles.index(above) if above else -1, above or role, np.zeros(3))
         for role in roles
@@ -48,11 +47,6 @@ def positions_of(points: list[Point], figure: Figure, poses: Floats) -> Float64s
     offsets = np.reshape([points[at].offset for at in ends], (-1, 3))
     joints[..., ends, :] += quaternions.rotate(turns[..., ends, :], offsets)
     return joints
-
-
-def _depth(role: str, parents: dict[str, str | None]) -> int:
-    parent = parents[role]
-    return 0 if parent is None else 1 + _depth(parent, parents)
 
 
 def _end_of(role: str, figure: Figure) -> Float64s | None:

@@ -6,7 +6,7 @@ from ..roles import FINGER_ROLES
 
 ERROR_DEG = 10.0  # a role's real error beyond this is a finding
 FINGER_ERROR_DEG = 15.0
-INHERITED_DEG = 8.0  # a role no further off than its parent, plus this, is only carried along
+INHERITED_DEG = 8.0  # a role no further off than an ancestor, plus this, is only carried along
 SPAN_GAP_S = 0.2  # a shorter pause does not end a finding's span
 
 PLANTED_HEIGHT_LEGS = 0.024  # 2 cm, on legs of 0.85 m
