@@ -6,7 +6,10 @@
 #include "stance/stance.h"
 #include "stance/vertical.h"
 
-enum { POSTURE_WIDTH = sizeof(hr_posture) / sizeof(double) };
+enum {
+ POSTURE_WIDTH = sizeof(hr_posture) / sizeof(double),
+ CONVENTION_WIDTH = sizeof(hr_convention) / sizeof(double),
+};
 
 static void *doubles(PyObject *array, const char *name, npy_intp rows, npy_intp width) {
     return hr_array_data(array, &(hr_array_spec){name, NPY_FLOAT64, 2, {rows, width}, false});
@@ -132,7 +135,7 @@ static PyObject *infer_stance(PyObject *Py_UNUSED(module), PyObject *args) {
     size_t bones = (size_t)figure.tree.bones;
     hr_array_spec spec = {"pose", NPY_FLOAT64, 2, {figure.tree.bones, HR_POSE_WIDTH}, true};
     job.legs_only = legs_only;
-    job.convention = doubles(conventions, "conventions", HR_BODY_ROLES, 4);
+    job.convention = doubles(conventions, "conventions", HR_ROLES, CONVENTION_WIDTH);
     hr_pose *pose = job.convention ? hr_array_data(result, &spec) : NULL;
     if (!pose) {
         return NULL;

@@ -13,6 +13,7 @@ typedef struct {
 
 /* What a rig's family prescribes for one role. */
 typedef struct {
+    hr_vec along;   /* the bone's axis that runs along it, where its offsets do not tell; or zero */
     hr_vec forward; /* the bone's axis that faces forward, or up on feet and toes; or zero */
     double pitch;   /* radians: the forward lean of a trunk bone, the drop of a foot; or NaN */
 } hr_convention;
@@ -23,7 +24,7 @@ void hr_draft_from_motion(hr_draft *draft, const hr_samples *samples, hr_vec up)
 /* Takes everything but the legs from one pose, as it is. */
 void hr_keep_upper_body(hr_draft *draft, hr_posed posed, hr_vec up);
 
-void hr_draft_from_geometry(hr_draft *draft, const hr_convention convention[HR_BODY_ROLES]);
+void hr_draft_from_geometry(hr_draft *draft, const hr_convention convention[HR_ROLES]);
 
 /* Moves estimates onto what the skeleton alone suggests, where the rig is tidy enough for that. */
 void hr_snap_draft(hr_draft *draft);

@@ -10,6 +10,7 @@ static bool is_sole(int role) {
 
 static void swing_into_place(hr_draft *draft, int role, const hr_convention *convention) {
     hr_vec direction = hr_neutral_direction(role), along = draft->along[role];
+    along = hr_is_zero(convention[role].along) ? along : convention[role].along;
     if (hr_is_zero(along) && role != HR_HEAD) {
         along = draft->along[hr_carrying_role(draft->typical.figure, role)];
     }
@@ -56,7 +57,7 @@ static void roll_arm_with_hand(hr_draft *draft, int side) {
     }
 }
 
-void hr_draft_from_geometry(hr_draft *draft, const hr_convention convention[HR_BODY_ROLES]) {
+void hr_draft_from_geometry(hr_draft *draft, const hr_convention convention[HR_ROLES]) {
     place_hips(draft);
     for (int role = HR_SPINE0; role < HR_BODY_ROLES; role++) {
         if (role == HR_NECK) {

@@ -10,10 +10,11 @@ static const struct {
     double level_head;     /* degrees of lean up to which people keep their heads level */
     double straight_limb;  /* sine of the bend that may be anatomy, and shows no hinge */
     double half_trusted;   /* the summed bend at which a hinge counts as much as the mean twist */
-    double elbow_trust;    /* an elbow's hinge is up to 30 degrees off the vertical in a T-pose */
+    double elbow_rise;     /* slope; in a T-pose, elbows bend forward and 0 to 30 degrees upward */
     double planted_shin;   /* cosine of the most that a shin tilts above a flat foot */
     double planted_spread; /* leg lengths; an ankle this much above its lowest counts 1/e */
-} MOTION = {25, 5, 45, 0.25, 0.05, 1.0, 0.8, 0.015};
+    double level_foot;     /* a foot with less of its length level than this shows no heading */
+} MOTION = {25, 5, 45, 0.25, 0.05, 0.1, 0.8, 0.015, 0.4};
 
 typedef struct {
     const hr_samples *samples;
@@ -102,7 +103,7 @@ static void average_clavicles(hr_draft *draft, const evidence *seen) {
 }
 
 static void roll_onto_hinge(hr_draft *draft, const hr_samples *samples, int role, int upper,
-                            hr_vec bends_toward, double trust) {
+                            hr_vec bends_toward) {
     hr_vec hinge = HR_ORIGIN, direction = hr_neutral_direction(role);
     for (int frame = 0; frame < samples->frames; frame++) {
         hr_posed posed = hr_sample(samples, frame);
@@ -114,17 +115,25 @@ static void roll_onto_hinge(hr_draft *draft, const hr_samples *samples, int role
     hinge = hr_rotate(draft->world[role], hinge);
     double roll = hr_angle_about(direction, hinge, hr_cross(direction, bends_toward));
     if (fabs(roll) < HR_PI / 2) { /* or it is a bird's leg */
-        roll *= trust * hr_length(hinge) / (hr_length(hinge) + MOTION.half_trusted);
+        roll *= hr_length(hinge) / (hr_length(hinge) + MOTION.half_trusted);
         draft->world[role] = hr_mul(hr_about(direction, roll), draft->world[role]);
     }
 }
 
-static void straighten_limb(hr_draft *draft, const evidence *seen, int upper, hr_vec bends_toward,
-                            double trust) {
+static void straighten_limb(hr_draft *draft, const evidence *seen, int upper, hr_vec bends_toward) {
     for (int role = upper; role <= upper + 1; role++) {
         draft->world[role] =
             mean_carried(draft, seen->samples, seen->weight, role, draft->along[role]);
-        roll_onto_hinge(draft, seen->samples, role, upper, bends_toward, trust);
+        roll_onto_hinge(draft, seen->samples, role, upper, bends_toward);
+    }
+}
+
+/* An ankle hardly turns about the shin, whereas solvers of motion capture let a knee do so. */
+static void roll_shin_onto_foot(hr_draft *draft, int side) {
+    int shin = hr_limb_role(side, HR_LOWER_LEG), foot = hr_limb_role(side, HR_FOOT);
+    hr_vec toward = hr_in_bone(draft->typical, shin, hr_unit(hr_segment(draft->typical, foot)));
+    if (hr_length(hr_reject(toward, draft->along[shin])) > MOTION.level_foot) {
+        draft->world[shin] = hr_rolled(draft->world[shin], HR_AXIS_Y, toward, HR_AXIS_Z);
     }
 }
 
@@ -164,7 +173,8 @@ static void flatten_foot(hr_draft *draft, const evidence *seen, int side) {
         flat = hr_aimed(flat, up, HR_AXIS_Y);
         draft->flat_footed_frames += frames;
     }
-    draft->world[foot] = hr_rolled(flat, HR_AXIS_Y, draft->along[foot], HR_AXIS_Z);
+    bool points_down = hr_length(hr_reject(hr_rotate(flat, draft->along[foot]), HR_AXIS_Y)) < MOTION.level_foot;
+    draft->world[foot] = points_down ? flat : hr_rolled(flat, HR_AXIS_Y, draft->along[foot], HR_AXIS_Z);
     draft->world[toe] = mean_carried(draft, seen->samples, weight, toe, HR_ORIGIN);
 }
 
@@ -175,11 +185,11 @@ void hr_draft_from_motion(hr_draft *draft, const hr_samples *samples, hr_vec up)
     average_clavicles(draft, &seen);
     for (int side = 0; side < HR_SIDES; side++) {
         int hand = hr_limb_role(side, HR_HAND);
-        straighten_limb(draft, &seen, hr_limb_role(side, HR_UPPER_ARM), HR_AXIS_Z,
-                        MOTION.elbow_trust);
+        straighten_limb(draft, &seen, hr_limb_role(side, HR_UPPER_ARM), (hr_vec){0, MOTION.elbow_rise, 1});
         draft->world[hand] = mean_carried(draft, samples, seen.weight, hand, draft->along[hand]);
         hr_level_hand(draft, side);
-        straighten_limb(draft, &seen, hr_limb_role(side, HR_UPPER_LEG), hr_scale(HR_AXIS_Z, -1), 1);
+        straighten_limb(draft, &seen, hr_limb_role(side, HR_UPPER_LEG), hr_scale(HR_AXIS_Z, -1));
+        roll_shin_onto_foot(draft, side);
         flatten_foot(draft, &seen, side);
     }
 }

@@ -6,21 +6,23 @@
 /* Degrees from the estimate. Bones with arbitrary rolls are 22.5 from a permutation on average. */
 static const struct {
     double tidy_mean;
-    double trunk, head, clavicle, arm, leg, toe;
+    double trunk, head, head_tilt, clavicle, arm, leg, toe;
     double foot, doubtful_foot; /* after many flat-footed frames, and after none */
     double on_axis;             /* a segment this near to its bone's axis lies along it */
-} SNAP = {14, 22, 25, 22, 35, 20, 25, 8, 30, 3};
+    double sure;                /* a bone that snaps by less vouches for its neighbours */
+    double twist;               /* how far habit twists a bone that is not rolled on its parent */
+    double leg_like_its_twin, shin_like_its_twin;
+} SNAP = {14, 22, 44, 17, 22, 38, 20, 12, 8, 30, 3, 22, 68, 45, 100};
 
-static bool is_straightened(int role) {
-    return hr_is_limb_part(role, HR_UPPER_ARM, HR_LOWER_LEG);
+/* The turn about the role's direction that makes the estimate tidy. */
+static hr_quat untwisted(const hr_draft *draft, int role) {
+    hr_vec direction = hr_neutral_direction(role);
+    hr_quat bone = draft->world[role], tidy = hr_nearest_permutation(bone);
+    return hr_aimed(tidy, hr_rotate(hr_inverse(bone), direction), direction);
 }
 
-/* The roll about the role's direction that the nearest permutation would add. */
 static double untidiness(const hr_draft *draft, int role) {
-    hr_vec direction = hr_neutral_direction(role);
-    hr_quat tidy = hr_nearest_permutation(draft->world[role]);
-    hr_quat aimed = hr_aimed(draft->world[role], hr_rotate(hr_inverse(tidy), direction), direction);
-    return hr_degrees_apart(aimed, tidy);
+    return hr_degrees_apart(draft->world[role], untwisted(draft, role));
 }
 
 static bool is_tidy(const hr_draft *draft) {
@@ -51,11 +53,76 @@ static void snap_or_square(hr_draft *draft, int role, double tolerance) {
     }
 }
 
-static void snap_roll(hr_draft *draft, int role) {
+/* Actors look down or aside for a whole clip, but seldom keep their head tilted. */
+static void snap_head(hr_draft *draft) {
+    hr_quat head = draft->world[HR_HEAD], tidy = hr_nearest_permutation(head);
+    hr_vec ears = hr_rotate(hr_mul(head, hr_inverse(tidy)), HR_AXIS_X);
+    if (fabs(ears.y) < sin(SNAP.head_tilt * HR_DEGREE)) {
+        snap_to(draft, HR_HEAD, tidy, SNAP.head);
+    }
+}
+
+static hr_quat straightened(const hr_draft *draft, int role, hr_quat bone) {
+    return hr_aimed(bone, draft->along[role], hr_neutral_direction(role));
+}
+
+static bool snap_limb(hr_draft *draft, int role, double tolerance) {
     hr_quat tidy = hr_nearest_permutation(draft->world[role]);
-    bool is_leg = hr_is_limb_part(role, HR_UPPER_LEG, HR_LOWER_LEG);
-    snap_to(draft, role, hr_aimed(tidy, draft->along[role], hr_neutral_direction(role)),
-            is_leg ? SNAP.leg : SNAP.arm);
+    return snap_to(draft, role, straightened(draft, role, tidy), tolerance);
+}
+
+/* Gives a bone its parent's axes, which is by far the most common choice along a limb. */
+static bool continue_limb(hr_draft *draft, int role, double tolerance) {
+    hr_quat parent = hr_nearest_permutation(draft->world[role - 1]);
+    hr_vec direction = hr_neutral_direction(role);
+    hr_vec pointing = hr_rotate(hr_mul(draft->world[role], hr_inverse(parent)), direction);
+    return hr_angle_between(pointing, direction) < SNAP.arm * HR_DEGREE &&
+           snap_to(draft, role, straightened(draft, role, parent), tolerance);
+}
+
+static void snap_clavicle(hr_draft *draft, int role) {
+    if (!snap_to(draft, role, hr_nearest_permutation(draft->world[role]), SNAP.clavicle)) {
+        hr_vec along = hr_rotate(draft->world[role], draft->along[role]);
+        hr_quat level = hr_aimed(draft->world[role], draft->along[role], hr_neutral_direction(role));
+        snap_to(draft, role, hr_aimed(hr_nearest_permutation(level), draft->along[role], along),
+                SNAP.arm);
+    }
+}
+
+/* Habits are symmetric, so an arm may be further from tidy if the other is too. */
+static void snap_arm(hr_draft *draft, int side, double other_untidiness) {
+    int upper = hr_limb_role(side, HR_UPPER_ARM), lower = upper + 1, hand = upper + 2;
+    double tolerance = fmin(other_untidiness + SNAP.sure, SNAP.arm);
+    if (!snap_limb(draft, upper, tolerance)) {
+        return;
+    }
+    bool continued = continue_limb(draft, lower, SNAP.twist);
+    if (!continued) {
+        snap_limb(draft, lower, SNAP.arm);
+    }
+    bool has_knuckles = !hr_is_zero(draft->along[hand]);
+    if (has_knuckles || !continued || !continue_limb(draft, hand, SNAP.twist)) {
+        snap_limb(draft, hand, SNAP.arm);
+    }
+}
+
+/* Rigs are symmetric, so a leg that is plainly tidy vouches for the other. */
+static void snap_legs(hr_draft *draft) {
+    bool tidy_thigh = false, plain_shin = false;
+    for (int side = 0; side < HR_SIDES; side++) {
+        tidy_thigh |= untidiness(draft, hr_limb_role(side, HR_UPPER_LEG)) < SNAP.sure / 2;
+    }
+    for (int side = 0; side < HR_SIDES; side++) {
+        int thigh = hr_limb_role(side, HR_UPPER_LEG);
+        plain_shin |= snap_limb(draft, thigh, tidy_thigh ? SNAP.leg_like_its_twin : SNAP.leg) &&
+                      continue_limb(draft, thigh + 1, SNAP.sure);
+    }
+    for (int side = 0; side < HR_SIDES; side++) {
+        int shin = hr_limb_role(side, HR_LOWER_LEG);
+        if (!plain_shin || !continue_limb(draft, shin, SNAP.shin_like_its_twin)) {
+            snap_limb(draft, shin, SNAP.leg);
+        }
+    }
 }
 
 static double foot_pitch(const hr_draft *draft, int side) {
@@ -73,6 +140,7 @@ static void snap_feet(hr_draft *draft) {
     for (int side = 0; side < HR_SIDES; side++) {
         int foot = hr_limb_role(side, HR_FOOT);
         hr_vec along = draft->along[foot];
+        snap_or_square(draft, hr_limb_role(side, HR_TOE), fmax(tolerance, SNAP.toe));
         if (hr_is_zero(along) ||
             hr_angle_between(along, hr_nearest_axis(along)) > SNAP.on_axis * HR_DEGREE) {
             snap_or_square(draft, foot, tolerance);
@@ -88,17 +156,21 @@ void hr_snap_draft(hr_draft *draft) {
     if (!is_tidy(draft)) {
         return;
     }
-    for (int role = 0; role < HR_BODY_ROLES; role++) {
-        hr_quat tidy = hr_nearest_permutation(draft->world[role]);
-        if (role < HR_TRUNK_ROLES) {
-            snap_or_square(draft, role, role == HR_HEAD ? SNAP.head : SNAP.trunk);
-        } else if (is_straightened(role)) {
-            snap_roll(draft, role);
-        } else if (hr_is_limb_part(role, HR_CLAVICLE, HR_CLAVICLE)) {
-            snap_to(draft, role, tidy, SNAP.clavicle);
-        } else if (hr_is_limb_part(role, HR_TOE, HR_TOE)) {
-            snap_to(draft, role, tidy, SNAP.toe);
-        }
+    int chest = hr_carrying_role(draft->typical.figure, HR_NECK);
+    hr_quat chest_before = draft->world[chest];
+    for (int role = 0; role < HR_HEAD; role++) {
+        snap_or_square(draft, role, SNAP.trunk);
     }
+    snap_head(draft);
+    for (int side = 0; side < HR_SIDES; side++) {
+        int clavicle = hr_limb_role(side, HR_CLAVICLE);
+        draft->world[clavicle] =
+            hr_mul3(draft->world[chest], hr_inverse(chest_before), draft->world[clavicle]);
+        snap_clavicle(draft, clavicle);
+    }
+    double left = untidiness(draft, hr_limb_role(HR_LEFT, HR_UPPER_ARM));
+    snap_arm(draft, HR_LEFT, untidiness(draft, hr_limb_role(HR_RIGHT, HR_UPPER_ARM)));
+    snap_arm(draft, HR_RIGHT, left);
+    snap_legs(draft);
     snap_feet(draft);
 }

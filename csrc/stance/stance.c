@@ -2,6 +2,7 @@
 
 static const double RIGID = 1 - 1e-7;      /* the length of a mean rotation that never varies */
 static const double NEAR_PERMUTATION = 25; /* degrees */
+static const double RELAXED = 60; /* degrees from straight, for a finger that never moves */
 static const hr_vec THUMB = {0.75, -0.25, 0.6}; /* of a relaxed left hand, palm down */
 
 static hr_quat tidied(hr_quat rotation) {
@@ -69,12 +70,13 @@ static hr_draft start_draft(const hr_figure *figure, const hr_pose *pose, hr_pos
 }
 
 /* `carried` is the finger's usual rotation, in the character's axes. */
-static hr_quat straighten_finger(const hr_draft *draft, int role, hr_quat carried, int frames) {
+static hr_quat straighten_finger(const hr_draft *draft, int role, hr_quat carried, const hr_stance_job *job) {
     int digit = (role - HR_BODY_ROLES) / HR_DIGIT_JOINTS % HR_DIGITS;
     hr_vec out = hr_neutral_direction(role);
     if (digit == HR_THUMB) {
-        hr_vec aside = {THUMB.x * out.x, THUMB.y, THUMB.z};
-        return frames ? carried : hr_aimed(carried, draft->along[role], aside);
+        hr_vec aside = hr_unit((hr_vec){THUMB.x * out.x, THUMB.y, THUMB.z});
+        hr_quat aimed = hr_aimed(carried, draft->along[role], aside);
+        return hr_rolled(aimed, aside, job->convention[role].forward, HR_AXIS_Z);
     }
     if ((role - HR_BODY_ROLES) % HR_DIGIT_JOINTS == HR_METACARPAL) {
         return tidied(carried);
@@ -92,7 +94,9 @@ static void assemble(const hr_stance_job *job, const hr_draft *draft, hr_stance_
         hr_quat world = hr_mul(above, pose[bone].rotation);
         bool is_clavicle = hr_is_limb_part(role, HR_CLAVICLE, HR_CLAVICLE);
         if (role >= HR_BODY_ROLES) {
-            world = frames == 1 ? world : straighten_finger(draft, role, world, frames);
+            hr_quat straight = straighten_finger(draft, role, world, job);
+            bool modelled = frames && bones[bone].rigid && hr_degrees_apart(world, straight) < RELAXED;
+            world = modelled || job->legs_only ? world : straight;
         } else if (role >= 0 && !(is_clavicle && frames && bones[bone].rigid)) {
             world = draft->world[role];
         }

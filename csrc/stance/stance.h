@@ -8,7 +8,7 @@ typedef struct {
     hr_samples samples;              /* with no frames, the stance comes from geometry */
     hr_vec up;                       /* of the samples */
     hr_quat frame;                   /* of the result: X to left, Y to up, Z to forward */
-    const hr_convention *convention; /* [HR_BODY_ROLES] */
+    const hr_convention *convention; /* [HR_ROLES] */
     bool legs_only;                  /* the rest of the body stays as in the first sample */
 } hr_stance_job;
 

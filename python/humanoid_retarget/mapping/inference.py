@@ -1,5 +1,6 @@
 """A stance for a rig whose rest is none. The method is in csrc/stance."""
 
+import fnmatch
 import functools
 import math
 from collections.abc import Mapping
@@ -8,32 +9,33 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from ..arrays import Float64s, frozen
+from ..arrays import Float64s, Indices, frozen
 from ..axes import AXES, character_frame
-from ..roles import BODY_ROLES, ROLE_NUMBER, SIDES
+from ..roles import BODY_ROLES, ROLE_NUMBER, ROLES
 from .figure import DIRECTIONS, Figure
 
 _DIGITS_KEPT = 9  # so that clips that agree on a stance give it the same bytes
 
 
-def conventions_of(hint: Mapping[str, Any]) -> Float64s:
-    """For each body role, the axis that faces forward and the pitch, from a family's data."""
-    table = np.zeros((len(BODY_ROLES), 4))
-    table[:, 3] = math.nan
-    for role, axis in hint.get("forward", {}).items():
-        table[_numbers(role), :3] = AXES[axis]
-    for role, degrees in hint.get("pitch", {}).items():
-        table[_numbers(role), 3] = math.radians(degrees)
+def _conventions(hint: Mapping[str, Any]) -> Float64s:
+    """The rows of hr_convention, from a family's data. Its keys are patterns of roles."""
+    table = np.zeros((len(ROLES), 7))
+    table[:, 6] = math.nan
+    for field, columns in (("along", slice(0, 3)), ("forward", slice(3, 6))):
+        for patterns, axis in hint.get(field, {}).items():
+            table[_matching(patterns), columns] = AXES[axis]
+    for patterns, degrees in hint.get("pitch", {}).items():
+        table[_matching(patterns), 6] = math.radians(degrees)
     return table
 
 
-def _numbers(role: str) -> list[int]:
-    """A part without a side stands for both."""
-    roles = [role] if role in ROLE_NUMBER else [f"{side}_{role}" for side in SIDES]
-    return [ROLE_NUMBER[role] for role in roles]
+@functools.cache
+def _matching(patterns: str) -> Indices:
+    roles = [role for part in patterns.split("|") for role in fnmatch.filter(ROLES, part)]
+    return np.array([ROLE_NUMBER[role] for role in roles], np.int32)
 
 
-_NO_CONVENTIONS = frozen(conventions_of({}))
+_NO_CONVENTIONS = frozen(_conventions({}))
 
 
 def stance_from_poses(
@@ -48,7 +50,7 @@ def stance_from_geometry(
     figure: Figure, hint: Mapping[str, Any], axes: tuple[str, str]
 ) -> Float64s:
     nothing = np.empty((0, *figure.skeleton.rest.shape))
-    return _infer(figure, nothing, axes[0], axes, conventions_of(hint), legs_only=False)[0]
+    return _infer(figure, nothing, axes[0], axes, _conventions(hint), legs_only=False)[0]
 
 
 def degrees_apart(figure: Figure, first: Float64s, second: Float64s) -> float:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import quaternions
-from ..arrays import Float64s, frozen
+from ..arrays import Float64s, Floats, frozen
 from ..axes import AXES, character_frame
 from ..errors import MappingError
 from .description import Description
@@ -55,7 +55,7 @@ def _standing_shift(figure: Figure, description: Description) -> Float64s:
 
 
 def _moved(
-    figure: Figure, pose: Float64s, *, turn: Float64s | None = None, shift: Float64s | None = None
+    figure: Figure, pose: Float64s, *, turn: Float64s | None = None, shift: Floats | None = None
 ) -> Float64s:
     moved, world = pose.copy(), figure.skeleton.world(pose)
     for bone in _handles(figure):

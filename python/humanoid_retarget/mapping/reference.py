@@ -46,7 +46,7 @@ def _best_rest(figure: Figure, bind_rotations: bytes | None) -> Rest:
     rivals = {}
     if bind_rotations is not None:
         rivals["bind"] = np.frombuffer(bind_rotations).reshape(-1, 4)
-    if not figure.rest.is_neutral:
+    if not (figure.rest.stands and figure.rest.is_square):
         rivals["zero"] = quaternions.IDENTITY
     for source, rotations in rivals.items():
         pose = figure.skeleton.rest.copy()
@@ -57,8 +57,8 @@ def _best_rest(figure: Figure, bind_rotations: bytes | None) -> Rest:
 
 
 def _is_better(posture: Posture, best: Rest, source: str) -> bool:
-    if source == "zero":
-        return posture.is_neutral and not best.posture.is_neutral
+    if source == "zero" and not posture.is_neutral:
+        return False
     if posture.is_neutral != best.posture.is_neutral:
         return posture.is_neutral
     return posture.deviation < best.posture.deviation - _CLEARLY_MORE_NEUTRAL
