@@ -5,6 +5,7 @@
 #include "text/checksum.h"
 #include "text/numbers.h"
 #include "text/printing.h"
+#include "text/survey.h"
 
 /* Narrows a text to what follows `start`. */
 static bool skip_to(Py_ssize_t start, const char **text, Py_ssize_t *size) {
@@ -133,8 +134,8 @@ static const hr_columns *checked_columns(PyObject *table, npy_intp bones, npy_in
 static PyObject *channels_to_poses(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *rows, *columns, *offsets, *axes, *poses;
     hr_backend backend;
-    if (!PyArg_ParseTuple(args, "OOOOOO&", &rows, &columns, &offsets, &axes, &poses, hr_backend_argument,
-                          &backend)) {
+    if (!PyArg_ParseTuple(args, "OOOOOO&", &rows, &columns, &offsets, &axes, &poses,
+                          hr_backend_argument, &backend)) {
         return NULL;
     }
     hr_channel_reading job = {0};
@@ -190,7 +191,8 @@ static PyObject *poses_to_channels(PyObject *Py_UNUSED(module), PyObject *args) 
 static PyObject *print_rows(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *rows;
     int exponents;
-    if (!PyArg_ParseTuple(args, "Op", &rows, &exponents)) {
+    hr_backend backend;
+    if (!PyArg_ParseTuple(args, "OpO&", &rows, &exponents, hr_backend_argument, &backend)) {
         return NULL;
     }
     hr_array_spec spec = {"rows", NPY_FLOAT64, 2, {HR_ANY_SIZE, HR_ANY_SIZE}, false};
@@ -204,11 +206,52 @@ static PyObject *print_rows(PyObject *Py_UNUSED(module), PyObject *args) {
         return PyErr_NoMemory();
     }
     PyThreadState *released = PyEval_SaveThread();
-    char *end = hr_print_rows(values, count, width, exponents, text);
+    char *end = HR_PICK_KERNEL(hr_print_rows, backend)(values, count, width, exponents, text);
     PyEval_RestoreThread(released);
     PyObject *printed = PyBytes_FromStringAndSize(text, end - text);
     PyMem_Free(text);
     return printed;
+}
+
+static PyObject *find_bad_pose(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *array;
+    hr_backend backend;
+    if (!PyArg_ParseTuple(args, "OO&", &array, hr_backend_argument, &backend)) {
+        return NULL;
+    }
+    hr_array_spec spec = {
+        "poses", NPY_FLOAT32, 3, {HR_ANY_SIZE, HR_ANY_SIZE, HR_POSE_WIDTH}, false};
+    const float *poses = hr_array_data(array, &spec);
+    if (!poses) {
+        return NULL;
+    }
+    PyThreadState *released = PyEval_SaveThread();
+    ptrdiff_t found =
+        HR_PICK_KERNEL(hr_find_bad_pose, backend)(poses, spec.shape[0] * spec.shape[1]);
+    PyEval_RestoreThread(released);
+    return PyLong_FromSsize_t(found);
+}
+
+static PyObject *measure_strays(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *pose_array, *rest_array, *out;
+    hr_backend backend;
+    if (!PyArg_ParseTuple(args, "OOOO&", &pose_array, &rest_array, &out, hr_backend_argument,
+                          &backend)) {
+        return NULL;
+    }
+    hr_array_spec all = {"poses", NPY_FLOAT32, 3, {HR_ANY_SIZE, HR_ANY_SIZE, HR_POSE_WIDTH}, false};
+    const float *poses = hr_array_data(pose_array, &all);
+    hr_array_spec one = {"a frame", NPY_FLOAT32, 2, {all.shape[1], HR_POSE_WIDTH}, true};
+    const float *rest = poses ? hr_array_data(rest_array, &one) : NULL;
+    float *farthest = rest ? hr_array_data(out, &one) : NULL;
+    if (!farthest) {
+        return NULL;
+    }
+    PyThreadState *released = PyEval_SaveThread();
+    hr_measure_strays_fn *measure = HR_PICK_KERNEL(hr_measure_strays, backend);
+    measure(poses, all.shape[0], all.shape[1] * HR_POSE_WIDTH, rest, farthest);
+    PyEval_RestoreThread(released);
+    Py_RETURN_NONE;
 }
 
 static PyObject *fold_crc32(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -233,5 +276,7 @@ PyMethodDef hr_text_methods[] = {{"count_words", count_words, METH_VARARGS, NULL
                                  {"print_rows", print_rows, METH_VARARGS, NULL},
                                  {"fold_crc32", fold_crc32, METH_VARARGS, NULL},
                                  {"count_amc_frames", count_amc_frames, METH_VARARGS, NULL},
-{"parse_amc", parse_amc, METH_VARARGS, NULL},
-{0}};
+                                 {"parse_amc", parse_amc, METH_VARARGS, NULL},
+                                 {"find_bad_pose", find_bad_pose, METH_VARARGS, NULL},
+                                 {"measure_strays", measure_strays, METH_VARARGS, NULL},
+                                 {0}};

@@ -18,7 +18,7 @@ typedef struct {
     ptrdiff_t frames, bones, width;
     const hr_columns *columns; /* [bones] */
     const float *offsets;      /* [bones][3]; stands in for a missing position channel */
-    const float *axes; /* NULL, or [bones][3][3]: matrices that turn the rotation axes */
+    const float *axes;         /* NULL, or [bones][3][3]: matrices that turn the rotation axes */
     const float *rows;         /* [frames][width] */
     float *poses;              /* [frames][bones][7] */
 } hr_channel_reading;

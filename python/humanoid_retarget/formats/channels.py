@@ -61,11 +61,28 @@ def column_table(channels: Sequence[Sequence[str]]) -> Indices:
     return frozen(np.array(table, np.int32).reshape(-1, 3, 3))
 
 
-def poses_of(rows: Float32s, columns: Indices, offsets: Floats, axes: Float32s | None = None) -> Float32s:
+def poses_of(
+    rows: Float32s,
+    columns: Indices,
+    offsets: Floats,
+    axes: Float32s | None = None,
+    out: Float32s | None = None,
+) -> Float32s:
     """Position channels take the place of `offsets`. The first rotation is the outermost.
 
     `axes` holds a matrix for each bone, whose columns its rotations are about.
     """
-    poses = np.empty((len(rows), len(columns), POSE_WIDTH), np.float32)
-    _core.channels_to_poses(rows, columns, offsets.astype(np.float32, "C"), axes, poses, backend.active)
-    return poses
+    if out is None:
+        out = np.empty((len(rows), len(columns), POSE_WIDTH), np.float32)
+    _core.channels_to_poses(
+        rows, columns, offsets.astype(np.float32, "C"), axes, out, backend.active
+    )
+    return out
+
+
+def packed(poses: Floats) -> Float32s:
+    """As the kernels take them, copied only if needed. What is too large becomes infinite."""
+    if poses.dtype == np.float32 and poses.flags.c_contiguous and poses.flags.aligned:
+        return poses  # type: ignore[return-value]
+    with np.errstate(over="ignore"):
+        return poses.astype(np.float32, "C")

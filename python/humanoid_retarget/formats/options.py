@@ -82,6 +82,8 @@ _DEFAULT_LIMITS = Limits()
 
 
 def as_path(path: object) -> Path:
+    if isinstance(path, Path):
+        return path
     if not isinstance(path, str | os.PathLike):
         raise RetargetError(f"Expected a file's path, not {type(path).__name__}.")
     return Path(path).expanduser() if os.fspath(path).startswith("~/") else Path(path)

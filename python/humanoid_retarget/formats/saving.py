@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Unpack
 
-import numpy as np
-
+from .. import _core, backend
 from ..arrays import Floats, bad_pose_error
 from ..clip import Clip
 from ..errors import FormatError, PoseError, RetargetError
+from .channels import packed
 from .options import PathLike, SaveOptions, as_path
 from .registry import FORMATS, check_keywords, output_format, writer_for
 
@@ -54,16 +54,6 @@ def save_clips(
 
 
 def first_bad_pose(poses: Floats, names: tuple[str, ...]) -> PoseError | None:
-    """The error for a pose that is not finite as float32, or has no rotation. Quick if none is."""
-    with np.errstate(over="ignore"):
-        narrow = poses.astype(np.float32, copy=False)
-    if np.isfinite(narrow).all():
-        bad = narrow[..., 6] == 0
-        if bad.any():
-            bad[bad] = ~narrow[bad][:, 3:].any(axis=1)
-    else:
-        bad = ~np.isfinite(narrow).all(axis=2)
-    if not bad.any():
-        return None
-    frame, bone = np.argwhere(bad)[0]
-    return bad_pose_error(poses[frame, bone], frame, names[bone])
+    """The error for a pose that is not finite as float32, or has no rotation."""
+    frame, bone = divmod(_core.find_bad_pose(packed(poses), backend.active), len(names))
+    return bad_pose_error(poses[frame, bone], frame, names[bone]) if frame < len(poses) else None

@@ -109,7 +109,9 @@ def _parse(data: bytes, limits: Limits) -> Asf:
     return Asf(Skeleton(names, parents, rest, ends), freedoms, axes, in_radians, stated, encoding)
 
 
-def _sections(text: str, limits: Limits) -> tuple[_Block, list[_Block], list[tuple[int, list[str]]]]:
+def _sections(
+    text: str, limits: Limits
+) -> tuple[_Block, list[_Block], list[tuple[int, list[str]]]]:
     """The units, the root followed by the bones, and the lines of the hierarchy."""
     units, blocks, links = _Block(1), [_Block(1)], []
     section, seen, block = "", set(), None

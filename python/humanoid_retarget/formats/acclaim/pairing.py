@@ -21,7 +21,9 @@ def find_skeleton(motion: Path, header: str) -> Path:
         (only,) = beside.values()
         # Where both names are numbered, the numbers tell of different subjects.
         if not all(re.search(r"\d", path.stem) for path in (only, motion)):
-            warn(f"{motion}: took {only.name}, the only skeleton beside it. Pass skeleton= if wrong.")
+            warn(
+                f"{motion}: took {only.name}, the only skeleton beside it. Pass skeleton= if wrong."
+            )
             return only
     wanted = " or ".join(f"{stem}.asf" for stem in stems[: len(cuts) + 1])
     raise MissingFileError(

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ...skeleton import Skeleton, unique_names
 from ..channels import SCALES, Layout, channel_list, column_table
 from ..options import Limits, excess
 from ..text import LineError, decode_lines, guess_encoding, number, quoted
+from .positions import Shifts, shifts_of
 
 _CACHED_HIERARCHIES = 64
 _MOST_CACHED_BYTES = 1 << 18
@@ -43,6 +44,16 @@ class Hierarchy:
     scale_columns: dict[int, list[int]]  # of the bones that have any
     width: int  # of a row
     encoding: str
+
+    @cached_property
+    def shifts(self) -> Shifts:
+        return shifts_of(self.skeleton, self.columns)
+
+    @cached_property
+    def lacks_offsets(self) -> bool:
+        """Whether most joints have an OFFSET of zero."""
+        offsets = self.skeleton.rest[self.skeleton.parents >= 0, :3]
+        return 2 * int(offsets.any(axis=1).sum()) < len(offsets)
 
 
 def parse_hierarchy(data: bytes, limits: Limits) -> Hierarchy:

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from ... import _core, backend
 from ...arrays import POSE_WIDTH, Float32s
 from ...errors import warn
-from ..options import Limits, check_limit
+from ..options import Limits, check_limit, excess
 from ..text import LineError, line_at, number, plain_numbers, quoted
 from .hierarchy import Hierarchy
+from .wrapping import first_odd_row
 
 _GAP = rb"(?:\s++|\xc2?\xa0|(?:#|//)[^\r\n]*+)*+"
 # Comments are matched too, so that one which holds braces is passed over once.
@@ -63,13 +64,13 @@ def parse_rows(
 ) -> Float32s:
     """(frames, width) numbers."""
     width, pose_bytes = hierarchy.width, 4 * POSE_WIDTH * len(hierarchy.columns)
-    values, line_ends = _parse_numbers(data, header.end, limits, path)
+    values, line_ends = _parse_numbers(data, header.end, limits)
     if width == 0 and len(values):
         raise LineError(line_at(data, header.end), "numbers follow, but no joint has CHANNELS.")
     # Without channels only the header counts the frames, and each needs at least its own line.
     frames = len(values) // width if width else min(header.frames or 0, len(line_ends))
     check_limit(limits, "max_bytes", frames * pose_bytes, path)
-    if len(values) and (fault := _first_odd_line(line_ends, width, header.frames)) is not None:
+    if len(values) and (fault := first_odd_row(line_ends, width, header.frames)) is not None:
         line, count = fault
         raise LineError(
             line_at(data, header.end) + line,
@@ -87,14 +88,21 @@ def parse_rows(
     return values[: frames * width].reshape(frames, width)
 
 
-def _parse_numbers(
-    data: bytes, start: int, limits: Limits, path: Path, respelt: bool = False
-) -> tuple[Float32s, NDArray[np.int64]]:
-    """The numbers, and how many of them there are up to the end of each line."""
+def scan_numbers(
+    data: bytes, start: int, limits: Limits
+) -> tuple[Float32s, NDArray[np.int64], int]:
+    """The numbers, how many there are up to the end of each line, and where they stop."""
     words, lines = _core.count_words(data, start, backend.active)
-    check_limit(limits, "max_bytes", 4 * words + 8 * lines, path)
+    if problem := excess(limits, "max_bytes", 4 * words + 8 * lines):
+        raise LineError(line_at(data, start), problem)
     values, line_ends = np.empty(words, np.float32), np.empty(lines, np.int64)
-    stop = _core.parse_numbers(data, start, values, line_ends, backend.active)
+    return values, line_ends, _core.parse_numbers(data, start, values, line_ends, backend.active)
+
+
+def _parse_numbers(
+    data: bytes, start: int, limits: Limits, respelt: bool = False
+) -> tuple[Float32s, NDArray[np.int64]]:
+    values, line_ends, stop = scan_numbers(data, start, limits)
     if stop == len(data):
         return values, line_ends
     if respelt:
@@ -106,41 +114,4 @@ def _parse_numbers(
     # A file that was cut off may end in the first part of a number.
     plain = plain_numbers(data[start:])
     tail = re.sub(rb"(?<=\s)(?:[-+]?\.?|[-+]?[\d.]+[eE][-+]?)\Z", b"", plain[-64:])
-    return _parse_numbers(data[:start] + plain[:-64] + tail, start, limits, path, respelt=True)
-
-
-def _first_odd_line(
-    line_ends: NDArray[np.int64], width: int, frames: int | None
-) -> tuple[int, int] | None:
-    """The line of the first row that is too short or long, and how many numbers it has."""
-    counts = line_ends.copy()
-    counts[1:] -= line_ends[:-1]
-    lines = np.flatnonzero(counts)
-    counts, ends = counts[lines], line_ends[lines]
-    whole = counts == width
-    if whole[:-1].all() and counts[-1] <= width:
-        return None
-    # Wrapped rows: each ends with a line. Among whole lines, two short ones are no such row.
-    rows_before, rows_after = (ends - counts) // width, (ends - 1) // width
-    odd = rows_before != rows_after
-    if not odd.any() and (whole.mean() < 0.5 or ends[-1] == (frames or 0) * width):
-        return None
-    # One stream of numbers, filled to a margin or on one line: only the header can vouch for it.
-    if (
-        whole.mean() < 0.5
-        and ends[-1] == (frames or 0) * width
-        and not _is_wrapped(odd, ends, width)
-    ):
-        return None
-    if whole.mean() >= 0.5 or (counts[:-1] == counts[0]).all():
-        first = int(whole.argmin())
-        return int(lines[first]), int(counts[first])
-    # The row began on an earlier line, and the odd line belongs to the next one.
-    last = int(odd.argmax())
-    first = int(rows_before.searchsorted(rows_before[last]))
-    return int(lines[first]), int(counts[first : max(last, first + 1)].sum())
-
-
-def _is_wrapped(odd: NDArray[np.bool_], ends: NDArray[np.int64], width: int) -> bool:
-    """Whether most rows end with a line."""
-    return bool(odd.sum() < np.count_nonzero(ends % width == 0) - 1)
+    return _parse_numbers(data[:start] + plain[:-64] + tail, start, limits, respelt=True)

@@ -17,9 +17,10 @@ from ..channels import (
     Channels,
     Layout,
     column_table,
+    packed,
     poses_of,
 )
-from .positions import judge_joints, judge_travel, sampled
+from .positions import Shifts, judge_joints, judge_travel, sampled, shifts_of
 
 _USUAL_ROTATIONS = ("Zrotation", "Xrotation", "Yrotation")
 _STILL = 1e-5  # of the longest bone: a smaller change of translation gets no channels
@@ -37,23 +38,22 @@ class Plan:
     maps: Float32s  # (bones, 25), laid out as hr_channel_map
     width: int
     longest_bone: float
+    shifts: Shifts
 
     def encode(self, poses: Float32s, previous: Float64s | None = None) -> Float64s:
         """Rows whose angles continue from the `previous` row. Scale channels are 1."""
         rows = np.ones((1 + len(poses), self.width))
         rows[0] = 0 if previous is None else previous
-        poses = np.require(poses, np.float32, ["C", "A"])
-        _core.poses_to_channels(poses, self.columns, self.maps, rows, backend.active)
+        _core.poses_to_channels(packed(poses), self.columns, self.maps, rows, backend.active)
         return rows[1:]
 
 
 def plan_for(rig: Rig, poses: Float32s) -> Plan:
     layout = rig._origin if isinstance(rig._origin, Layout) else None
-    extremes = [poses.min(axis=0), poses.max(axis=0)] if len(poses) else [rig.rest]
-    bounds = np.array(extremes, np.float64)
-    stray = np.abs(bounds[..., :3] - rig.rest[:, :3]).max(axis=0)
-    moves = stray > _STILL * _longest_bone(rig._skeleton)
-    turns = np.abs(bounds[..., 3:6]).max(axis=(0, 2)) > _UNTURNED
+    strays = np.zeros(rig.rest.shape, np.float32)
+    _core.measure_strays(poses, rig.rest.astype(np.float32), strays, backend.active)
+    moves = strays[:, :3] > _STILL * _longest_bone(rig._skeleton)
+    turns = (strays[:, 3:6] > _UNTURNED).any(axis=1)
     key = (rig, layout, moves.tobytes(), turns.tobytes() if layout else b"")
     plan = _plan(*key, bytes(len(rig.names)))
     misleading = _misleading_offsets(plan, poses, keep_if_unclear=layout is not None)
@@ -87,9 +87,18 @@ def _plan(rig: Rig, layout: Layout | None, moving: bytes, turning: bytes, zeroed
     rest[:, :3][np.frombuffer(zeroed, np.bool_)[:, None] & (columns[:, POSITION] >= 0)] = 0
     skeleton = Skeleton(rig.names, rig.parents, rest, tips)
     maps = _maps(above, frames, columns[:, AXIS])
-    return Plan(skeleton, channels, columns, maps, sum(map(len, channels)), longest)
+    return Plan(
+        skeleton,
+        channels,
+        columns,
+        maps,
+        sum(map(len, channels)),
+        longest,
+        shifts_of(skeleton, columns),
+    )
 
 
+@lru_cache(32)
 def _longest_bone(skeleton: Skeleton) -> float:
     return float(np.abs(skeleton.rest[skeleton.parents >= 0, :3]).max(initial=0)) or 1.0
 
@@ -118,14 +127,13 @@ def _misleading_offsets(plan: Plan, poses: Float32s, keep_if_unclear: bool) -> F
     """Position channels are written to replace OFFSET, as most tools expect. Where the motion
     makes them look as if they added to it, a zero OFFSET removes the doubt."""
     skeleton = plan.skeleton
-    shift = skeleton.rest[:, :3] * (plan.columns[:, POSITION] >= 0)
-    misleading = np.zeros(len(shift), np.bool_)
-    if len(poses) and shift.any():
+    misleading = np.zeros(len(skeleton.names), np.bool_)
+    if len(poses) and any(shift is not None for shift in plan.shifts):
         rows = plan.encode(sampled(poses)).astype(np.float32)
         read_back = poses_of(rows, plan.columns, skeleton.rest[:, :3])
-        is_root = skeleton.parents < 0
-        for judge, bones in ((judge_joints, ~is_root), (judge_travel, is_root)):
-            if (part := shift * bones[:, None]).any():
-                verdict = judge(skeleton, read_back, part)
-                misleading |= bones & (verdict.adds or not (verdict.certain or keep_if_unclear))
+        for judge, shift in zip((judge_joints, judge_travel), plan.shifts, strict=True):
+            if shift is not None:
+                verdict = judge(skeleton, read_back, shift)
+                if verdict.adds or not (verdict.certain or keep_if_unclear):
+                    misleading |= shift.any(axis=1)
     return misleading

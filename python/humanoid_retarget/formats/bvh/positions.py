@@ -8,8 +8,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...arrays import Flags, Float32s, Floats
+from ...arrays import Flags, Float32s, Floats, Indices
 from ...skeleton import Skeleton
+from ..channels import POSITION
 
 _SAMPLED_FRAMES = 9
 _SAME_PLACE = 0.02  # of the offset's length
@@ -27,6 +28,17 @@ class Verdict:
 
 
 REPLACE = Verdict(adds=False)
+
+
+# For the joints and for the roots: (bones, 3) offsets that have channels, or None if all are zero.
+Shifts = tuple[Floats | None, Floats | None]
+
+
+def shifts_of(skeleton: Skeleton, columns: Indices) -> Shifts:
+    shift = skeleton.rest[:, :3] * (columns[:, POSITION] >= 0)
+    of_roots = shift * (skeleton.parents < 0)[:, None]
+    of_joints = shift - of_roots
+    return of_joints if of_joints.any() else None, of_roots if of_roots.any() else None
 
 
 def sampled(poses: Floats) -> Floats:

@@ -8,14 +8,16 @@ import numpy as np
 from ...arrays import Float32s, Float64s
 from ...errors import FormatError, check_choice, warn
 from ...skeleton import Skeleton
-from ..channels import POSITION, SCALES, poses_of
+from ..channels import SCALES, poses_of
 from ..contents import Contents, Motion, Take
+from ..files import on_read
 from ..options import LoadOptions, limits_of
 from ..text import LineError, read_text, warn_of_encoding
 from .hierarchy import Hierarchy, parse_hierarchy
-from .motion import motion_start, parse_header, parse_rows
+from .motion import Header, motion_start, parse_header, parse_rows
 from .positions import add_offsets, judge_joints, judge_travel, sampled
 from .rate import COMMON_RATES, rate_of
+from .streaming import stream
 
 DEFAULT_FPS = 30.0
 _FRAME_TIMES = (1e-6, 4.0)  # seconds; beyond these the value is hardly a frame time
@@ -25,25 +27,33 @@ _FARTHEST = 1e37  # so that sums of positions stay finite in float32
 
 
 def read(path: Path, options: LoadOptions) -> Contents:
+    needs_whole_text = options.get("encoding") or on_read.get()
+    if streamed := None if needs_whole_text else stream(path, limits_of(options)):
+        (hierarchy, header, poses), scales = streamed, None
+    else:
+        hierarchy, header, rows = _parse(path, options)
+        poses = poses_of(rows, hierarchy.columns, hierarchy.skeleton.rest[:, :3])
+        scales = _scales(hierarchy, rows, path) if len(rows) else None
+    skeleton, info = hierarchy.skeleton, {}
+    warn_of_encoding(path, hierarchy.encoding, skeleton.names)
+    if len(poses):
+        info = _place(hierarchy, poses, options, path)
+        skeleton = _with_lengths_from_channels(hierarchy, poses)
+        skeleton = _with_scale_folded(skeleton, scales, poses, path)
+    fps = options.get("fps") or _rate(header.frame_time, len(poses), path)
+    take = Take(path.stem, lambda: Motion(poses, fps, info=info), has_motion=len(poses) > 0)
+    return Contents(skeleton, [take], origin=hierarchy.layout)
+
+
+def _parse(path: Path, options: LoadOptions) -> tuple[Hierarchy, Header, Float32s]:
     data, limits = read_text(path, options.get("encoding")), limits_of(options)
     start = motion_start(data)
     try:
         hierarchy = parse_hierarchy(data[:start], limits)
         header = parse_header(data, start)
-        rows = parse_rows(data, header, hierarchy, limits, path)
+        return hierarchy, header, parse_rows(data, header, hierarchy, limits, path)
     except LineError as error:
         raise error.in_file(path) from None
-    del data
-    skeleton, info = hierarchy.skeleton, {}
-    warn_of_encoding(path, hierarchy.encoding, skeleton.names)
-    poses = poses_of(rows, hierarchy.columns, skeleton.rest[:, :3])
-    if len(poses):
-        info = _place(hierarchy, poses, options, path)
-        skeleton = _with_lengths_from_channels(hierarchy, poses)
-        skeleton = _with_scale_folded(skeleton, _scales(hierarchy, rows, path), poses, path)
-    fps = options.get("fps") or _rate(header.frame_time, len(poses), path)
-    take = Take(path.stem, lambda: Motion(poses, fps, info=info), has_motion=len(poses) > 0)
-    return Contents(skeleton, [take], origin=hierarchy.layout)
 
 
 def _rate(frame_time: float | None, frames: int, path: Path) -> float:
@@ -62,16 +72,17 @@ def _place(
 ) -> dict[str, Any]:
     """Add the offsets where the channels leave them out, and say where that was."""
     skeleton, info = hierarchy.skeleton, {}
-    shift = skeleton.rest[:, :3] * (hierarchy.columns[:, POSITION] >= 0)
-    of_roots = shift * (skeleton.parents < 0)[:, None]
+    of_joints, of_roots = hierarchy.shifts
     for option, given, judge, part in (
-        ("joint_positions", options.get("joint_positions"), judge_joints, shift - of_roots),
+        ("joint_positions", options.get("joint_positions"), judge_joints, of_joints),
         ("root_positions", options.get("root_positions"), judge_travel, of_roots),
     ):
         if given is not None:
             check_choice(option, given, ("replace", "add"))
+        if part is None:
+            continue
         adds = given == "add"
-        if given is None and part.any():
+        if given is None:
             verdict = judge(skeleton, poses, part)
             adds = verdict.adds
             if not verdict.certain:
@@ -89,10 +100,9 @@ def _place(
 def _with_lengths_from_channels(hierarchy: Hierarchy, poses: Float32s) -> Skeleton:
     """Some files have zero offsets, and each bone's length in its position channels."""
     skeleton = hierarchy.skeleton
-    is_joint = skeleton.parents >= 0
-    unset = is_joint & ~skeleton.rest[:, :3].any(axis=1)
-    if 2 * np.count_nonzero(unset) <= np.count_nonzero(is_joint):
+    if not hierarchy.lacks_offsets:
         return skeleton
+    unset = (skeleton.parents >= 0) & ~skeleton.rest[:, :3].any(axis=1)
     positions = sampled(poses)[..., :3].astype(np.float64)
     usual = np.median(positions, axis=0)
     unset &= np.ptp(positions, axis=0).max(axis=1) <= _STEADY_LENGTH * np.abs(usual).max(axis=1)

@@ -7,16 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from ... import _core
+from ... import _core, backend
 from ...clip import Clip
 from ...errors import warn
 from ...skeleton import unique_names
+from ..channels import packed
 from ..files import replacing
 from ..options import SaveOptions
 from .plan import Plan, plan_for
 from .rate import rate_of
 
-_NUMBERS_AT_ONCE = 1 << 15  # so that rows and text stay in the cache
+_NUMBERS_AT_ONCE = 1 << 14  # so that rows and text stay in the cache
 _SHORTEST_IN_DECIMALS = 0.05  # a rig with no longer bone needs exponents to keep its precision
 _DEEPEST_INDENT = 64
 # Braces, controls, all blanks but an inner space, and what UTF-8 cannot hold.
@@ -25,19 +26,20 @@ _UNSAFE = re.compile(r"[{}\x00-\x1f\x7f-\x9f\ud800-\udfff]|[^\S ]|^ | $")
 
 def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
     (clip,) = clips
-    poses = np.asarray(clip.poses, np.float32)
+    poses = packed(clip.poses)
     plan = plan_for(clip.rig, poses)
     hierarchy, renamed = _hierarchy(plan)
     if renamed:
         warn(f"{path}: BVH cannot hold the bone name {renamed[0]!r}, which became {renamed[1]!r}.")
     header = f"MOTION\nFrames: {len(poses)}\nFrame Time: {_frame_time(clip.fps)}\n"
     step = 8 * (_NUMBERS_AT_ONCE // (8 * plan.width + 1) + 1)
+    exponents = plan.longest_bone < _SHORTEST_IN_DECIMALS
     with replacing(path) as file:
         file.write(hierarchy + header.encode())
         previous = None
         for start in range(0, len(poses), step):
             rows = plan.encode(poses[start : start + step], previous)
-            file.write(_core.print_rows(rows, plan.longest_bone < _SHORTEST_IN_DECIMALS))
+            file.write(_core.print_rows(rows, exponents, backend.active))
             previous = rows[-1]
 
 
