@@ -1,71 +1,114 @@
-"""`convert`: its flags, and the conversion into one file."""
+"""`convert`: its flags, and whether they ask for one file or for a dataset."""
 
 import os
+import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Iterator
 from pathlib import Path
-from typing import cast
 
-from ..clip import Clip
-from ..dataset.edits import prepare
-from ..formats.loading import load, load_clips
-from ..formats.options import SaveOptions
-from ..formats.registry import WRITABLE, output_format
-from ..formats.saving import save_clips
-from ..rig import Rig
+from ..dataset.sources import is_pattern
+from ..errors import FormatError
+from ..formats.files import read_bytes
+from ..formats.registry import BY_SUFFIX, WRITABLE, Format, output_format
 from . import options, values
-from .messages import OUTPUT_FLAGS, UsageError, naming
+from .messages import UsageError, flag_of
+
+_FOLDER_FLAGS = ("scheduler", "reject", "statistics")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("sources", metavar="SOURCE", nargs="+", help="a file")
-    parser.add_argument("-o", "--output", metavar="PATH", required=True, help="a file")
+    parser.usage = "%(prog)s SOURCE... --to RIG -o FILE_OR_FOLDER [options]"
+    parser.add_argument("sources", metavar="SOURCE", nargs="*", help="a file, a folder or a glob")
+    parser.add_argument(
+        "--files-from", metavar="LIST", help="more sources, one a line; - is standard input"
+    )
+    parser.add_argument(
+        "-o", "--output", metavar="PATH", required=True, help="a file, or a dataset's folder"
+    )
     options.add_target_flags(parser)
-    group = parser.add_argument_group("output")
-    group.add_argument("--format", help=f"{', '.join(WRITABLE)} (default: the suffix, or npz)")
-    group.add_argument("--fps", type=values.number, help="resample to this rate")
-    group.add_argument("--all-clips", action="store_true", help="every take, into one glTF file")
-    group.add_argument("--trim-calibration", action=BooleanOptionalAction)
-    group.add_argument("--mirror", action="store_true")
-    group.add_argument("--center", action="store_true", help="start at the origin, facing forward")
-    group.add_argument("--output-mean", metavar="FILE", help="HumanML3D: normalise with this mean")
-    group.add_argument("--output-std", metavar="FILE", help="HumanML3D: and with this deviation")
+    _add_output_flags(parser)
+    _add_dataset_flags(parser)
     options.add_retarget_flags(parser)
     options.add_load_flags(parser)
 
 
-def run(args: Namespace) -> int:
-    output = Path(args.output)
-    output_format(output, args.format)
-    for path in [*args.sources, args.to]:
-        if output.exists() and os.path.exists(path) and output.samefile(path):
-            raise UsageError(
-                f"{output} is an input, and is never overwritten. Name another output."
-            )
-    target = options.target_rig(args)
-    results = [result for source in args.sources for result in _convert(source, target, args)]
-    saving = {
-        "body_model": args.target_body_model,
-        "mean": args.output_mean,
-        "std": args.output_std,
-    }
-    with naming(OUTPUT_FLAGS):
-        save_clips(results, output, format=args.format, **cast(SaveOptions, options.given(saving)))
-    print(f"Wrote {output}")
-    return 0
-
-
-def _convert(source: str, target: Rig, args: Namespace) -> Iterator[Clip]:
-    from ..retargeter import Retargeter
-
-    loading = options.load_options(args)
-    clips = (
-        load_clips(source, **loading)
-        if args.all_clips
-        else [load(source, clip=args.clip, **loading)]
+def _add_output_flags(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("output")
+    group.add_argument("--format", help=f"{', '.join(WRITABLE)} (default: the suffix, or npz)")
+    group.add_argument("--fps", type=values.number, help="resample to this rate")
+    group.add_argument(
+        "--all-clips", action="store_true", help="every take, into one glTF file, as in a dataset"
     )
-    for clip in clips:
-        retargeter = Retargeter(clip.rig, target, **options.retarget_options(args))
-        result = retargeter(prepare(clip, bool(args.trim_calibration), args.fps)[0])
-        result = result.mirror() if args.mirror else result
-        yield result.centered() if args.center else result
+    group.add_argument(
+        "--trim-calibration",
+        action=BooleanOptionalAction,
+        help="drop leading T-pose frames (default: only in a dataset)",
+    )
+    group.add_argument(
+        "--mirror", action="store_true", help="swap left and right; a dataset gets both versions"
+    )
+    group.add_argument("--center", action="store_true", help="start at the origin, facing forward")
+    options.add_save_flags(group)
+
+
+def _add_dataset_flags(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("datasets")
+    group.add_argument(
+        "-j", "--jobs", metavar="N", type=values.count, help="workers (default: all cores)"
+    )
+    group.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    group.add_argument("--statistics", action="store_true", help="write mean.npy and std.npy")
+    group.add_argument("--no-progress", action="store_true", help="show no progress bar")
+    quality = group.add_mutually_exclusive_group()
+    quality.add_argument("--no-quality", action="store_true", help="skip the quality figures")
+    quality.add_argument(
+        "--reject",
+        metavar="FIGURE=LIMIT",
+        type=values.figure_limit,
+        action="append",
+        help="fail the clips beyond a limit, such as foot_slide_cm_s=1; repeatable",
+    )
+
+
+def run(args: Namespace) -> int:
+    sources = [*args.sources, *(_listed(args.files_from) if args.files_from else ())]
+    if not sources:
+        raise UsageError("No source is given. Name a file, a folder or a glob.")
+    if not args.output:
+        raise UsageError("The output path is empty. Name a file or a folder.")
+    if args.all_clips and args.clip is not None:
+        raise UsageError("--all-clips and --clip exclude each other. Use one of them.")
+    one_file = len(sources) == 1 and not os.path.isdir(sources[0]) and not is_pattern(sources[0])
+    if _is_folder(args.output, one_file and not args.files_from):
+        from .convert_folder import convert_to_folder
+
+        return convert_to_folder(sources, _format(args.output, args.format or "npz"), args)
+    from .convert_file import convert_to_file
+
+    for name in _FOLDER_FLAGS:
+        if getattr(args, name):
+            raise UsageError(f"{flag_of(name)} is for datasets. Name a folder as the output.")
+    return convert_to_file(sources, _format(args.output, args.format), args)
+
+
+def _is_folder(output: str, from_one_file: bool) -> bool:
+    if output.endswith(("/", os.sep)) or os.path.isdir(output):
+        return True
+    suffix = Path(output).suffix.lower()
+    if from_one_file:  # then walk.bhv is a slip of the hand, and no folder
+        return not suffix and not os.path.exists(output)
+    return suffix not in BY_SUFFIX
+
+
+def _format(output: str, name: str | None) -> Format:
+    try:
+        return output_format(Path(output), name)
+    except FormatError as error:
+        raise UsageError(str(error)) from None
+
+
+def _listed(path: str) -> list[str]:
+    data = sys.stdin.buffer.read() if path == "-" else read_bytes(Path(path))
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):  # as PowerShell redirects
+        data = data.decode("utf-16", "replace").encode()
+    lines = data.removeprefix(b"\xef\xbb\xbf").splitlines()
+    return [os.fsdecode(line) for line in lines if line.strip()]

@@ -19,6 +19,7 @@ _RIG_KEYWORDS = (
     "reference",
     "root_positions",
     "joint_positions",
+    "encoding",
     "skeleton",
     "body_model",
 )

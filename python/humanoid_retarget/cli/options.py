@@ -1,16 +1,21 @@
 """The flags that several commands share, and the library's keywords that they stand for."""
 
-from argparse import SUPPRESS, ArgumentParser, Namespace
+import os
+from argparse import SUPPRESS, ArgumentParser, Namespace, _ArgumentGroup
+from collections.abc import Iterable
 from dataclasses import fields
+from pathlib import Path
 from typing import Any, cast
 
 from ..cleanup.options import ROOT_MOTIONS, Cleanup
 from ..formats.loading import load_rig
-from ..formats.options import Limits, LoadOptions
+from ..formats.options import Limits, LoadOptions, SaveOptions
+from ..formats.registry import Format
 from ..rig import Rig
 from . import values
-from .messages import TARGET_FLAGS, flag_of, naming
+from .messages import TARGET_FLAGS, UsageError, flag_of, naming
 
+_FILE_KEYWORDS = ("roles", "reference", "skeleton", "body_model")
 _POSITIONS = ("replace", "add")
 # Each is a keyword of LoadOptions, and a flag for the source and for the target.
 _RIG_FLAGS: dict[str, dict[str, Any]] = {
@@ -34,6 +39,7 @@ _RIG_FLAGS: dict[str, dict[str, Any]] = {
         "help": "BVH: what the root's position channels do to its OFFSET",
     },
     "joint_positions": {"choices": _POSITIONS, "help": "BVH: the same, for the other joints"},
+    "encoding": {"metavar": "NAME", "help": "BVH, ASF, AMC: of the bone names, such as shift_jis"},
     "skeleton": {"metavar": "FILE", "help": "AMC: the .asf file"},
     "body_model": {"metavar": "FILE", "help": "SMPL family: your model's .npz, for exact joints"},
 }
@@ -107,7 +113,7 @@ def add_retarget_flags(parser: ArgumentParser) -> None:
         metavar="[ROLE=]MODE",
         type=values.role_mode,
         action="append",
-        help=f"the transfer mode of a role, or of all others: {', '.join(values.MODES)}; repeatable",
+        help=f"a role's transfer mode, or that of all others: {', '.join(values.MODES)}",
     )
     group.add_argument(
         "--hip-scale",
@@ -157,3 +163,30 @@ def _rig_options(args: Namespace, prefix: str) -> dict[str, Any]:
     if limits := given({keyword: getattr(args, keyword, None) for keyword in _LIMIT_FLAGS}):
         options["limits"] = Limits(**limits)
     return options
+
+
+def add_save_flags(group: _ArgumentGroup) -> None:
+    group.add_argument("--output-mean", metavar="FILE", help="HumanML3D: normalise with this mean")
+    group.add_argument("--output-std", metavar="FILE", help="HumanML3D: and with this deviation")
+
+
+def save_options(args: Namespace, format: Format) -> SaveOptions:
+    uses_model = format.name != "npz" and "body_model" in format.keywords
+    body_model = args.target_body_model if uses_model else None
+    keywords = {"body_model": body_model, "mean": args.output_mean, "std": args.output_std}
+    return cast(SaveOptions, given(keywords))
+
+
+def named_files(args: Namespace) -> list[str]:
+    """The files that the target and the other flags name. Like the sources, they are inputs."""
+    names = ["to", "files_from", "mean", "std", "output_mean", "output_std"]
+    names += [prefix + name for prefix in ("", "target_") for name in _FILE_KEYWORDS]
+    return [path for name in names if isinstance(path := getattr(args, name, None), str)]
+
+
+def refuse_overwriting(output: Path, inputs: Iterable[str]) -> None:
+    for path in inputs if output.exists() else ():
+        if os.path.exists(path) and output.samefile(path):
+            raise UsageError(
+                f"{output} is an input, and is never overwritten. Name another output."
+            )

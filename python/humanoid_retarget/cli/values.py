@@ -74,6 +74,16 @@ def role_mode(text: str) -> tuple[str, str]:
 
 
 @parser
+def figure_limit(text: str) -> tuple[str, float]:
+    from ..dataset.arguments import checked_limits
+
+    name, equals, limit = text.partition("=")
+    if not equals:
+        raise RetargetError(f"It must be FIGURE=LIMIT, as in foot_slide_cm_s=1, not {text!r}.")
+    return name, checked_limits({name: float(limit)}, quality=True)[name]
+
+
+@parser
 def role_bone(text: str) -> tuple[str, str | None]:
     role, equals, bone = text.partition("=")
     if not equals:

@@ -2,11 +2,46 @@
 
 import errno
 import os
+from typing import NamedTuple
 
-from ..errors import RetargetError
+from ..errors import FormatError, MappingError, MissingExtraError, RetargetError
 
 # No later file would fare better after one of these.
 _CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
+_CAUSES = (
+    (MissingExtraError, "dependency"),
+    (FormatError, "format"),
+    (MappingError, "mapping"),
+    (RetargetError, "motion"),
+    (MemoryError, "memory"),
+)
+# The keys are stored in manifests.
+CAUSE_TITLES = {
+    "unreadable": "cannot be opened",
+    "format": "broken or empty file",
+    "mapping": "no humanoid, or a wrong map",
+    "motion": "unusable motion",
+    "quality": "beyond a quality limit",
+    "dependency": "a package is missing",
+    "memory": "out of memory",
+    "output": "cannot be written",
+    "worker": "the worker died",
+    "internal": "a fault in this library",
+}
+
+
+class Problem(NamedTuple):
+    cause: str  # a key of CAUSE_TITLES
+    error: str
+
+
+def problem_of(error: Exception, path: str, cause: str | None = None) -> Problem:
+    by_kind = next((name for kind, name in _CAUSES if isinstance(error, kind)), "internal")
+    text = describe_error(error)
+    return Problem(
+        cause or ("unreadable" if os_cause(error) else by_kind),
+        text if os.path.basename(path) in text else f"{path}: {text}",
+    )
 
 
 def describe_error(error: BaseException) -> str:
@@ -25,11 +60,11 @@ def describe_error(error: BaseException) -> str:
 
 def os_cause(error: BaseException | None) -> OSError | None:
     """The system's error behind this one, if there is any."""
-    while error is not None and not isinstance(error, OSError):
-        error = error.__cause__
+    while error is not None and not (isinstance(error, OSError) and error.errno):
+        error = error.__cause__ or error.__context__
     return error
 
 
-def disk_is_full(error: BaseException) -> bool:
+def full_disk(error: BaseException) -> OSError | None:
     cause = os_cause(error)
-    return cause is not None and cause.errno in _CANNOT_WRITE
+    return cause if cause is not None and cause.errno in _CANNOT_WRITE else None

@@ -1,0 +1,70 @@
+"""`convert` into one file: one take, or several into glTF."""
+
+import os
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..clip import Clip
+from ..dataset.edits import prepare
+from ..dataset.sources import Selection, is_pattern
+from ..formats.loading import load, load_clips
+from ..formats.options import LoadOptions
+from ..formats.registry import Format
+from ..formats.saving import save_clips
+from ..retargeter import Retargeter
+from ..rig import Rig
+from . import options
+from .messages import OUTPUT_FLAGS, UsageError, naming
+
+
+def convert_to_file(sources: list[str], format: Format, args: Namespace) -> int:
+    output = Path(args.output)
+    files = [file for source in sources for file in _files(source, output)]
+    options.refuse_overwriting(output, [*files, *options.named_files(args)])
+    _require_room(len(files), "files", format)
+    target = options.target_rig(args)
+    loading = options.load_options(args)
+    results: list[Clip] = []
+    for file in files:
+        clips = _takes(file, loading, args)
+        _require_room(len(clips), "takes", format)
+        results += _converted(clips, target, args)
+        if len(files) > 1 and len(clips) == 1:  # exporters give all their takes one name
+            results[-1].name = Path(file).stem
+    with naming(OUTPUT_FLAGS):
+        save_clips(results, output, format=format.name, **options.save_options(args, format))
+    takes = f"{len(results)} clips, " if len(results) > 1 else ""
+    frames = sum(map(len, results))
+    print(f"Wrote {output}: {takes}{frames:,} frames on {target._label}")
+    return 0
+
+
+def _files(source: str, output: Path) -> list[str]:
+    if not os.path.isdir(source) and not is_pattern(source):
+        return [source]
+    selection = Selection(source, str(output))
+    if files := list(selection.files()):
+        return files
+    raise selection.nothing_found()
+
+
+def _require_room(count: int, what: str, format: Format) -> None:
+    if count > 1 and not format.holds_several_clips:
+        raise UsageError(
+            f"There are {count} {what}, but a {format.name} file holds one clip. "
+            "Name a folder as the output, or a .glb file."
+        )
+
+
+def _takes(file: str, loading: LoadOptions, args: Namespace) -> list[Clip]:
+    clips = load_clips(file, **loading) if args.all_clips else []
+    return [clip for clip in clips if len(clip)] or [load(file, clip=args.clip, **loading)]
+
+
+def _converted(clips: list[Clip], target: Rig, args: Namespace) -> Iterator[Clip]:
+    retargeter = Retargeter(clips[0].rig, target, **options.retarget_options(args))
+    for clip in clips:
+        result = retargeter(prepare(clip, bool(args.trim_calibration), args.fps)[0])
+        result = result.mirror() if args.mirror else result
+        yield result.centered() if args.center else result

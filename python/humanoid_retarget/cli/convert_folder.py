@@ -1,0 +1,58 @@
+"""`convert` into a dataset's folder."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ..dataset.arguments import Target
+from ..dataset.conversion import convert_dataset
+from ..dataset.sources import absolute
+from ..errors import RetargetError, import_extra
+from ..formats.registry import Format
+from . import options
+from .messages import with_flags
+
+
+def convert_to_folder(sources: list[str], format: Format, args: Namespace) -> int:
+    target = Target(options.target_rig(args), tuple(map(absolute, options.named_files(args))))
+    with _cluster(args.scheduler) as executor:
+        summary = convert_dataset(
+            sources,
+            target,
+            args.output,
+            format=format.name,
+            executor=executor,
+            jobs=args.jobs,
+            clip=args.clip,
+            fps=args.fps,
+            trim_calibration=args.trim_calibration is not False,
+            mirror=args.mirror,
+            center=args.center,
+            statistics=args.statistics,
+            quality=not args.no_quality,
+            reject=dict(args.reject or ()),
+            progress=not args.no_progress,
+            load_options=options.load_options(args),
+            save_options=options.save_options(args, format),
+            **options.retarget_options(args),
+        )
+    print(*map(with_flags, str(summary).splitlines()), sep="\n")
+    return 1 if summary.failed else 0
+
+
+@contextmanager
+def _cluster(address: str | None) -> Iterator[Any]:
+    if address is None:
+        yield None
+        return
+    distributed = import_extra("distributed", "dask", "Running on a cluster")
+    try:
+        client = distributed.Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise RetargetError(
+            f"Cannot reach a Dask scheduler at {address}: {error}. Check the address, which looks "
+            "like tcp://HOST:8786, and that `dask scheduler` runs there."
+        ) from None
+    with client:
+        yield client.get_executor(pure=False)

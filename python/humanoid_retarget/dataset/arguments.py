@@ -1,0 +1,80 @@
+"""Checks of convert_dataset's arguments: a wrong one is an error now, and not one per file."""
+
+import math
+import os
+from collections.abc import Mapping
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..arrays import positive_number
+from ..axes import axis_name
+from ..errors import RetargetError, check_choice
+from ..formats.files import check_file
+from ..formats.loading import load_rig
+from ..formats.options import PathLike
+from ..mapping.role_file import read_role_map
+from ..rig import Rig
+from .job import FILE_KEYWORDS
+from .sources import absolute
+
+
+class Target(NamedTuple):
+    """A rig with the files that it came from, which no output may replace."""
+
+    rig: Rig
+    files: tuple[str, ...] = ()
+
+
+def checked_target(target: Rig | PathLike | Target) -> Target:
+    if isinstance(target, Target | Rig):
+        return target if isinstance(target, Target) else Target(target)
+    return Target(load_rig(target), (absolute(target),))
+
+
+def checked_options(options: Mapping[str, Any] | None, kind: Any, what: str) -> Any:
+    """Keywords of loading or saving, without the Nones and with absolute paths."""
+    checked = {name: value for name, value in (options or {}).items() if value is not None}
+    for name, value in checked.items():
+        check_choice(f"key of {what}", name, kind.__annotations__)
+        if name in FILE_KEYWORDS and isinstance(value, str | os.PathLike):
+            check_file(Path(value))
+            checked[name] = absolute(value)
+            if name == "roles":
+                read_role_map(value)
+        elif name == "roles":
+            checked[name] = dict(value)
+        elif name in ("up", "forward"):
+            checked[name] = axis_name(value, name)
+        elif name in ("fps", "meters_per_unit"):
+            checked[name] = positive_number(value, name)
+    return checked
+
+
+def option_files(*options: Mapping[str, Any]) -> list[str]:
+    values = (group.get(name) for group in options for name in FILE_KEYWORDS)
+    return [value for value in values if isinstance(value, str)]
+
+
+def checked_limits(reject: Mapping[str, float] | None, quality: bool) -> dict[str, float]:
+    if not reject:
+        return {}
+    from ..report.evaluation import HEADLINE_KEYS
+
+    if not isinstance(reject, Mapping):
+        raise RetargetError("reject maps a figure to its limit, as in {'foot_slide_cm_s': 1.0}.")
+    if not quality:
+        raise RetargetError("reject= needs the figures that quality=False switches off.")
+    for name, limit in reject.items():
+        check_choice("quality figure", name, HEADLINE_KEYS)
+        if not isinstance(limit, Real) or not 0 <= float(limit) < math.inf:
+            raise RetargetError(f"The limit of {name} must be a number from 0 up, not {limit!r}.")
+    return {name: float(limit) for name, limit in reject.items()}
+
+
+def checked_jobs(jobs: int | None) -> int | None:
+    if jobs is not None and (not isinstance(jobs, Integral) or jobs < 1):
+        raise RetargetError(
+            f"jobs must be a whole number above 0, or None for all cores: {jobs!r}."
+        )
+    return jobs and int(jobs)

@@ -1,0 +1,189 @@
+"""A worker's task: converts a batch of sources, and answers with their rows."""
+
+import os
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..clip import Clip
+from ..errors import FormatError, warn
+from ..formats.loading import clip_of
+from ..formats.saving import save_clips
+from ..retargeter import Retargeter
+from ..rig import Rig
+from .edits import prepare
+from .failures import Problem, full_disk, problem_of
+from .hashing import hash_bytes, hash_file
+from .job import Job, Ticket
+from .layout import Source
+from .manifest import Row
+from .names import clip_names
+from .reading import Describer, SourceFile, collecting, read_motion
+from .references import Reference, References
+from .rows import EarlierRows, Entry, beyond_limits, blank_row, entry_of, failed, rig_facts
+
+_MOST_RETARGETERS = 64
+
+
+class Order(NamedTuple):
+    source: Source
+    earlier_lines: tuple[bytes, ...] = ()
+    reference: Reference | None = None  # the answer to this source's offer
+
+
+class Outcome(NamedTuple):
+    """With neither entries nor an offer, the file holds only a rig."""
+
+    entries: tuple[Entry, ...] = ()
+    offer: Reference | None = None
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Not a tuple or a list, which Dask would search for tasks."""
+
+    ticket: Ticket
+    orders: list[Order]
+
+
+def convert_batch(batch: Batch) -> tuple[list[Outcome], OSError | None]:
+    """The outcomes as far as it got, and the full disk that stopped it, if one did."""
+    converter = _converter(batch.ticket)
+    outcomes: list[Outcome] = []
+    for order in batch.orders:
+        if not batch.ticket.is_valid():
+            break
+        try:
+            outcomes.append(converter.convert(order))
+        except OSError as error:
+            return outcomes, error
+    return outcomes, None
+
+
+@lru_cache(maxsize=2)
+def _converter(ticket: Ticket) -> "Converter":
+    return Converter(ticket.job())
+
+
+class Converter:
+    """What a worker keeps between the tasks of a run. Its threads may share it."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._references = References(job.output)
+        self._options_hash = hash_bytes(ascii(job.options["load"]).encode())
+        self._retargeters: dict[object, tuple[Retargeter, list[str]]] = {}
+        self._guard = threading.Lock()
+
+    def convert(self, order: Order) -> Outcome:
+        source, job = order.source, self._job
+        row = blank_row(source, job)
+        if source.problem:
+            return Outcome((entry_of(failed(row, source.problem)),))
+        with SourceFile(source.path, job) as file, collecting(row["warnings"]):
+            try:
+                earlier = EarlierRows(order.earlier_lines, source, job, self._references)
+                if rows := earlier.complete():
+                    return Outcome(tuple(entry_of(row, reused=True) for row in rows))
+                return self._convert_takes(order, file, row, earlier)
+            except Exception as error:
+                return Outcome(
+                    (entry_of(failed(row | file.hashes(), _problem(error, source.path))),)
+                )
+
+    def _convert_takes(
+        self, order: Order, file: SourceFile, file_row: Row, earlier: EarlierRows
+    ) -> Outcome:
+        source, takes = order.source, file.takes()
+        if not takes and source.named:
+            raise FormatError(f"{source.path}: the file holds a rig, but no motion.")
+        names = clip_names(source.stem, [take.name for _, take in takes], source.reserved_labels)
+        entries: list[Entry] = []
+        describer, rig = Describer(self._references, order.reference, self._options_hash), None
+        for (index, take), pair in zip(takes, names, strict=True):
+            row: Row = file_row | {"take": take.name, "take_index": index, "takes": len(takes)}
+            row["warnings"] = []
+            try:
+                with collecting(row["warnings"]):
+                    motion = read_motion(take, file.path)
+                if rig is None:
+                    rig = file.rig(take, motion, describer)
+                if describer.offer is not None:
+                    return Outcome(offer=describer.offer)
+                row["warnings"][:0] = file_row["warnings"]
+                row |= file.hashes() | {"rig": rig_facts(rig, describer.shared)}
+                entries += self._convert_take(clip_of(rig, take, motion), row, pair, earlier)
+            except Exception as error:
+                row["warnings"] = list(dict.fromkeys(file_row["warnings"] + row["warnings"]))
+                entries.append(entry_of(failed(row | file.hashes(), _problem(error, source.path))))
+        return Outcome(tuple(entries))
+
+    def _convert_take(
+        self, clip: Clip, row: Row, names: tuple[str, str], earlier: EarlierRows
+    ) -> Iterator[Entry]:
+        result = None
+        for mirrored in (False, True) if self._job.mirror else (False,):
+            output = names[mirrored] + self._job.format.suffixes[0]
+            if kept := earlier.get(output, row["take_index"], mirrored):
+                yield entry_of(kept, reused=True)
+                continue
+            if result is None:
+                with collecting(row["warnings"]):
+                    result = self._retarget(clip, row)
+            if excess := beyond_limits(row["quality"], self._job.reject):
+                error = f"{row['source']}: {'; '.join(excess)}. See why with the report command."
+                yield entry_of(failed(row | {"mirrored": mirrored}, Problem("quality", error)))
+            else:
+                yield entry_of(self._write(result, row | {"output": output, "mirrored": mirrored}))
+
+    def _retarget(self, clip: Clip, row: Row) -> Clip:
+        retargeter = self._retargeter(clip.rig)
+        clip, trimmed = prepare(clip, self._job.trim_calibration, self._job.fps)
+        result = retargeter._retarget(clip, None, threads=1)  # the other cores have their files
+        row |= {"frames": len(result), "fps": result.fps, "trimmed_frames": trimmed}
+        if self._job.quality:
+            from ..report.evaluation import headline
+
+            row["quality"] = {key: round(value, 4) for key, value in headline(clip, result).items()}
+        return result
+
+    def _retargeter(self, rig: Rig) -> Retargeter:
+        key = (rig, rig._description.traits)
+        with self._guard:
+            known = self._retargeters.pop(key, None)
+            if known is None:
+                with collecting([]) as messages:
+                    known = (
+                        Retargeter(rig, self._job.target, **self._job.retarget_options),
+                        messages,
+                    )
+            self._retargeters[key] = known
+            if len(self._retargeters) > _MOST_RETARGETERS:
+                del self._retargeters[next(iter(self._retargeters))]
+        retargeter, messages = known
+        for message in messages:  # as if it had been built for this very file
+            warn(message.replace(retargeter.source._label, rig._label))
+        return retargeter
+
+    def _write(self, result: Clip, row: Row) -> Row:
+        job = self._job
+        path = os.path.join(job.output, row["output"])
+        try:
+            with collecting(list(row["warnings"])) as messages:
+                result = result.mirror() if row["mirrored"] else result
+                result = result.centered() if job.center else result
+                if os.path.islink(path):  # saving would follow it, perhaps to an input
+                    os.unlink(path)
+                save_clips([result], path, format=job.format.name, **job.save_options)
+        except Exception as error:
+            return failed(row, _problem(error, row["source"], "output"))
+        return row | {"warnings": list(dict.fromkeys(messages)), "output_hash": hash_file(path)}
+
+
+def _problem(error: Exception, path: str, cause: str | None = None) -> Problem:
+    """Raises for what should stop the run, and not fail one file after another."""
+    if fatal := full_disk(error):
+        raise fatal
+    return problem_of(error, path, cause)

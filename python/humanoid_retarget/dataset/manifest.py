@@ -1,0 +1,202 @@
+"""manifest.jsonl, and the journal that becomes it.
+
+A run appends its rows to the journal. Committing adds the old rows that still hold, and renames
+the journal. The next run commits the journal of one that was killed.
+"""
+
+import json
+import os
+from array import array
+from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from ..errors import RetargetError, warn
+from .folder import MANIFEST, RESERVED_NAMES, STATE, newer_release
+from .hashing import hash_file
+from .sources import is_within
+
+# Adding a key to the rows needs no new version. Changing the meaning of one does.
+MANIFEST_VERSION = 1
+Row = dict[str, Any]
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, allow_nan=False).encode
+
+
+def encode_row(row: Row) -> bytes:
+    return _encode(row).encode() + b"\n"
+
+
+def read_rows(path: Path) -> Iterator[tuple[Row, int, bytes]]:
+    """Each row with its offset and its line. A damaged line only means that its clip is redone."""
+    if not path.exists():
+        return
+    with open(path, "rb") as file:
+        offset = 0
+        for line in file:
+            if (row := _decode(line, path)) is not None:
+                yield row, offset, line.rstrip() + b"\n"
+            offset += len(line)
+
+
+def _decode(line: bytes, path: Path) -> Row | None:
+    try:
+        row: Row = json.loads(line)
+        if row["manifest_version"] <= MANIFEST_VERSION:
+            texts = (row["source"], row["stem"], row["status"], row["output"] or "")
+            return row if all(isinstance(text, str) for text in texts) else None
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return None
+    raise newer_release(path)
+
+
+class _Strings:
+    """A set of strings in a few bytes each. It keeps their hashes, and the order they came in."""
+
+    def __init__(self, hashes: "array[int]") -> None:
+        self._order = np.argsort(hashes, kind="stable")
+        self._sorted = np.asarray(hashes)[self._order]
+
+    def positions(self, text: str) -> list[int]:
+        key = hash(text)
+        first, last = self._sorted.searchsorted(key), self._sorted.searchsorted(key, "right")
+        return list(self._order[first:last].tolist())
+
+    def __contains__(self, text: str) -> bool:
+        return bool(self.positions(text))
+
+
+class Manifest:
+    def __init__(self, output: Path) -> None:
+        self.output = output
+        self.path = output / MANIFEST
+        self.journal = output / STATE / "journal"
+        self._old: BinaryIO | None = None
+        self._new: BinaryIO | None = None
+
+    def rows(self) -> Iterator[Row]:
+        return (row for row, _, _ in read_rows(self.path))
+
+    def require_ours(self) -> None:
+        fresh = not self.journal.parent.exists()
+        if next(self.rows(), None) is None and fresh and self.path.exists():
+            raise RetargetError(
+                f"{self.path} exists, and is not from this program. Move it, or name another "
+                "output folder."
+            )
+
+    def is_output(self, real_path: str) -> bool:
+        """Whether an earlier run made this file or folder."""
+        output = os.path.realpath(self.output)
+        if not is_within(real_path, output) or not self.journal.parent.exists():
+            return False
+        return Path(os.path.relpath(real_path, output)).as_posix() in self._made
+
+    @cached_property
+    def _made(self) -> set[str]:
+        rows = (row for path in (self.path, self.journal) for row, _, _ in read_rows(path))
+        files = {row["output"] for row in rows if row["output"]}
+        folders = {folder.as_posix() for file in files for folder in Path(file).parents}
+        return {".", *RESERVED_NAMES, *files, *folders}
+
+    def begin(self) -> None:
+        """Index the old rows, and start the journal."""
+        stems, self._offsets = array("q"), array("q")
+        for row, offset, _ in read_rows(self.path):
+            stems.append(hash(row["stem"]))
+            self._offsets.append(offset)
+        self._stems = _Strings(stems)
+        self._old = open(self.path, "rb") if stems else None  # noqa: SIM115
+        self._new = open(self.journal, "wb", buffering=0)  # noqa: SIM115
+
+    def lines_of(self, stem: str) -> tuple[bytes, ...]:
+        """The old rows of the source that has this stem."""
+        if self._old is None:
+            return ()
+        lines = []
+        for position in self._stems.positions(stem):
+            self._old.seek(self._offsets[position])
+            lines.append(self._old.readline())
+        return tuple(lines)
+
+    def source_of(self, stem: str) -> str | None:
+        return next((json.loads(line)["source"] for line in self.lines_of(stem)), None)
+
+    def append(self, lines: Iterable[bytes]) -> None:
+        data = b"".join(lines)
+        while data and self._new is not None:
+            data = data[self._new.write(data) :]
+
+    def commit(self, finished: Container[str] = ()) -> None:
+        """`finished` holds the sources whose old rows lapse even if they have no new ones."""
+        for file in filter(None, (self._old, self._new)):
+            file.close()
+        self._old = self._new = None
+        _drop_torn_line(self.journal)
+        if self.path.exists() and not self._unchanged():
+            self._carry_over(finished)
+        if self.path.exists() and self._unchanged():
+            self.journal.unlink()
+        else:
+            os.replace(self.journal, self.path)
+
+    def _unchanged(self) -> bool:
+        return hash_file(self.journal) == hash_file(self.path)
+
+    def _carry_over(self, finished: Container[str]) -> None:
+        new = _Journal(self.journal)
+        strays, example = 0, ""
+        with open(self.journal, "ab") as journal:
+            for row, _, line in read_rows(self.path):
+                source, output = row["source"], row["output"]
+                if output and output in new.outputs:
+                    continue
+                if not (row["stem"] in new.stems or source in new.sources or source in finished):
+                    journal.write(line)
+                elif output and not self._remove_if_replaced(row, new):
+                    strays, example = strays + 1, example or output
+        if strays:
+            warn(
+                f"{self.output} holds earlier outputs that the manifest no longer lists "
+                f"({strays:,}, such as {example}): the source failed or is gone, or the format "
+                "changed. Delete them if they are not wanted."
+            )
+
+    def _remove_if_replaced(self, row: Row, new: "_Journal") -> bool:
+        """Delete an output that its source now gives under another name, or not at all."""
+        path = self.output / row["output"]
+        inside = Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self.output))
+        replaced = row["source"] in new.sources and row["source"] not in new.failed
+        same_kind = row.get("options", {}).get("format") == new.format
+        if inside and replaced and same_kind and hash_file(path) == row.get("output_hash"):
+            with suppress(OSError):
+                path.unlink()
+        return not path.exists()
+
+
+class _Journal:
+    """What the rows of a journal cover."""
+
+    def __init__(self, path: Path) -> None:
+        stems, sources, outputs, failed = (array("q") for _ in range(4))
+        self.format = None
+        for row, _, _ in read_rows(path):
+            self.format = self.format or row["options"]["format"]
+            stems.append(hash(row["stem"]))
+            sources.append(hash(row["source"]))
+            outputs.append(hash(row["output"]))
+            if row["status"] != "ok" and row["cause"] != "quality":
+                failed.append(hash(row["source"]))
+        self.stems, self.sources = _Strings(stems), _Strings(sources)
+        self.outputs, self.failed = _Strings(outputs), _Strings(failed)
+
+
+def _drop_torn_line(path: Path) -> None:
+    with open(path, "r+b") as file:
+        end = file.seek(0, os.SEEK_END)
+        while end and (file.seek(end - 1), file.read(1))[1] != b"\n":
+            end -= 1
+        file.truncate(end)

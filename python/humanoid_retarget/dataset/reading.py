@@ -1,0 +1,130 @@
+"""Reads a source once: hashes what the reader sees, and gives the takes their shared rig."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ..arrays import Float64s
+from ..errors import FormatError, RetargetError, collected, warn
+from ..formats.contents import Contents, Motion, Take
+from ..formats.files import on_read
+from ..formats.loading import pick_take, read_contents, rig_of
+from ..mapping.checks import require_humanoid
+from ..mapping.description import Description, Evidence
+from ..mapping.detection import describe, up_axis
+from ..rig import Rig, assemble
+from ..skeleton import Skeleton
+from .hashing import hash_bytes, hash_file
+from .job import Job
+from .references import NOT_INFERRED, Reference, References, reference_key, shape_of
+
+
+@contextmanager
+def collecting(messages: list[str]) -> Iterator[list[str]]:
+    """Warnings go to the list. Unlike catch_warnings, this is safe among threads."""
+    token = collected.set(messages)
+    try:
+        yield messages
+    finally:
+        collected.reset(token)
+
+
+class SourceFile:
+    def __init__(self, path: str, job: Job) -> None:
+        self.path = Path(path)
+        self._job = job
+        self._hashes: dict[Path, str | None] = {}
+
+    def __enter__(self) -> "SourceFile":
+        self._token = on_read.set(self._note)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        on_read.reset(self._token)
+
+    def _note(self, path: Path, data: bytes | memoryview | None) -> None:
+        if path not in self._hashes:
+            self._hashes[path] = hash_file(path) if data is None else hash_bytes(data)
+
+    def hashes(self) -> dict[str, object]:
+        """The row's `hash` and `side_files`, for what has been read so far."""
+        self._note(self.path, None)
+        sides = {
+            os.path.relpath(path, self.path.parent): value
+            for path, value in self._hashes.items()
+            if path != self.path
+        }
+        return {"hash": self._hashes[self.path], "side_files": sides}
+
+    def takes(self) -> list[tuple[int, Take]]:
+        """The wanted takes with their indices: none for a file that holds only a rig."""
+        self._contents: Contents = read_contents(self.path, self._job.load_options)
+        takes = list(enumerate(self._contents.takes))
+        if takes and self._job.clip is not None:
+            wanted = pick_take(self._contents, self._job.clip, self.path)
+            return [(index, take) for index, take in takes if take is wanted]
+        return [(index, take) for index, take in takes if take.has_motion] or takes[:1]
+
+    def rig(self, take: Take, motion: Motion, describer: "Describer") -> Rig:
+        """As in `load`, the file's usual take decides it, whichever one is converted."""
+        options, usual = self._job.load_options, pick_take(self._contents, None, self.path)
+        if usual is not take and not isinstance(options.get("reference"), int):
+            with suppress(RetargetError):  # that take fails alone
+                motion = usual.read()
+        rig = rig_of(self.path, self._contents, motion, options, describer)
+        # Files that differ only in the root's offset then share one Retargeter too.
+        return describer.shared.rig if describer.shared else rig
+
+
+class Describer:
+    """Stands in for `describe` while one file is loaded.
+
+    Attributes:
+        shared: The stored reference that the file uses.
+        offer: The file's own reference, if it was inferred and none is stored yet.
+    """
+
+    def __init__(self, stored: References, assigned: Reference | None, options_hash: str) -> None:
+        self._stored, self._assigned, self._options_hash = stored, assigned, options_hash
+        self.shared: Reference | None = None
+        self.offer: Reference | None = None
+
+    def __call__(self, skeleton: Skeleton, evidence: Evidence) -> Description:
+        key, shape = (
+            reference_key(skeleton, evidence, self._options_hash),
+            shape_of(skeleton, evidence),
+        )
+        self.shared = self._find(key, shape, skeleton, evidence)
+        if self.shared is not None:
+            description, messages = self.shared.rig._description, self.shared.warnings
+        else:
+            with collecting([]) as collected_messages:
+                description = describe(skeleton, evidence)
+            messages = tuple(collected_messages)
+            if self._assigned is None and description.provenance.reference not in NOT_INFERRED:
+                rig = assemble(skeleton, description, evidence.label)
+                require_humanoid(rig)
+                self.offer = Reference(key, rig, shape, messages)
+        for message in messages:
+            warn(message)
+        return description
+
+    def _find(
+        self, key: str, shape: Float64s, skeleton: Skeleton, evidence: Evidence
+    ) -> Reference | None:
+        # A network file system may not show the parent's new file yet.
+        if (assigned := self._assigned) and assigned.key == key and assigned.fits(shape):
+            return assigned
+        if not (fitting := self._stored.fitting(key, shape)):
+            return None
+        with collecting([]):  # the stored reference brings the mapping's warnings
+            up = up_axis(skeleton, evidence)
+        return next((reference for reference in fitting if reference.rig.up == up), None)
+
+
+def read_motion(take: Take, path: Path) -> Motion:
+    motion = take.read()
+    if not len(motion.poses):
+        raise FormatError(f"{path}: the clip has no frames. Export it again, with its motion.")
+    return motion

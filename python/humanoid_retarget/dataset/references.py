@@ -1,0 +1,167 @@
+"""One reference pose per skeleton, kept in the output folder.
+
+A worker that has to infer a reference hands it back instead of converting. The parent takes these
+offers in the order of the paths, and stores the first for each skeleton. The choice therefore
+depends neither on the number of workers nor on their speed.
+"""
+
+import json
+import os
+import threading
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..arrays import Float64s
+from ..errors import RetargetError
+from ..formats.files import replacing
+from ..mapping.description import Description, Evidence, Provenance, Traits
+from ..mapping.detection import _with_lengths
+from ..rig import Rig, assemble
+from ..skeleton import Skeleton
+from .folder import STATE, newer_release
+from .hashing import hash_bytes
+
+REFERENCE_VERSION = 1
+# Of Provenance.reference. Any other may come out differently from another clip's motion.
+NOT_INFERRED = ("user", "file", "rest", "bind", "zero")
+# Exporters round the offsets of one skeleton differently from file to file.
+_SAME_OFFSET = 1e-3  # of the longest bone
+_SAME_ROTATION = 1e-3  # per quaternion component
+
+_Record = TypeVar("_Record", Provenance, Traits)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A skeleton's description, as it was found from one clip."""
+
+    key: str  # equal for all skeletons of one hierarchy, read with the same options
+    rig: Rig
+    shape: Float64s  # from shape_of
+    warnings: tuple[str, ...]
+
+    @cached_property
+    def id(self) -> str:
+        arrays = (self.shape, self.rig.reference)
+        return hash_bytes(b"".join(array.tobytes() for array in arrays))[-16:]
+
+    @cached_property
+    def _tolerance(self) -> Float64s:
+        """For each number of the shape. Down to the hips, offsets say where a take began."""
+        hips = self.rig.index("hips")
+        placed = [hips, *self.rig._skeleton.ancestors(hips)]
+        longest = np.linalg.norm(np.delete(self.shape[:, :3], placed, axis=0), axis=1).max()
+        tolerance = np.full((len(self.rig.names), 10), _SAME_OFFSET * longest)
+        tolerance[:, 3:7] = _SAME_ROTATION
+        tolerance[placed, :3] = np.inf
+        return tolerance
+
+    def fits(self, shape: Float64s) -> bool:
+        return bool((np.abs(shape - self.shape) <= self._tolerance).all())
+
+
+def shape_of(skeleton: Skeleton, evidence: Evidence) -> Float64s:
+    """(bones, 10): the rest pose and the tips, which tell apart the bodies of one hierarchy."""
+    return np.concatenate([_with_lengths(skeleton, evidence).rest, skeleton.tips], axis=1)
+
+
+def reference_key(skeleton: Skeleton, evidence: Evidence, options_hash: str) -> str:
+    stated = evidence.stated
+    facts = (stated.roles and sorted(stated.roles.items()), stated.up, stated.forward)
+    poses = [None if p is None else p.tobytes() for p in (stated.reference, evidence.bind_pose)]
+    hierarchy = (
+        "\0".join(skeleton.names).encode(errors="surrogatepass") + skeleton.parents.tobytes()
+    )
+    rest = ascii((options_hash, facts, stated.meters_per_unit, poses)).encode()
+    return hash_bytes(hierarchy + rest)[-16:]
+
+
+class References:
+    """The stored references. Only the parent adds to them, and none ever changes."""
+
+    def __init__(self, output: Path) -> None:
+        self._folder = output / STATE / "references"
+        self._known: dict[str, list[Reference]] = {}
+        self._guard = threading.Lock()
+
+    def fitting(self, key: str, shape: Float64s) -> list[Reference]:
+        """Oldest first. They differ in their up axis."""
+        return [reference for reference in self._stored(key) if reference.fits(shape)]
+
+    def holds(self, key: str, id: str) -> bool:
+        return any(reference.id == id for reference in self._stored(key))
+
+    def adopt(self, offer: Reference) -> Reference:
+        """The stored reference of this skeleton. If there is none, the offer becomes it."""
+        for reference in self.fitting(offer.key, offer.shape):
+            if reference.rig.up == offer.rig.up:
+                return reference
+        self._folder.mkdir(exist_ok=True)
+        with replacing(Path(self._path(offer.key, len(self._stored(offer.key))))) as file:
+            file.write(json.dumps(_as_json(offer)).encode())
+        return self._stored(offer.key)[-1]
+
+    def _path(self, key: str, number: int) -> str:
+        return f"{self._folder}{os.sep}{key}-{number}.json"
+
+    def _stored(self, key: str) -> list[Reference]:
+        with self._guard:
+            known = self._known.setdefault(key, [])
+            while os.access(path := self._path(key, len(known)), os.F_OK):
+                known.append(_read(Path(path), key))
+            return known
+
+
+def _as_json(reference: Reference) -> dict[str, Any]:
+    rig = reference.rig
+    arrays = ("parents", "rest", "tips", "reference")
+    return {
+        "reference_version": REFERENCE_VERSION,
+        "taken_from": rig._label,
+        **{name: getattr(rig, name) for name in ("names", "up", "forward", "meters_per_unit")},
+        **{name: getattr(rig, name).tolist() for name in arrays},
+        "shape": reference.shape.tolist(),
+        "roles": dict(rig.roles),
+        "provenance": asdict(rig._description.provenance),
+        "traits": asdict(rig._description.traits),
+        "warnings": reference.warnings,
+    }
+
+
+def _read(path: Path, key: str) -> Reference:
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["reference_version"] <= REFERENCE_VERSION:
+            shape = np.array(stored["shape"], float).reshape(len(stored["names"]), -1)
+            return Reference(key, _rig_from(stored), shape, tuple(stored["warnings"]))
+    except (ValueError, TypeError, KeyError) as error:
+        raise RetargetError(
+            f"{path} is damaged ({error}). Delete the folder {path.parent}; the clips that "
+            "share a reference pose are then checked, and redone if it comes out differently."
+        ) from None
+    raise newer_release(path)
+
+
+def _rig_from(stored: dict[str, Any]) -> Rig:
+    skeleton = Skeleton(stored["names"], stored["parents"], stored["rest"], stored["tips"])
+    description = Description(
+        **{name: stored[name] for name in ("roles", "up", "forward", "meters_per_unit")},
+        reference=skeleton.checked_pose(stored["reference"], "reference"),
+        provenance=_record(Provenance, stored["provenance"]),
+        traits=_record(Traits, stored["traits"]),
+    )
+    return assemble(skeleton, description, stored["taken_from"])
+
+
+def _record(kind: type[_Record], stored: dict[str, Any]) -> _Record:
+    """Ignores the fields that another release added."""
+    names = {field.name for field in fields(kind)} & stored.keys()
+    values: dict[str, Any] = {
+        name: tuple(stored[name]) if isinstance(stored[name], list) else stored[name]
+        for name in names
+    }
+    return kind(**values)

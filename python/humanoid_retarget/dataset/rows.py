@@ -1,0 +1,167 @@
+"""The rows of one source, and whether those of an earlier run still hold."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ..rig import Rig
+from ..version import VERSION
+from .failures import Problem
+from .hashing import hash_file
+from .job import Job
+from .layout import Source
+from .manifest import MANIFEST_VERSION, Row, encode_row
+from .names import clip_names
+from .references import Reference, References
+
+RANKING_FIGURE = "limb_error_mean_deg"
+
+
+class Entry(NamedTuple):
+    """A row as its line, with the little of it that the parent needs."""
+
+    line: bytes
+    reused: bool
+    output: str | None
+    take: str | None
+    seconds: float
+    warned: bool
+    figure: float | None
+    problem: Problem | None
+
+
+def entry_of(row: Row, reused: bool = False) -> Entry:
+    ok = row["status"] == "ok"
+    return Entry(
+        encode_row(row),
+        reused,
+        row["output"],
+        row["take"] if (row["takes"] or 0) > 1 else None,
+        row["frames"] / row["fps"] if ok else 0.0,
+        bool(row["warnings"]),
+        row["quality"][RANKING_FIGURE] if row["quality"] and not row["mirrored"] else None,
+        None if ok else Problem(row["cause"], row["error"]),
+    )
+
+
+def blank_row(source: Source, job: Job) -> Row:
+    """Every row has every key, so that the manifest reads as a table."""
+    return {
+        "source": source.path,
+        "output": None,
+        "status": "ok",
+        "error": None,
+        "cause": None,
+        "warnings": [],
+        "take": None,
+        "take_index": None,
+        "takes": None,
+        "mirrored": False,
+        "frames": None,
+        "fps": None,
+        "trimmed_frames": None,
+        "quality": None,
+        "rig": None,
+        "hash": None,
+        "side_files": {},
+        "output_hash": None,
+        "stem": source.stem,
+        "clip": job.clip,
+        "target": job.target._label,
+        "options": job.options,
+        "version": VERSION,
+        "manifest_version": MANIFEST_VERSION,
+    }
+
+
+def failed(row: Row, problem: Problem) -> Row:
+    return row | {
+        "status": "failed",
+        "output": None,
+        "error": problem.error,
+        "cause": problem.cause,
+    }
+
+
+def rig_facts(rig: Rig, shared: Reference | None) -> Row:
+    provenance = rig._description.provenance
+    return {
+        "family": provenance.family,
+        "mapping": provenance.mapping,
+        "bones": len(rig.names),
+        "roles": len(rig.roles),
+        "up": rig.up,
+        "forward": rig.forward,
+        "meters_per_unit": rig.meters_per_unit,
+        "reference": provenance.reference,
+        "reference_from": shared and shared.rig._label,
+        "reference_id": shared and f"{shared.key}:{shared.id}",
+    }
+
+
+def beyond_limits(figures: Mapping[str, float], limits: Mapping[str, float]) -> list[str]:
+    return [
+        f"{name} is {figures[name]:.4g}, over the limit of {limit:g}"
+        for name, limit in limits.items()
+        if figures[name] > limit
+    ]
+
+
+class EarlierRows:
+    """Those rows of an earlier run whose inputs, options and output are all unchanged."""
+
+    def __init__(
+        self, lines: Sequence[bytes], source: Source, job: Job, references: References
+    ) -> None:
+        self._source, self._job, self._references = source, job, references
+        self._hashes: dict[str, str | None] = {}
+        rows = [row for row in map(json.loads, lines) if self._holds(row)]
+        self._by_output = {row["output"]: row | {"source": source.path} for row in rows}
+
+    def get(self, output: str, take_index: int, mirrored: bool) -> Row | None:
+        row = self._by_output.get(output)
+        return (
+            row if row and (row["take_index"], row["mirrored"]) == (take_index, mirrored) else None
+        )
+
+    def complete(self) -> list[Row] | None:
+        """All of the source's rows, if it need not be parsed at all."""
+        originals = [row for row in self._by_output.values() if not row["mirrored"]]
+        if not originals or any(row["takes"] != len(originals) for row in originals):
+            return None
+        takes = [row["take"] for row in originals]
+        names = clip_names(self._source.stem, takes, self._source.reserved_labels)
+        rows = [
+            self.get(pair[mirrored] + self._job.format.suffixes[0], row["take_index"], mirrored)
+            for row, pair in zip(originals, names, strict=True)
+            for mirrored in ((False, True) if self._job.mirror else (False,))
+        ]
+        return [row for row in rows if row] if all(rows) else None
+
+    def _holds(self, row: Row) -> bool:
+        job, folder = self._job, os.path.dirname(self._source.path)
+        try:
+            shared = row["status"] == "ok" and row["rig"]["reference_id"]
+            return (
+                (row["status"], row["stem"], row["clip"]) == ("ok", self._source.stem, job.clip)
+                and row["options"] == job.options
+                and not (
+                    job.quality
+                    and (not row["quality"] or beyond_limits(row["quality"], job.reject))
+                )
+                and self._is_unchanged(self._source.path, row["hash"])
+                and all(
+                    self._is_unchanged(os.path.join(folder, n), h)
+                    for n, h in row["side_files"].items()
+                )
+                and (not shared or self._references.holds(*shared.split(":")))
+                and self._is_unchanged(os.path.join(job.output, row["output"]), row["output_hash"])
+            )
+        except (KeyError, TypeError, AttributeError):  # an edited row
+            return False
+
+    def _is_unchanged(self, path: str, expected: str | None) -> bool:
+        if path not in self._hashes:
+            self._hashes[path] = hash_file(path)
+        return expected is not None and self._hashes[path] == expected
