@@ -96,7 +96,7 @@ class Converter:
     def _convert_takes(
         self, order: Order, file: SourceFile, file_row: Row, earlier: EarlierRows
     ) -> Outcome:
-        source, takes = order.source, file.takes()
+        source, takes = order.source, file.takes(order.source.named)
         if not takes and source.named:
             raise FormatError(f"{source.path}: the file holds a rig, but no motion.")
         names = clip_names(source.stem, [take.name for _, take in takes], source.reserved_labels)

@@ -57,14 +57,24 @@ class SourceFile:
         }
         return {"hash": self._hashes[self.path], "side_files": sides}
 
-    def takes(self) -> list[tuple[int, Take]]:
+    def takes(self, named: bool) -> list[tuple[int, Take]]:
         """The wanted takes with their indices: none for a file that holds only a rig."""
         self._contents: Contents = read_contents(self.path, self._job.load_options)
         takes = list(enumerate(self._contents.takes))
         if takes and self._job.clip is not None:
             wanted = pick_take(self._contents, self._job.clip, self.path)
             return [(index, take) for index, take in takes if take is wanted]
-        return [(index, take) for index, take in takes if take.has_motion] or takes[:1]
+        moving = [(index, take) for index, take in takes if take.has_motion]
+        return moving or (takes[:1] if named or not self._is_body_shape() else [])
+
+    def _is_body_shape(self) -> bool:
+        """AMASS has one beside each subject's clips. Its only take refuses to be read."""
+        try:
+            for take in self._contents.takes if self._contents.description else ():
+                take.read()
+        except FormatError:
+            return True
+        return False
 
     def rig(self, take: Take, motion: Motion, describer: "Describer") -> Rig:
         """As in `load`, the file's usual take decides it, whichever one is converted."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -83,15 +84,17 @@ class Summary:
         return "\n".join(lines).encode(errors="backslashreplace").decode()
 
     def _failure_lines(self) -> Iterator[str]:
-        by_cause = defaultdict(list)
-        for failure in self.failed:
-            by_cause[failure.cause].append(failure)
-        for cause, failures in by_cause.items():
-            yield f"Failed, {CAUSE_TITLES[cause]} ({len(failures):,}):"
-            for failure in failures[:_MOST_SHOWN_PER_CAUSE]:
-                yield f"  {failure.error}" + (f" (take {failure.take!r})" if failure.take else "")
-            if len(failures) > _MOST_SHOWN_PER_CAUSE:
-                yield f"  ... and {len(failures) - _MOST_SHOWN_PER_CAUSE:,} more, in the manifest"
+        by_cause: dict[str, dict[tuple[str, str], list[str | None]]] = defaultdict(dict)
+        for failure in self.failed:  # the takes of a file mostly fail for one reason
+            takes = by_cause[failure.cause].setdefault((failure.source, failure.error), [])
+            takes.append(failure.take)
+        for cause, errors in by_cause.items():
+            yield f"Failed, {CAUSE_TITLES[cause]} ({sum(map(len, errors.values())):,}):"
+            for (_, error), takes in islice(errors.items(), _MOST_SHOWN_PER_CAUSE):
+                which = f"take {takes[0]!r}" if len(set(takes)) == 1 else f"{len(takes)} clips"
+                yield f"  {error}" + (f" ({which})" if any(takes) else "")
+            if len(errors) > _MOST_SHOWN_PER_CAUSE:
+                yield f"  ... and {len(errors) - _MOST_SHOWN_PER_CAUSE:,} more, in the manifest"
 
 
 def _duration(seconds: float) -> str:

@@ -1,0 +1,107 @@
+"""Whole conversions of a folder of BVH files, against np.loadtxt merely reading them."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from humanoid_retarget.dataset.pool import usable_cores
+
+from .timing import Row
+
+CORPUS = Path(os.environ.get("HUMANOID_RETARGET_CORPUS") or Path(__file__).parents[1] / "corpus")
+FILES = 2000
+ROUNDS = 3
+
+_CONVERT = """
+import resource, sys
+import humanoid_retarget as hr
+data, output, jobs, quality = sys.argv[1:]
+summary = hr.convert_dataset(
+    data, "smplx", output, jobs=int(jobs), quality=quality == "True", progress=False
+)
+assert not summary.failed and not summary.unchanged, summary
+peak = lambda who: resource.getrusage(who).ru_maxrss
+print(peak(resource.RUSAGE_SELF), peak(resource.RUSAGE_CHILDREN))
+"""
+_LOADTXT = """
+import multiprocessing, pathlib, sys
+import numpy as np
+def read(path):
+    with open(path, "rb") as file:
+        header = next(n for n, line in enumerate(file, 1) if line.startswith(b"Frame Time"))
+    np.loadtxt(path, skiprows=header)
+paths = sorted(map(str, pathlib.Path(sys.argv[1]).rglob("*.bvh")))
+with multiprocessing.get_context("fork").Pool(int(sys.argv[2])) as pool:
+    pool.map(read, paths, chunksize=16)
+"""
+
+
+class Run(NamedTuple):
+    seconds: float  # of the whole program, from the interpreter's start
+    peaks: list[int]  # the memory of the parent, and of the largest worker
+
+
+def make_folder(folder: Path, originals: list[Path], files: int) -> Path:
+    """Subjects of 100 files each. Hard links keep ten times the files within the page cache."""
+    for number in range(files):
+        original = originals[number % len(originals)]
+        path = folder / f"subject{number // 100:03}" / f"{number:05}_{original.name}"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        os.link(original, path)
+    return folder
+
+
+def _program(code: str, *arguments: object) -> Run:
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    os.sync()  # or this run would pay for writing out the last one's files
+    start = time.perf_counter()
+    printed = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+    return Run(time.perf_counter() - start, list(map(int, printed.split())))
+
+
+def _convert(data: Path, jobs: int, quality: bool = False) -> Run:
+    output = data.with_name("output")
+    try:
+        return _program(_CONVERT, data, output, jobs, quality)
+    finally:
+        shutil.rmtree(output, ignore_errors=True)
+
+
+def run() -> Iterator[Row]:
+    if not (found := sorted(CORPUS.glob("bvh/*.bvh"))):
+        yield Row("dataset conversion", None, "np.loadtxt", note="no corpus")
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        originals = [Path(shutil.copy(path, scratch)) for path in found]
+        data = make_folder(Path(scratch, "data"), originals, FILES)
+        yield from _rows(data, make_folder(Path(scratch, "tenfold"), originals, 10 * FILES))
+
+
+def _rows(data: Path, tenfold: Path) -> Iterator[Row]:
+    cores = min(usable_cores(), 2)
+    rounds = [
+        (
+            _program(_LOADTXT, data, cores),
+            _convert(data, cores),
+            _convert(data, cores, quality=True),
+            _convert(data, 1),
+        )
+        for _ in range(ROUNDS)
+    ]
+    loadtxt, plain, judged, alone = map(min, zip(*rounds, strict=True))
+    speed, reading = f"speed of converting {FILES:,} files", f"np.loadtxt on {cores} cores"
+    note = f"{plain.seconds:.1f} s against {loadtxt.seconds:.1f} s"
+    yield Row(speed, loadtxt.seconds / plain.seconds, reading, at_least=3, note=note)
+    yield Row(f"{speed}, with quality", loadtxt.seconds / judged.seconds, reading, at_least=2)
+    yield Row(f"speed of {cores} workers", alone.seconds / plain.seconds, "one", at_least=1.7)
+    large = _convert(tenfold, cores)
+    baseline = f"{FILES:,} files"
+    yield Row("time for ten times the files", large.seconds / plain.seconds, baseline, at_most=11)
+    for who, big, small in zip(("parent", "worker"), large.peaks, plain.peaks, strict=True):
+        yield Row(f"peak memory of the {who} for them", big / small, baseline, at_most=1.2)
