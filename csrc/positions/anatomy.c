@@ -25,9 +25,8 @@ static hr_vec sample_point(const hr_sticks *figure, int sample, int count, int r
 }
 
 static void read_sample(const hr_sticks *figure, int sample, int count, hr_vec *points) {
-    for (int role = 0; role < HR_ROLES; role++) {
-        points[role] =
-            hr_has_joint(figure, role) ? sample_point(figure, sample, count, role) : HR_ORIGIN;
+    for (int i = 0; i < figure->bones; i++) {
+        points[figure->role[i]] = sample_point(figure, sample, count, figure->role[i]);
     }
 }
 
@@ -58,7 +57,7 @@ static double body_straightness(const hr_sticks *figure, const hr_vec *points, h
     return weight;
 }
 
-/* The side and part of a role in a limb. */
+/* For a role in a limb: HR_CLAVICLE and so on. */
 static int part_of(int role) {
     return (role - HR_TRUNK_ROLES) % HR_LIMB_PARTS;
 }
@@ -84,7 +83,7 @@ static void make_symmetric(const hr_sticks *figure, hr_vec *directions) {
 
 static void learn_trunk(const hr_sticks *figure, hr_vec *directions) {
     int count = sample_count(figure, SAMPLES);
-    hr_vec points[HR_ROLES], foot;
+    hr_vec points[HR_ROLES] = {0}, foot;
     for (int sample = 0; sample < count; sample++) {
         read_sample(figure, sample, count, points);
         double weight = body_straightness(figure, points, &foot);
@@ -123,7 +122,7 @@ static void measure_children(const hr_sticks *figure, int parent, hr_stick_rules
     const hr_rule *rule = &rules->rule[parent];
     int count = sample_count(figure, RIGID_SAMPLES);
     hr_quat rest_from_world[RIGID_SAMPLES];
-    hr_vec points[HR_ROLES], seen[RIGID_SAMPLES];
+    hr_vec points[HR_ROLES] = {0}, seen[RIGID_SAMPLES];
     for (int sample = 0; sample < count; sample++) {
         read_sample(figure, sample, count, points);
         hr_quat frame =

@@ -11,7 +11,8 @@ static const float OVERSTRETCH = 0.35f; /* how far a joint may bend the wrong wa
 static const float RELAXED_WEIGHT = 0.03f, FOOT_WEIGHT = 3.0f;
 /* Fitted SMPL motion keeps its rest's skew, and retargeted motion has none. */
 static const float SKEW_SHARE = 0.6f;
-static const float TINY = 1e-10f; /* a squared sine that spans no plane */
+static const float NEAR_REST_W = 0.71f; /* two such quaternions have a positive dot product */
+static const float TINY = 1e-10f;       /* a squared sine that spans no plane */
 
 enum { ROLL_STRIDE = sizeof(hr_rolls) / sizeof(float) };
 
@@ -44,7 +45,7 @@ HR_INLINE hr_vecs mix(hr_vecs a, hr_lanes of_a, hr_vecs b, hr_lanes of_b) {
 }
 
 /* No aim gives the parent's rotation; the opposite of the rest's gives a half turn. */
-static hr_quats swung(hr_quats parent, hr_vec rest_aim, hr_vecs aim) {
+HR_INLINE hr_quats swung(hr_quats parent, hr_vec rest_aim, hr_vecs aim) {
     hr_vecs from = hr_vecs_splat(rest_aim), to = hr_quats_rotate(hr_quats_inverse(parent), aim);
     hr_vecs halfway = hr_vecs_add(from, to);
     hr_mask opposite = hr_less(hr_vecs_dot(halfway, halfway), hr_splat(TINY));
@@ -68,7 +69,8 @@ HR_INLINE hr_quats from_axes(hr_vecs x, hr_vecs y, hr_vecs z) {
 }
 
 /* Where the two unit vectors span no plane, the joint swings instead. */
-static hr_quats framed(const hr_rule *rule, const hr_quats *parent, hr_vecs aim, hr_vecs across) {
+HR_INLINE hr_quats framed(const hr_rule *rule, const hr_quats *parent, hr_vecs aim,
+                          hr_vecs across) {
     hr_vecs z = hr_vecs_cross(aim, across);
     hr_mask flat = hr_less(hr_vecs_dot(z, z), hr_splat(TINY));
     z = hr_vecs_unit(z);
@@ -91,7 +93,8 @@ static void begin_block(const hr_fit_job *job, ptrdiff_t first, block *b) {
 }
 
 /* The relaxed hinge is the centre's, carried along the shortest swing. */
-static limb_axes axes_of(const block *b, const hr_stick_rules *rules, const hr_hinged_limb *limb) {
+HR_INLINE limb_axes axes_of(const block *b, const hr_stick_rules *rules,
+                            const hr_hinged_limb *limb) {
     hr_vecs along = span_direction(b, rules->rule[limb->upper].aim);
     hr_vecs centre = hr_quats_rotate(b->world[limb->base], hr_vecs_splat(limb->centre));
     hr_vecs hinge = hr_quats_rotate(b->world[limb->base], hr_vecs_splat(limb->centre_hinge));
@@ -174,69 +177,78 @@ static void find_hinges(const block *b, const hr_stick_rules *rules, const hr_ro
     }
 }
 
-static hr_quats apply_rule(const block *b, const hr_stick_rules *rules, const hr_rule *rule,
-                           const hr_quats *parent, const hr_vecs *hinges) {
+HR_INLINE hr_quats apply_rule(const block *b, const hr_stick_rules *rules, const hr_rule *rule,
+                              const hr_quats *parent, const hr_vecs *hinges, hr_vecs aim) {
     switch (rule->kind) {
     case HR_SWINGS:
-        return swung(*parent, rule->rest_aim, span_direction(b, rule->aim));
+        return swung(*parent, rule->rest_aim, aim);
     case HR_SPANS_PLANE:
-        return plane_rotation(b, rule, *parent);
-    case HR_SHARES_TWIST: {
-        hr_quats between =
-            hr_quats_nlerp(b->world[HR_HIPS], b->world[rules->chest], hr_splat(rule->share));
-        return swung(between, rule->rest_aim, span_direction(b, rule->aim));
-    }
+        return framed(rule, parent, aim, span_direction(b, rule->across));
+    case HR_SHARES_TWIST:
+        return swung(
+            hr_quats_nlerp(b->world[HR_HIPS], b->world[rules->chest], hr_splat(rule->share)),
+            rule->rest_aim, aim);
     case HR_HINGES:
-        return framed(rule, parent, span_direction(b, rule->aim), hinges[rule->limb]);
+        return framed(rule, parent, aim, hinges[rule->limb]);
     default:
         return *parent;
     }
 }
 
-/* `poses` is [HR_LANES][bones][7]. */
-static void fit_block(const hr_fit_job *job, block *b, const hr_rolls *rolls, float *poses) {
+/* Short loops, so that the processor can overlap the square roots of several joints. */
+static void find_rotations(const hr_fit_job *job, block *b, const hr_rolls *rolls) {
     const hr_stick_rules *rules = job->rules;
-    const hr_stick_joint *joint = job->figure->joint;
-    ptrdiff_t stride = (ptrdiff_t)job->figure->bones * HR_POSE_WIDTH;
-    hr_vecs hinges[HR_HINGED_LIMBS];
+    hr_vecs hinges[HR_HINGED_LIMBS], aims[HR_ROLES];
     find_hinges(b, rules, rolls, hinges);
-    hr_store_poses(poses + (ptrdiff_t)joint[HR_HIPS].bone * HR_POSE_WIDTH, stride,
-                   b->point[HR_HIPS], b->world[HR_HIPS]);
-    for (int role = HR_HIPS + 1; role < HR_ROLES; role++) {
-        if (joint[role].bone == HR_ABSENT) {
-            continue;
-        }
-        int parent = joint[role].parent;
+    for (int i = 1; i < job->figure->bones; i++) {
+        aims[i] = span_direction(b, rules->rule[job->figure->role[i]].aim);
+    }
+    for (int i = 1; i < job->figure->bones; i++) {
+        int role = job->figure->role[i];
+        const hr_quats *parent = &b->world[job->figure->joint[role].parent];
         if (role != rules->chest) {
-            b->world[role] = apply_rule(b, rules, &rules->rule[role], &b->world[parent], hinges);
+            b->world[role] = apply_rule(b, rules, &rules->rule[role], parent, hinges, aims[i]);
         }
-        hr_quats back = hr_quats_inverse(b->world[parent]),
-                 local = hr_quats_mul(back, b->world[role]);
-        hr_vecs offset = job->keep_positions
-                             ? hr_quats_rotate(back, hr_vecs_sub(b->point[role], b->point[parent]))
-                             : hr_vecs_splat(rules->offset[role]);
-        hr_store_poses(poses + (ptrdiff_t)joint[role].bone * HR_POSE_WIDTH, stride, offset,
-                       hr_quats_scale(local, hr_times_sign(hr_splat(1), local.w)));
     }
 }
 
-/* Flips quaternions so that none jumps to its negative from one frame to the next. */
-static void continue_signs(const hr_fit_job *job, ptrdiff_t first, ptrdiff_t count) {
+/* `poses` is [HR_LANES][bones][7]. Returns a bit for each bone that turns far from its rest. */
+static uint64_t store_block(const hr_fit_job *job, const block *b, float *poses) {
+    const hr_stick_joint *joint = job->figure->joint;
     ptrdiff_t stride = (ptrdiff_t)job->figure->bones * HR_POSE_WIDTH;
-    bool is_whole = first > 0 && count == HR_LANES;
-    for (ptrdiff_t at = 0; at < stride; at += HR_POSE_WIDTH) {
-        float *pose = job->poses + first * stride + at;
-        if (is_whole && !hr_any(hr_less(hr_quats_dot(hr_load_rotations(pose - stride, stride),
-                                                     hr_load_rotations(pose, stride)),
-                                        hr_splat(0)))) {
+    uint64_t turned = (uint64_t)1 << joint[HR_HIPS].bone;
+    hr_store_poses(poses + (ptrdiff_t)joint[HR_HIPS].bone * HR_POSE_WIDTH, stride,
+                   b->point[HR_HIPS], b->world[HR_HIPS]);
+    for (int i = 1; i < job->figure->bones; i++) {
+        int role = job->figure->role[i], parent = joint[role].parent;
+        hr_quats back = hr_quats_inverse(b->world[parent]),
+                 local = hr_quats_mul(back, b->world[role]);
+        local = hr_quats_scale(local, hr_times_sign(hr_splat(1), local.w));
+        turned |= (uint64_t)hr_any(hr_less(local.w, hr_splat(NEAR_REST_W))) << joint[role].bone;
+        hr_vecs offset = job->keep_positions
+                             ? hr_quats_rotate(back, hr_vecs_sub(b->point[role], b->point[parent]))
+                             : hr_vecs_splat(job->rules->offset[role]);
+        hr_store_poses(poses + (ptrdiff_t)joint[role].bone * HR_POSE_WIDTH, stride, offset, local);
+    }
+    return turned;
+}
+
+/* Flips quaternions so that none jumps to its negative from one frame to the next. */
+static void continue_signs(const hr_fit_job *job, ptrdiff_t first, ptrdiff_t count,
+                           uint64_t turned) {
+    ptrdiff_t stride = (ptrdiff_t)job->figure->bones * HR_POSE_WIDTH;
+    for (ptrdiff_t bone = 0; bone < job->figure->bones; bone++) {
+        float *rotations = job->poses + first * stride + bone * HR_POSE_WIDTH + 3;
+        if (!(turned >> bone & 1) && (first == 0 || rotations[3 - stride] >= NEAR_REST_W)) {
             continue;
         }
         for (ptrdiff_t frame = first == 0; frame < count; frame++) {
-            float *q = pose + frame * stride + 3;
+            float *q = rotations + frame * stride;
             const float *p = q - stride;
-            float sign = p[0] * q[0] + p[1] * q[1] + p[2] * q[2] + p[3] * q[3] < 0 ? -1.0f : 1.0f;
-            for (int part = 0; part < 4; part++) {
-                q[part] *= sign;
+            if (p[0] * q[0] + p[1] * q[1] + p[2] * q[2] + p[3] * q[3] < 0) {
+                for (int part = 0; part < 4; part++) {
+                    q[part] = -q[part];
+                }
             }
         }
     }
@@ -254,10 +266,11 @@ void HR_KERNEL(hr_fit_poses)(const hr_fit_job *job) {
         ptrdiff_t count = frames - first < HR_LANES ? frames - first : HR_LANES;
         float last[HR_LANES * HR_ROLES * HR_POSE_WIDTH], *poses = job->poses + first * stride;
         begin_block(job, first, &b);
-        fit_block(job, &b, job->scratch + first, count == HR_LANES ? poses : last);
+        find_rotations(job, &b, job->scratch + first);
+        uint64_t turned = store_block(job, &b, count == HR_LANES ? poses : last);
         if (count < HR_LANES) {
             memcpy(poses, last, (size_t)(count * stride) * sizeof *poses);
         }
-        continue_signs(job, first, count);
+        continue_signs(job, first, count, turned);
     }
 }

@@ -11,10 +11,8 @@ static inline void hr_load_sticks(const hr_sticks *figure, ptrdiff_t first, hr_v
     ptrdiff_t stride = figure->columns * 3;
     /* A load reads one float past its joint, so the last block goes through a copy. */
     bool is_last = first + HR_LANES >= figure->frames;
-    for (int role = 0; role < HR_ROLES; role++) {
-        if (!hr_has_joint(figure, role)) {
-            continue;
-        }
+    for (int i = 0; i < figure->bones; i++) {
+        int role = figure->role[i];
         const float *joint = figure->positions + (ptrdiff_t)figure->joint[role].column * 3;
         if (!is_last) {
             points[role] = hr_load_positions(joint + first * stride, stride);

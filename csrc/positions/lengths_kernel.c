@@ -85,13 +85,12 @@ bool HR_KERNEL(hr_median_lengths)(const hr_sticks *figure, float *scratch, doubl
         hr_mask good =
             hr_less(hr_splat(0), squared_distance(points[hr_limb_role(HR_LEFT, HR_UPPER_LEG)],
                                                   points[hr_limb_role(HR_RIGHT, HR_UPPER_LEG)]));
-        for (int role = HR_HIPS + 1; role < HR_ROLES; role++) {
+        for (int i = 1; i < figure->bones; i++) {
+            int role = figure->role[i];
             hr_stick_joint joint = figure->joint[role];
-            if (joint.bone != HR_ABSENT) {
-                hr_lanes square = squared_distance(points[role], points[joint.parent]);
-                good &= hr_less(square, hr_splat(LARGEST_SQUARE));
-                hr_store(scratch + joint.bone * padded + first, square);
-            }
+            hr_lanes square = squared_distance(points[role], points[joint.parent]);
+            good &= hr_less(square, hr_splat(LARGEST_SQUARE));
+            hr_store(scratch + joint.bone * padded + first, square);
         }
         if (hr_any(~good)) {
             return false;

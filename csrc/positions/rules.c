@@ -197,7 +197,7 @@ void hr_choose_rules(const hr_sticks *figure, double size, bool known_anatomy,
     rules->chest = HR_HIPS;
     for (int role = 0; role < HR_ROLES; role++) {
         int next = hr_has_joint(figure, role) ? next_joint(&c, role) : HR_ABSENT;
-        rules->rule[role] = (hr_rule){.kind = HR_FOLLOWS};
+        rules->rule[role] = (hr_rule){.kind = HR_FOLLOWS, .aim = between(HR_HIPS, HR_HIPS)};
         if (next != HR_ABSENT) {
             set_rule(&c, role, HR_SWINGS, between(role, next), HR_AXIS_X);
         }

@@ -24,6 +24,7 @@ typedef struct {
     const float *positions;      /* [frames][columns][3] */
     ptrdiff_t frames, columns;   /* frames > 0 */
     int32_t bones;
+    int32_t role[HR_ROLES]; /* [bones]; those that the figure has, ascending */
 } hr_sticks;
 
 static inline int hr_has_joint(const hr_sticks *figure, int role) {

@@ -66,7 +66,9 @@ static bool read_figure(PyObject *joints, PyObject *positions, hr_sticks *figure
     figure->frames = points.shape[0];
     figure->columns = points.shape[1];
     for (int role = 0; role < HR_ROLES; role++) {
-        figure->bones += hr_has_joint(figure, role);
+        if (hr_has_joint(figure, role)) {
+            figure->role[figure->bones++] = role;
+        }
     }
     if (!is_sound(figure)) {
         PyErr_SetString(PyExc_ValueError, "the joints form no figure");

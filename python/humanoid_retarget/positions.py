@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core, backend, quaternions
+from . import _core, backend
 from .arrays import POSE_WIDTH, Float32s, Float64s, as_array, frozen, positive_number
 from .axes import AXES, axis_name, character_frame, usual_forward
 from .clip import Clip
@@ -18,7 +18,6 @@ from .mapping.description import Description, Provenance, Traits
 from .mapping.units import find_unit
 from .rig import Rig, assemble
 from .roles import LEGS, ROLE_NUMBER, ROLES, TRUNK
-from .skeleton import Skeleton
 from .sticks import SMPL_JOINT_COUNTS, Sticks, rest_directions, role_sticks, smpl_sticks
 
 _LABEL = "the rig made from positions"
@@ -63,8 +62,7 @@ def fit_clip(
     fps, up = positive_number(fps, "fps"), axis_name(up, "up")
     if not len(positions):
         raise PoseError("positions has no frames, so there is no body to measure. Pass some.")
-    with np.errstate(over="ignore"):
-        points = np.require(positions, np.float32, ["C", "A"])
+    points = _as_floats(positions)
     lengths = np.empty(len(ROLES))
     if not _core.median_lengths(sticks.table, points, lengths, backend.active):
         raise _bad_frame_error(points, sticks)
@@ -123,6 +121,13 @@ def _sticks_for(positions: NDArray[Any], layout: str | Sequence[str | None]) -> 
     return role_sticks(layout)
 
 
+def _as_floats(positions: NDArray[Any]) -> Float32s:
+    if positions.dtype == np.float32 and positions.flags.c_contiguous and positions.flags.aligned:
+        return positions
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.array(positions, np.float32, order="C")
+
+
 def _bad_frame_error(points: Float32s, sticks: Sticks) -> PoseError:
     bad = ~(np.abs(points[:, sticks.columns]) < _LARGEST).all(axis=2)
     if bad.any():
@@ -153,19 +158,24 @@ def _body_size(lengths: list[float]) -> float:
 
 
 @functools.cache
-def _upright(up: str) -> Float64s:
-    return frozen(character_frame(up, usual_forward(up)))
+def _upright(up: str) -> list[float]:
+    return [float(part) for part in character_frame(up, usual_forward(up))]
 
 
 def _rig(
     sticks: Sticks, model: Model | None, stance: Float64s, up: str, unit: float, unit_source: str
 ) -> Rig:
-    hips = sticks.table[ROLE_NUMBER["hips"], 0]
-    stance[hips, :3], stance[hips, 3:] = AXES[up] * stance[hips, 1], _upright(up)
-    rest = stance.copy()
-    rest[:, 3:] = quaternions.IDENTITY
-    rest[hips] = stance[hips] if model is None else (*model.offsets[0] / unit, 0, 0, 0, 1)
-    _, rise, ahead = rest[sticks.table[ROLE_NUMBER["head"], 0], :3]
+    bones = sticks.hierarchy.index
+    hips, height = bones[sticks.roles["hips"]], stance.item(bones[sticks.roles["hips"]], 1)
+    stance[hips] = [part * height for part in AXES[up].tolist()] + _upright(up)
+    stance += 0.0  # no -0.0, so that equal rigs have equal bytes
+    rest = sticks.hierarchy.rest.copy()
+    rest[:, :3] = stance[:, :3]
+    if model is None:
+        rest[hips] = stance[hips]
+    else:
+        rest[hips, :3] = model.offsets[0] / unit
+    _, rise, ahead = rest[bones.get("head", hips), :3].tolist()
     # However the head joint leans in this skeleton, the stance is neutral.
     lean = math.degrees(math.atan2(ahead, rise)) - _USUAL_HEAD_LEAN_DEG
     description = Description(
@@ -173,8 +183,8 @@ def _rig(
         up,
         usual_forward(up),
         unit,
-        frozen(stance + 0.0),
+        frozen(stance),
         Provenance(unit=unit_source, reference="geometry"),
         Traits(neutral_head_lean_deg=(lean if "head" in sticks.roles else 0.0, 0.0)),
     )
-    return assemble(Skeleton(sticks.names, sticks.parents, rest), description, _LABEL)
+    return assemble(sticks.skeleton(rest), description, _LABEL)

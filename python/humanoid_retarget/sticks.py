@@ -9,7 +9,9 @@ import numpy as np
 from .arrays import Float64s, Indices, frozen
 from .errors import MappingError, suggest
 from .formats.smpl.models import BODY_JOINTS, FINGER_OFFSETS, SMPL, Model
+from .quaternions import IDENTITY
 from .roles import ARMS, CHAINS, FINGERS, LEGS, ROLE_NUMBER, ROLES, SIDES, SPINE, TRUNK
+from .skeleton import Skeleton
 
 SMPL_JOINT_COUNTS = (BODY_JOINTS, len(SMPL.names))
 
@@ -34,11 +36,20 @@ _TYPICAL_LEFT = {
 
 @dataclass(frozen=True, eq=False)
 class Sticks:
-    names: tuple[str, ...]
-    parents: Indices  # [bones]
+    hierarchy: Skeleton  # with no lengths
     roles: dict[str, str]
     columns: tuple[int, ...]  # each bone's joint in the positions
     table: Indices  # (64, 3): each role's bone, column and parent role; see csrc/positions/sticks.h
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.hierarchy.names
+
+    def skeleton(self, rest: Float64s) -> Skeleton:
+        """Takes over a sound `rest` unchecked, as checks cost as much as a short clip's fit."""
+        skeleton = Skeleton.__new__(Skeleton)
+        vars(skeleton).update(vars(self.hierarchy), rest=frozen(rest))
+        return skeleton
 
 
 @functools.cache
@@ -86,7 +97,8 @@ def _sticks(
         parent = next((other for other in _carriers(role) if other in bones), "")
         table[ROLE_NUMBER[role]] = bone, columns[role], ROLE_NUMBER.get(parent, -1)
         parents[bone] = bones.get(parent, -1)
-    return Sticks(names, frozen(parents), roles, tuple(columns.values()), frozen(table))
+    hierarchy = Skeleton(names, parents, np.tile((0, 0, 0, *IDENTITY), (len(names), 1)))
+    return Sticks(hierarchy, roles, tuple(columns.values()), frozen(table))
 
 
 def _carriers(role: str) -> tuple[str, ...]:

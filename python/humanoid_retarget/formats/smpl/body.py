@@ -29,7 +29,7 @@ def body_contents(
     else:
         joints = model_joints(body_model, shape, limits_of(options))
         skeleton, reference = _body(model, offsets_from(joints, model))
-    stated = Known(model.roles, up, None, 1.0, reference if up else None)
+    stated = Known(model.roles, up, None, 1.0, reference)
     return Contents(skeleton, stated=stated, origin=None if body_model is None else shape)
 
 
