@@ -7,8 +7,8 @@
 #include "stance/vertical.h"
 
 enum {
- POSTURE_WIDTH = sizeof(hr_posture) / sizeof(double),
- CONVENTION_WIDTH = sizeof(hr_convention) / sizeof(double),
+    POSTURE_WIDTH = sizeof(hr_posture) / sizeof(double),
+    CONVENTION_WIDTH = sizeof(hr_convention) / sizeof(double),
 };
 
 static void *doubles(PyObject *array, const char *name, npy_intp rows, npy_intp width) {

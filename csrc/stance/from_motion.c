@@ -173,8 +173,10 @@ static void flatten_foot(hr_draft *draft, const evidence *seen, int side) {
         flat = hr_aimed(flat, up, HR_AXIS_Y);
         draft->flat_footed_frames += frames;
     }
-    bool points_down = hr_length(hr_reject(hr_rotate(flat, draft->along[foot]), HR_AXIS_Y)) < MOTION.level_foot;
-    draft->world[foot] = points_down ? flat : hr_rolled(flat, HR_AXIS_Y, draft->along[foot], HR_AXIS_Z);
+    bool points_down =
+        hr_length(hr_reject(hr_rotate(flat, draft->along[foot]), HR_AXIS_Y)) < MOTION.level_foot;
+    draft->world[foot] =
+        points_down ? flat : hr_rolled(flat, HR_AXIS_Y, draft->along[foot], HR_AXIS_Z);
     draft->world[toe] = mean_carried(draft, seen->samples, weight, toe, HR_ORIGIN);
 }
 
@@ -185,7 +187,8 @@ void hr_draft_from_motion(hr_draft *draft, const hr_samples *samples, hr_vec up)
     average_clavicles(draft, &seen);
     for (int side = 0; side < HR_SIDES; side++) {
         int hand = hr_limb_role(side, HR_HAND);
-        straighten_limb(draft, &seen, hr_limb_role(side, HR_UPPER_ARM), (hr_vec){0, MOTION.elbow_rise, 1});
+        straighten_limb(draft, &seen, hr_limb_role(side, HR_UPPER_ARM),
+                        (hr_vec){0, MOTION.elbow_rise, 1});
         draft->world[hand] = mean_carried(draft, samples, seen.weight, hand, draft->along[hand]);
         hr_level_hand(draft, side);
         straighten_limb(draft, &seen, hr_limb_role(side, HR_UPPER_LEG), hr_scale(HR_AXIS_Z, -1));

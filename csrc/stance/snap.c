@@ -83,7 +83,8 @@ static bool continue_limb(hr_draft *draft, int role, double tolerance) {
 static void snap_clavicle(hr_draft *draft, int role) {
     if (!snap_to(draft, role, hr_nearest_permutation(draft->world[role]), SNAP.clavicle)) {
         hr_vec along = hr_rotate(draft->world[role], draft->along[role]);
-        hr_quat level = hr_aimed(draft->world[role], draft->along[role], hr_neutral_direction(role));
+        hr_quat level =
+            hr_aimed(draft->world[role], draft->along[role], hr_neutral_direction(role));
         snap_to(draft, role, hr_aimed(hr_nearest_permutation(level), draft->along[role], along),
                 SNAP.arm);
     }

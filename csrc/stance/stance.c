@@ -70,7 +70,8 @@ static hr_draft start_draft(const hr_figure *figure, const hr_pose *pose, hr_pos
 }
 
 /* `carried` is the finger's usual rotation, in the character's axes. */
-static hr_quat straighten_finger(const hr_draft *draft, int role, hr_quat carried, const hr_stance_job *job) {
+static hr_quat straighten_finger(const hr_draft *draft, int role, hr_quat carried,
+                                 const hr_stance_job *job) {
     int digit = (role - HR_BODY_ROLES) / HR_DIGIT_JOINTS % HR_DIGITS;
     hr_vec out = hr_neutral_direction(role);
     if (digit == HR_THUMB) {
@@ -95,7 +96,8 @@ static void assemble(const hr_stance_job *job, const hr_draft *draft, hr_stance_
         bool is_clavicle = hr_is_limb_part(role, HR_CLAVICLE, HR_CLAVICLE);
         if (role >= HR_BODY_ROLES) {
             hr_quat straight = straighten_finger(draft, role, world, job);
-            bool modelled = frames && bones[bone].rigid && hr_degrees_apart(world, straight) < RELAXED;
+            bool modelled =
+                frames && bones[bone].rigid && hr_degrees_apart(world, straight) < RELAXED;
             world = modelled || job->legs_only ? world : straight;
         } else if (role >= 0 && !(is_clavicle && frames && bones[bone].rigid)) {
             world = draft->world[role];

@@ -74,6 +74,8 @@ void hr_score_verticals(const hr_samples *samples, double score[HR_SIGNED_AXES])
     double liveliness = pinned ? 0 : fmin(moved / EVIDENCE.lively, 1);
     for (int axis = 0; axis < HR_SIGNED_AXES; axis++) {
         double on_floor = placed ? floor_score(lowest[axis], samples->frames, liveliness) : 0;
-        score[axis] = fmax(upright[axis], upright[axis] / 2) + on_floor;
+        /* Those who stand are close to their axis; those who lie may point any way. */
+        double u = upright[axis];
+        score[axis] = (u > 0 ? (u + u * u * u * u * u) / 2 : u / 2) + on_floor;
     }
 }

@@ -53,9 +53,14 @@ class Posture(NamedTuple):
             and max(self.thigh_swing, self.thigh_splay) < 35
             and self.knee_bend < 50
             and self.leg_asymmetry < 18
-            and self.foot_swing < 80
+            and (self.foot_swing < 80 or self.faces_backward)
             and self.arm_swing < 125
         )
+
+    @property
+    def faces_backward(self) -> bool:
+        """Whether both feet point behind what left and right make the front, as in a mirror."""
+        return self.foot_swing > 110 and self.leg_asymmetry < 18
 
     @property
     def is_neutral(self) -> bool:

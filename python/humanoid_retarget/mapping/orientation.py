@@ -10,9 +10,10 @@ from .figure import Figure, Posture, sample_frames
 
 _SAMPLES = 16
 # Added to the motion's scores, in which an upright body counts 1 and a floor up to 2.2.
-_CUSTOM = {"+y": 0.35, "+z": 0.3}
+_CUSTOM = {"+y": 0.55, "+z": 0.5}
 _EXPECTED = 0.4  # for the rest's axis, and for the family's
 _SURE_MARGIN = 0.3
+_SURE_SURPRISE = 2.0  # an axis that was not expected needs a floor as well as an upright body
 
 
 class Vertical(NamedTuple):
@@ -81,10 +82,11 @@ def _vote(figure: Figure, evidence: Evidence, expected: set[str | None]) -> Vert
         for axis, score in zip(AXES, scores, strict=True)
     )
     (second_score, second), (best_score, best) = ranked[-2:]
-    if best_score - second_score >= _SURE_MARGIN:
+    surprises = any(expected) and best not in expected and best_score < _SURE_SURPRISE
+    if best_score - second_score >= _SURE_MARGIN and not surprises:
         return Vertical(best, "motion")
     doubt = (
         f"The motion of {evidence.label} does not show which way is up: {best} is a guess, and "
-        f"{second} is nearly as likely. Settle it with up={best!r} or up={second!r}."
+        f"{second} is the next most likely. Settle it with up={best!r} or up={second!r}."
     )
     return Vertical(best, "motion", doubt)

@@ -97,6 +97,12 @@ def find_reference(
     traits: Traits,
 ) -> Reference:
     found = Reference(rest.pose, rest.source)
+    if rest.posture.faces_backward:
+        doubt = (
+            f"The feet of {evidence.label} point backward, so it looks mirrored, or its left and "
+            "right are swapped. Map each side to the other's bones with roles=."
+        )
+        found = Reference(rest.pose, rest.source, doubt)
     if not rest.posture.is_neutral:
         found = _inferred(figure, rest, evidence, hint, axes)
     pose = _standing(figure, found.pose.tobytes(), rest.posture.is_neutral, axes, traits)

@@ -1,0 +1,135 @@
+"""The `inspect` command: how a file's rig is understood, in words or as JSON."""
+
+import json
+import textwrap
+import warnings
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from ..errors import RetargetWarning
+from ..formats.loading import load, load_clips, load_rig
+from ..inspection import Facts, inspect
+from .messages import show, with_flags
+from .options import add_load_flags, load_options
+
+_WIDTH, _INDENT = 100, 12
+_MOST_TAKES_NAMED = 3
+_GIVEN = {"user": "as given", "file": "as the file states"}
+# By the keys and values of "decided_by".
+_WORDS = {
+    "roles": {
+        "user": "as given",
+        "file": "from the map in the file",
+        "family": "from the family's bone names",
+        "names": "from the bones' names",
+        "topology": "from topology and geometry",
+        "none": "as no humanoid was found",
+    },
+    "up": {**_GIVEN, "motion": "from the motion", "rest": "from the rest pose"},
+    "unit": {
+        **_GIVEN,
+        "family": "the family's unit",
+        "standard": "the standard unit that fits a person",
+        "estimate": "estimated from the body's size",
+    },
+    "reference": {
+        **_GIVEN,
+        "rest": "the rest pose",
+        "bind": "the bind pose, which is more neutral than the rest pose",
+        "zero": "the pose without rotations, which is more neutral than the rest pose",
+        "straightened": "the rest pose, straightened into a neutral stance",
+        "family": "what the family prescribes, as the rest pose is no body",
+        "calibration": "the calibration frame at the start of the motion",
+        "motion": "inferred from the motion, as the rest pose is no neutral stance",
+        "geometry": "guessed from the offsets, as the rest pose is no body",
+    },
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a file, or a built-in rig")
+    parser.add_argument("--json", action="store_true", help="print JSON, which --roles can read")
+    add_load_flags(parser)
+
+
+def run(args: Namespace) -> int:
+    options = load_options(args)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", RetargetWarning)
+        if args.clip is None:
+            clips = load_clips(args.file, **options)
+        else:
+            clips = [load(args.file, clip=args.clip, **options)]
+        rig = clips[0].rig if clips else load_rig(args.file, **options)
+    doubts = list(dict.fromkeys(str(warning.message) for warning in caught))
+    for doubt in doubts:
+        show("warning", doubt)
+    facts = {**inspect(args.file, rig, clips), "warnings": doubts}
+    print(json.dumps(facts, indent=2) if args.json else "\n".join(_in_words(facts)))
+    return 0
+
+
+def _in_words(facts: Facts) -> Iterator[str]:
+    how = {
+        fact: _WORDS[fact].get(source, "by default") for fact, source in facts["decided_by"].items()
+    }
+    roles = {role: bone for role, bone in facts["roles"].items() if bone is not None}
+    unit = f"{facts['meters_per_unit']:.6g} m" + (f" ({facts['unit']})" if facts["unit"] else "")
+    legs = f"; a leg is then {facts['leg_meters']:.2f} m long" if facts["leg_meters"] else ""
+    yield f"{facts['file']}: {_count(facts['bones'], 'bone')}"
+    if facts["refusal"]:
+        yield _entry("Refused", with_flags(facts["refusal"]))
+    yield _entry("Family", facts["family"] or "none that is known")
+    yield _entry(
+        "Map", " ".join([f"{_count(len(roles), 'role')}, {how['roles']}.", *facts["reasons"]])
+    )
+    yield _entry("Axes", f"up is {facts['up']}, {how['up']}; forward is {facts['forward']}")
+    yield _entry("Unit", f"{unit}, {how['unit']}{legs}")
+    yield _entry("Reference", how["reference"])
+    yield from _takes(facts["takes"])
+    yield from _flags(facts)
+    if roles:
+        yield "Roles"
+        yield from (f"  {role:<27}{_printable(bone)}" for role, bone in roles.items())
+    yield _entry("Unmapped", ", ".join(map(_printable, facts["unmapped"])) or "none")
+
+
+def _takes(takes: list[Facts]) -> Iterator[str]:
+    if not takes:
+        yield _entry("Takes", "none: the file holds only a rig")
+    for number, take in enumerate(takes):
+        name = "" if take["name"] is None else f" {take['name']!r}"
+        seconds = max(take["frames"] - 1, 0) / take["fps"]
+        text = f"{number}{name}: {_count(take['frames'], 'frame')} at {take['fps']:g} fps"
+        yield _entry("" if number else "Takes", f"{text} ({seconds:.1f} s)")
+
+
+def _flags(facts: Facts) -> Iterator[str]:
+    takes_by_message: dict[str, list[str | None]] = {}
+    for flag in facts["flags"]:
+        takes_by_message.setdefault(flag["message"], []).append(flag["take"])
+    for message, names in takes_by_message.items():
+        where = ""
+        if len(facts["takes"]) > 1:
+            few = len(names) <= _MOST_TAKES_NAMED and None not in names
+            where = f" (in {', '.join(map(repr, names)) if few else _count(len(names), 'take')})"
+        yield _entry("Check", message + where)
+
+
+def _entry(label: str, text: str) -> str:
+    return textwrap.fill(
+        text,
+        _WIDTH,
+        initial_indent=label.ljust(_INDENT),
+        subsequent_indent=" " * _INDENT,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def _printable(name: str) -> str:
+    return name if name and name.isprintable() else repr(name)
