@@ -12,12 +12,23 @@
 #define HR_LARGEST_SQUARED_NORM 1e30f
 #define HR_LARGEST_POSITION 1e25f
 
+/* Memory traffic that the kernel spreads over its arithmetic, so that the two overlap: fetching
+ * the next block's input, and writing out the previous block's result. */
+typedef struct {
+    const char *upcoming;
+    size_t upcoming_bytes;
+    const float *finished;
+    float *destination;
+    size_t finished_count;
+    bool streams; /* write past the cache, where the CPU can */
+} hr_traffic;
+
 typedef struct {
     const float *input;     /* [HR_MAX_LANES] rows of [source_bones * 7] */
     ptrdiff_t input_stride; /* in floats */
     float *staged;   /* [HR_MAX_LANES][target_bones * 7], prefilled with the program's reference */
     void *registers; /* hr_register_bytes(), aligned to HR_ALIGNMENT */
-    const char *upcoming; /* packed rows to prefetch meanwhile, or NULL */
+    bool normalizes; /* false is faster, and refuses rotations that are not of unit length */
 } hr_block;
 
 static inline size_t hr_register_bytes(const hr_program *program) {
@@ -25,12 +36,13 @@ static inline size_t hr_register_bytes(const hr_program *program) {
            sizeof(float);
 }
 
-/* False if a number that the program reads is out of range; `staged` is then unfinished. */
-typedef bool hr_block_fn(const hr_program *program, const hr_block *block);
+/* False if it refuses a number; `staged` is then not usable. The traffic is done either way. */
+typedef bool hr_block_fn(const hr_program *program, const hr_block *block,
+                         const hr_traffic *traffic);
 HR_DECLARE_KERNEL(hr_block_fn, hr_solve_block);
 
-/* Copies floats, past the cache where the CPU can. Finish with a count of 0. */
-typedef void hr_stream_fn(float *to, const float *from, size_t count);
-HR_DECLARE_KERNEL(hr_stream_fn, hr_stream);
+/* Does the traffic at once, and makes all streamed writes visible to other threads. */
+typedef void hr_flush_fn(const hr_traffic *traffic);
+HR_DECLARE_KERNEL(hr_flush_fn, hr_flush_traffic);
 
 #endif

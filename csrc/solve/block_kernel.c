@@ -3,6 +3,10 @@
 
 #include "math/lanes_transpose.h"
 #include "math/lanes_trig.h"
+#include "solve/lanes_traffic.h"
+
+/* A squared norm this close to 1 is unit length to float precision, and is left alone. */
+static const float UNIT_TOLERANCE = 2e-6f;
 
 HR_INLINE hr_quats map(const float *m, hr_quats q) {
     return (hr_quats){m[0] * q.x + m[1] * q.y + m[2] * q.z + m[3] * q.w,
@@ -59,32 +63,6 @@ HR_INLINE hr_quats from_angles(hr_quats angles, float curl_share, float splay_sh
                       splay.cos * curl.cos};
 }
 
-HR_INLINE hr_mask norm_in_range(hr_lanes squared_norm) {
-    return hr_less(hr_splat(HR_SMALLEST_SQUARED_NORM), squared_norm) &
-           hr_less(squared_norm, hr_splat(HR_LARGEST_SQUARED_NORM));
-}
-
-HR_INLINE hr_mask position_in_range(hr_vecs v) {
-    return hr_less(hr_abs(v.x) + hr_abs(v.y) + hr_abs(v.z), hr_splat(HR_LARGEST_POSITION));
-}
-
-HR_INLINE hr_mask all_lanes(void) {
-    return hr_less(hr_splat(0), hr_splat(1));
-}
-
-/* One bone's share of the upcoming rows, so that fetching is spread over the whole block. */
-HR_INLINE void prefetch_share(const char *upcoming, int32_t bone) {
-#if HR_LANES > 1
-    const ptrdiff_t share = sizeof(float) * HR_LANES * HR_POSE_WIDTH;
-    for (ptrdiff_t line = 0; upcoming && line < share; line += HR_ALIGNMENT) {
-        __builtin_prefetch(upcoming + bone * share + line, 0, 2);
-    }
-#else
-    (void)upcoming;
-    (void)bone;
-#endif
-}
-
 /* The frames of a block that fit the lanes at once. */
 typedef struct {
     const float *input;
@@ -92,33 +70,39 @@ typedef struct {
     float *output;
     ptrdiff_t output_stride;
     hr_quats *registers;
-    const char *upcoming;
+    bool normalizes;
+    hr_mask valid;
+    hr_traffic traffic;
 } pass;
 
-HR_INLINE hr_mask load_rotations(const hr_program *program, pass at) {
-    hr_mask valid = all_lanes();
-    for (int32_t bone = 0, bones = program->source_bones; bone < bones; bone++) {
-        prefetch_share(at.upcoming, bone);
-        hr_quats q = hr_load_rotations(at.input + (ptrdiff_t)bone * HR_POSE_WIDTH, at.input_stride);
-        hr_lanes squared_norm = hr_quats_dot(q, q);
-        valid &= norm_in_range(squared_norm);
-        at.registers[bone] = hr_quats_scale(q, 1.0f / hr_sqrt(squared_norm));
-    }
-    return valid;
+HR_INLINE hr_vecs load_position(pass *at, int32_t bone) {
+    hr_vecs v = hr_load_positions(at->input + (ptrdiff_t)bone * HR_POSE_WIDTH, at->input_stride);
+    at->valid &= hr_less(hr_abs(v.x) + hr_abs(v.y) + hr_abs(v.z), hr_splat(HR_LARGEST_POSITION));
+    return v;
 }
 
-HR_INLINE hr_quats run_op(const hr_op *op, pass at, hr_mask *valid) {
-    const hr_quats *a = &at.registers[op->a], *b = &at.registers[op->b];
+/* A unit rotation gives the same bits whether or not the pass normalises. */
+HR_INLINE hr_quats load_rotation(pass *at, int32_t bone) {
+    hr_quats q = hr_load_rotations(at->input + (ptrdiff_t)bone * HR_POSE_WIDTH, at->input_stride);
+    hr_lanes squared_norm = hr_quats_dot(q, q);
+    hr_mask is_unit = hr_less(hr_abs(squared_norm - 1), hr_splat(UNIT_TOLERANCE));
+    if (!at->normalizes) {
+        at->valid &= is_unit;
+        return q;
+    }
+    at->valid &= hr_less(hr_splat(HR_SMALLEST_SQUARED_NORM), squared_norm) &
+                 hr_less(squared_norm, hr_splat(HR_LARGEST_SQUARED_NORM));
+    return hr_quats_scale(q, hr_select(is_unit, hr_splat(1), 1.0f / hr_sqrt(squared_norm)));
+}
+
+HR_INLINE hr_quats run_op(const hr_op *op, pass *at) {
+    const hr_quats *a = &at->registers[op->a], *b = &at->registers[op->b];
     switch (op->code) {
     case HR_OP_CONSTANT:
         return (hr_quats){hr_splat(op->k[0]), hr_splat(op->k[1]), hr_splat(op->k[2]),
                           hr_splat(op->k[3])};
-    case HR_OP_POSITION: {
-        hr_vecs position =
-            hr_load_positions(at.input + (ptrdiff_t)op->a * HR_POSE_WIDTH, at.input_stride);
-        *valid &= position_in_range(position);
-        return from_vector(position, hr_splat(0));
-    }
+    case HR_OP_POSITION:
+        return from_vector(load_position(at, op->a), hr_splat(0));
     case HR_OP_MAP:
         return map(op->k, *a);
     case HR_OP_ADD:
@@ -143,84 +127,68 @@ HR_INLINE hr_quats run_op(const hr_op *op, pass at, hr_mask *valid) {
     }
 }
 
-HR_INLINE void store_outputs(const hr_program *program, pass at) {
+HR_INLINE void solve_pass(const hr_program *program, pass *at) {
+    for (const int32_t *bone = program->loads, *end = bone + program->load_count; bone < end;
+         bone++) {
+        at->registers[*bone] = load_rotation(at, *bone);
+        hr_step_traffic(&at->traffic);
+    }
+    hr_quats *result = at->registers + program->source_bones;
+    for (const hr_op *op = program->ops, *end = op + program->op_count; op < end; op++) {
+        *result++ = run_op(op, at);
+    }
+    int32_t source_bones = program->source_bones;
     for (const hr_output *output = program->outputs, *end = output + program->output_count;
          output < end; output++) {
-        float *pose = at.output + (ptrdiff_t)output->bone * HR_POSE_WIDTH;
-        hr_quats rotation = map(output->matrix, at.registers[output->rotation]);
+        float *pose = at->output + (ptrdiff_t)output->bone * HR_POSE_WIDTH;
+        hr_quats rotation = map(output->matrix, output->rotation < source_bones
+                                                    ? load_rotation(at, output->rotation)
+                                                    : at->registers[output->rotation]);
         if (output->position < 0) {
-            hr_store_rotations(pose, at.output_stride, rotation);
+            hr_store_rotations(pose, at->output_stride, rotation);
         } else {
-            hr_store_poses(pose, at.output_stride, vector_part(at.registers[output->position]),
+            hr_store_poses(pose, at->output_stride, vector_part(at->registers[output->position]),
                            rotation);
         }
+        hr_step_traffic(&at->traffic);
     }
 }
 
-HR_INLINE hr_mask solve_pass(const hr_program *program, pass at) {
-    hr_mask valid = load_rotations(program, at);
-    hr_quats *result = at.registers + program->source_bones;
-    for (const hr_op *op = program->ops, *end = op + program->op_count; op < end; op++) {
-        *result++ = run_op(op, at, &valid);
-    }
-    store_outputs(program, at);
-    return valid;
-}
-
-/* Rotations that are unit to float precision keep their bits. */
-HR_INLINE hr_mask copy_pass(const hr_program *program, pass at) {
-    hr_mask valid = all_lanes();
+HR_INLINE void copy_pass(const hr_program *program, pass *at) {
     for (int32_t bone = 0, bones = program->source_bones; bone < bones; bone++) {
-        prefetch_share(at.upcoming, bone);
-        ptrdiff_t column = (ptrdiff_t)bone * HR_POSE_WIDTH;
-        hr_vecs position = hr_load_positions(at.input + column, at.input_stride);
-        hr_quats q = hr_load_rotations(at.input + column, at.input_stride);
-        hr_lanes squared_norm = hr_quats_dot(q, q);
-        valid &= norm_in_range(squared_norm) & position_in_range(position);
-        hr_mask is_unit = hr_less(hr_abs(squared_norm - 1), hr_splat(2e-6f));
-        hr_lanes scale = hr_select(is_unit, hr_splat(1), 1.0f / hr_sqrt(squared_norm));
-        hr_store_poses(at.output + column, at.output_stride, position, hr_quats_scale(q, scale));
+        hr_store_poses(at->output + (ptrdiff_t)bone * HR_POSE_WIDTH, at->output_stride,
+                       load_position(at, bone), load_rotation(at, bone));
+        hr_step_traffic(&at->traffic);
     }
-    return valid;
 }
 
-bool HR_KERNEL(hr_solve_block)(const hr_program *program, const hr_block *block) {
-    ptrdiff_t output_stride = (ptrdiff_t)program->target_bones * HR_POSE_WIDTH;
-    ptrdiff_t row_bytes = (ptrdiff_t)sizeof(float) * HR_POSE_WIDTH * program->source_bones;
-    hr_mask valid = all_lanes();
+bool HR_KERNEL(hr_solve_block)(const hr_program *program, const hr_block *block,
+                               const hr_traffic *traffic) {
+    pass at = {.input_stride = block->input_stride,
+               .output_stride = (ptrdiff_t)program->target_bones * HR_POSE_WIDTH,
+               .registers = block->registers,
+               .normalizes = block->normalizes,
+               .valid = hr_less(hr_splat(0), hr_splat(1)),
+               .traffic = *traffic};
+    hr_begin_traffic(&at.traffic);
     for (int first = 0; first < HR_MAX_LANES; first += HR_LANES) {
-        pass at = {block->input + first * block->input_stride,
-                   block->input_stride,
-                   block->staged + first * output_stride,
-                   output_stride,
-                   block->registers,
-                   block->upcoming ? block->upcoming + first * row_bytes : NULL};
-        valid &= program->copies ? copy_pass(program, at) : solve_pass(program, at);
+        at.input = block->input + first * at.input_stride;
+        at.output = block->staged + first * at.output_stride;
+        if (program->copies) {
+            copy_pass(program, &at);
+        } else {
+            solve_pass(program, &at);
+        }
     }
-    return !hr_any(~valid);
+    hr_end_traffic(&at.traffic);
+    return !hr_any(~at.valid);
 }
 
-void HR_KERNEL(hr_stream)(float *to, const float *from, size_t count) {
-#if HR_LANES > 1 && defined(__SSE2__)
-    if (count == 0) {
-        _mm_sfence();
-    }
-    for (size_t done = 0; done < count;) {
-        if ((uintptr_t)(to + done) % sizeof(hr_lanes) != 0 || count - done < HR_LANES) {
-            int bits;
-            memcpy(&bits, from + done, sizeof bits);
-            _mm_stream_si32((int *)(to + done++), bits);
-            continue;
-        }
-        for (; done + HR_LANES <= count; done += HR_LANES) {
-#if HR_LANES == 8
-            _mm256_stream_ps(to + done, hr_load(from + done));
-#else
-            _mm_stream_ps(to + done, hr_load(from + done));
-#endif
-        }
-    }
-#else
-    memcpy(to, from, count * sizeof *to);
+void HR_KERNEL(hr_flush_traffic)(const hr_traffic *traffic) {
+    hr_traffic rest = *traffic;
+    hr_begin_traffic(&rest);
+    hr_end_traffic(&rest);
+#if HR_CAN_STREAM
+    _mm_sfence();
 #endif
 }

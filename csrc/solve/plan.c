@@ -54,6 +54,21 @@ static void plan_outputs(hr_planner *planner) {
     }
 }
 
+static void plan_loads(hr_program *program) {
+    for (int32_t bone = 0; bone < program->source_bones; bone++) {
+        bool by_op = false, by_output = false;
+        for (int32_t at = 0; at < program->op_count; at++) {
+            by_op |= hr_op_reads(&program->ops[at], bone);
+        }
+        for (int32_t at = 0; at < program->output_count; at++) {
+            by_output |= program->outputs[at].rotation == bone;
+        }
+        if (by_op || !by_output) {
+            program->loads[program->load_count++] = bone;
+        }
+    }
+}
+
 static void plan_copy(hr_planner *planner) {
     planner->plan->program.copies = true;
     for (int role = 0; role < HR_ROLES; role++) {
@@ -69,10 +84,11 @@ static bool run_steps(hr_planner *planner, const hr_body *source, const hr_body 
     size_t bones = (size_t)target->rig.tree.bones;
     program->source_bones = source->rig.tree.bones;
     program->target_bones = target->rig.tree.bones;
+    program->loads = calloc((size_t)program->source_bones, sizeof *program->loads);
     program->outputs = calloc(bones, sizeof *program->outputs);
     program->reference = calloc(bones * HR_POSE_WIDTH, sizeof *program->reference);
     planner->drive = calloc(bones, sizeof *planner->drive);
-    if (!program->outputs || !program->reference || !planner->drive ||
+    if (!program->loads || !program->outputs || !program->reference || !planner->drive ||
         !hr_anatomy_create(&planner->source, source, target) ||
         !hr_anatomy_create(&planner->target, target, source) ||
         !hr_compiler_begin(&planner->compiler, program, &source->rig.tree)) {
@@ -88,6 +104,7 @@ static bool run_steps(hr_planner *planner, const hr_body *source, const hr_body 
         plan_rotations(planner);
         hr_plan_positions(planner);
         plan_outputs(planner);
+        plan_loads(program);
     }
     return !planner->compiler.out_of_memory;
 }
@@ -113,6 +130,7 @@ hr_plan *hr_plan_create(const hr_body *source, const hr_body *target,
 
 void hr_plan_destroy(hr_plan *plan) {
     if (plan) {
+        free(plan->program.loads);
         free(plan->program.ops);
         free(plan->program.outputs);
         free(plan->program.reference);

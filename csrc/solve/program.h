@@ -41,10 +41,20 @@ typedef struct {
 typedef struct {
     int32_t source_bones, target_bones;
     bool copies; /* equal rigs: each pose passes through, and there is nothing else to run */
-    int32_t op_count, output_count;
+    int32_t load_count, op_count, output_count;
+    /* [load_count]; the source bones to load and check first: all but those that only outputs
+     * read, since an output loads its own */
+    int32_t *loads;
     hr_op *ops;         /* [op_count] */
     hr_output *outputs; /* [output_count]; the target bones that move, in rising order */
     float *reference;   /* [target_bones * 7]; what every other number of a frame is */
 } hr_program;
+
+static inline bool hr_op_reads(const hr_op *op, int32_t reg) {
+    bool reads_b = op->code == HR_OP_ADD || op->code == HR_OP_MULTIPLY ||
+                   op->code == HR_OP_ROTATE || op->code == HR_OP_ADD_ANGLES;
+    bool reads_a = op->code != HR_OP_CONSTANT && op->code != HR_OP_POSITION;
+    return (reads_a && op->a == reg) || (reads_b && op->b == reg);
+}
 
 #endif

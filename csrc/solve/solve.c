@@ -29,7 +29,9 @@ typedef struct {
 
 typedef struct {
     hr_block block;
-    float *gathered; /* [BLOCK][source_bones * 7] */
+    hr_traffic traffic;
+    float *staged[2]; /* one is filled while the other is written out */
+    float *gathered;  /* [BLOCK][source_bones * 7] */
     ptrdiff_t input_width, output_width;
 } scratch;
 
@@ -82,52 +84,69 @@ static bool repair(chunk *work, scratch *space, ptrdiff_t first, ptrdiff_t count
 
 static void find_input(const chunk *work, scratch *space, ptrdiff_t first, ptrdiff_t count) {
     hr_rows rows = hr_packed_rows(&work->job->input, first);
-    bool prefetches =
-        work->streams && rows.frames >= (ptrdiff_t)2 * BLOCK && rows.stride == space->input_width;
-    space->block.upcoming = prefetches ? (const char *)(rows.rows + BLOCK * rows.stride) : NULL;
-    if (count == BLOCK && rows.frames >= BLOCK) {
-        space->block.input = rows.rows;
-        space->block.input_stride = rows.stride;
-    } else {
+    if (count < BLOCK || rows.frames < BLOCK) {
         gather(work, space, first, count);
+        return;
+    }
+    space->block.input = rows.rows;
+    space->block.input_stride = rows.stride;
+    if (rows.frames >= (ptrdiff_t)2 * BLOCK && rows.stride == space->input_width) {
+        space->traffic.upcoming = (const char *)(rows.rows + BLOCK * rows.stride);
+        space->traffic.upcoming_bytes = (size_t)(BLOCK * rows.stride) * sizeof(float);
     }
 }
 
-static void deliver(const chunk *work, const scratch *space, ptrdiff_t first, ptrdiff_t count) {
+/* Packed output is left to the next block's traffic. */
+static void deliver(const chunk *work, scratch *space, ptrdiff_t first, ptrdiff_t count) {
     hr_rows rows = hr_packed_rows(&work->job->output, first);
-    size_t numbers = (size_t)(count * space->output_width);
-    if (rows.frames < count || rows.stride != space->output_width) {
-        for (ptrdiff_t lane = 0; lane < count; lane++) {
-            hr_write_frame(&work->job->output, first + lane,
-                           space->block.staged + lane * space->output_width);
-        }
-    } else if (work->streams) {
-        HR_PICK_KERNEL(hr_stream, work->job->backend)(rows.rows, space->block.staged, numbers);
-    } else {
-        memcpy(rows.rows, space->block.staged, numbers * sizeof(float));
+    if (rows.frames >= count && rows.stride == space->output_width) {
+        space->traffic = (hr_traffic){.finished = space->block.staged,
+                                      .destination = rows.rows,
+                                      .finished_count = (size_t)(count * space->output_width),
+                                      .streams = work->streams};
+        return;
     }
+    for (ptrdiff_t lane = 0; lane < count; lane++) {
+        hr_write_frame(&work->job->output, first + lane,
+                       space->block.staged + lane * space->output_width);
+    }
+}
+
+static bool run_kernel(const chunk *work, scratch *space) {
+    bool accepted = HR_PICK_KERNEL(hr_solve_block, work->job->backend)(work->program, &space->block,
+                                                                       &space->traffic);
+    space->traffic = (hr_traffic){0};
+    return accepted;
+}
+
+/* Once a rotation is not of unit length, more will follow, so normalising stays on. */
+static bool solve_block(chunk *work, scratch *space, ptrdiff_t first, ptrdiff_t count) {
+    find_input(work, space, first, count);
+    if (run_kernel(work, space)) {
+        return true;
+    }
+    space->block.normalizes = true;
+    if (!repair(work, space, first, count)) {
+        return false;
+    }
+    run_kernel(work, space);
+    return true;
 }
 
 static void solve_blocks(chunk *work, scratch *space) {
-    hr_block_fn *solve_block = HR_PICK_KERNEL(hr_solve_block, work->job->backend);
-    for (ptrdiff_t lane = 0; lane < BLOCK && work->first + lane < work->end; lane++) {
-        memcpy(space->block.staged + lane * space->output_width, work->program->reference,
+    for (ptrdiff_t row = 0; row < (ptrdiff_t)2 * BLOCK && work->first + row < work->end; row++) {
+        memcpy(space->staged[0] + row * space->output_width, work->program->reference,
                (size_t)space->output_width * sizeof(float));
     }
     for (ptrdiff_t first = work->first; first < work->end; first += BLOCK) {
         ptrdiff_t count = work->end - first < BLOCK ? work->end - first : BLOCK;
-        find_input(work, space, first, count);
-        if (!solve_block(work->program, &space->block)) {
-            if (!repair(work, space, first, count)) {
-                break;
-            }
-            solve_block(work->program, &space->block);
+        space->block.staged = space->staged[(first - work->first) / BLOCK % 2];
+        if (!solve_block(work, space, first, count)) {
+            break;
         }
         deliver(work, space, first, count);
     }
-    if (work->streams) {
-        HR_PICK_KERNEL(hr_stream, work->job->backend)(space->gathered, space->block.staged, 0);
-    }
+    HR_PICK_KERNEL(hr_flush_traffic, work->job->backend)(&space->traffic);
 }
 
 static void solve_chunk(void *argument) {
@@ -135,7 +154,7 @@ static void solve_chunk(void *argument) {
     scratch space = {.input_width = (ptrdiff_t)work->program->source_bones * HR_POSE_WIDTH,
                      .output_width = (ptrdiff_t)work->program->target_bones * HR_POSE_WIDTH};
     size_t register_bytes = hr_register_bytes(work->program);
-    size_t row_bytes = (size_t)(space.input_width + space.output_width) * sizeof(float);
+    size_t row_bytes = (size_t)(space.input_width + 2 * space.output_width) * sizeof(float);
     char *memory = malloc(HR_ALIGNMENT + register_bytes + BLOCK * row_bytes);
     if (!memory) {
         work->outcome.status = HR_SOLVE_NO_MEMORY;
@@ -143,8 +162,9 @@ static void solve_chunk(void *argument) {
     }
     char *aligned = memory + HR_ALIGNMENT - (uintptr_t)memory % HR_ALIGNMENT;
     space.block.registers = aligned;
-    space.block.staged = (float *)(void *)(aligned + register_bytes);
-    space.gathered = space.block.staged + BLOCK * space.output_width;
+    space.staged[0] = (float *)(void *)(aligned + register_bytes);
+    space.staged[1] = space.staged[0] + BLOCK * space.output_width;
+    space.gathered = space.staged[1] + BLOCK * space.output_width;
     solve_blocks(work, &space);
     free(memory);
 }

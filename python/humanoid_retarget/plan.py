@@ -25,6 +25,7 @@ _REASONS = (  # hr_reason
     "a share of the digit's curl, because the numbers of phalanges differ",
     "copied, because the rigs are equal",
 )
+_LARGEST_SCALE = 1e9  # keeps the largest position that the kernel accepts finite
 _INFERRED_REFERENCES = ("calibration", "motion", "geometry")
 
 
@@ -61,6 +62,11 @@ def make_plan(
         (math.radians(forward_deg), math.radians(left_deg)),
         (horizontal, vertical),
     )
+    if max(scale) > _LARGEST_SCALE:
+        raise RetargetError(
+            f"Travel would be scaled by {max(scale):.3g}, which overflows float32. "
+            "Check hip_scale, and the size and meters_per_unit of both rigs."
+        )
     moved = [(number, role) for number, role in enumerate(ROLES) if chosen[number]]
     return Plan(
         handle,

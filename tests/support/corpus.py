@@ -12,7 +12,7 @@ import pytest
 import humanoid_retarget as hr
 
 ROOT = Path(__file__).resolve().parents[2]
-CORPUS = Path(os.environ.get("HUMANOID_RETARGET_CORPUS") or ROOT / "corpus")
+CORPUS = Path(os.environ.get("HUMANOID_RETARGET_CORPUS") or ROOT.parent / "shared/corpus")
 
 
 def unavailable(reason):
