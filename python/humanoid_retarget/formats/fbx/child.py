@@ -79,11 +79,16 @@ def _is_left_handed(right: int, up: int, front: int) -> bool:
     return (swapped + right + up + front) % 2 == 1
 
 
-def _node(node: Any) -> Json:
+def _node(ufbx: Any, node: Any) -> Json:
     """Numbered without the scene's root, which is no node of the file."""
     transform, parent = _keep(node.local_transform), _keep(node.parent)
+    props = _keep(node.props)
     return {
         "name": node.name,
+        "orientation_deg": [
+            list(ufbx.find_vec3(props, name, ufbx.zero_vec3))
+            for name in ("PreRotation", "PostRotation")
+        ],
         "parent": parent.typed_id - 1 if parent is not None else -1,
         "transform": [*transform.translation, *transform.rotation, *transform.scale],
         "kind": node.attrib_type.name,
@@ -160,7 +165,7 @@ def _answer(request: Json, numbers: "array[float]") -> Json:
 
     scene, up = _load(ufbx, request["path"])
     settings = _keep(scene.settings)
-    nodes = [_node(node) for node in _listed(scene.nodes)[1:]]
+    nodes = [_node(ufbx, node) for node in _listed(scene.nodes)[1:]]
     skins = [_skin(skin) for skin in _listed(scene.skin_deformers)]
     stacks = _listed(scene.anim_stacks)
     rate = request["fps"] or settings.frames_per_second

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from ... import quaternions
+from ...arrays import Float64s
 from ...errors import FormatError
 from ...mapping.description import Known
 from ..contents import Contents, Motion, Take
 from ..gltf.origin import ForeignMesh
 from ..nodes.bind import Binding, bind_pose
-from ..nodes.bones import Bones
+from ..nodes.bones import LARGEST_VALUE, Bones
 from ..nodes.keys import Track, key_times, sample
 from ..nodes.rate import Grid, frame_rate, tidy_rate
 from ..nodes.tree import TRANSFORM_WIDTH, NodeTree
@@ -39,7 +41,8 @@ def read(path: Path, options: LoadOptions) -> Contents:
         up=_AXES[scene["up"]] if scene["up"] < len(_AXES) else None,
         meters_per_unit=unit if 0 < unit < math.inf else None,
     )
-    bind = bind_pose(bones, [_binding(skin) for skin in scene["skins"] if skin])
+    bindings = [_binding(skin) for skin in scene["skins"] if skin]
+    bind = bind_pose(bones, bindings) if bindings else _zeroed_pose(bones, scene["nodes"])
     has_mesh = any(node["kind"] == "MESH" for node in scene["nodes"])
     return Contents(bones.skeleton, takes, stated, bind, ForeignMesh(path) if has_mesh else None)
 
@@ -60,6 +63,21 @@ def _binding(clusters: list[Any]) -> Binding:
     matrices = np.tile(np.eye(4), (len(clusters), 1, 1))
     matrices[:, :3] = np.array([columns for _, columns in clusters]).transpose(0, 2, 1)
     return Binding([node for node, _ in clusters], matrices)
+
+
+def _zeroed_pose(bones: Bones, nodes: list[dict[str, Any]]) -> Float64s | None:
+    """Each joint with only its PreRotation and PostRotation: how Maya rigs are built to stand."""
+    joints = sorted(bones.joints)
+    degrees = np.array([nodes[node]["orientation_deg"] for node in joints], np.float64)
+    if not (degrees.any() and np.abs(degrees).max() < LARGEST_VALUE):
+        return None
+    x, y, z = (quaternions.from_rotation_vector(np.radians(degrees) * axis) for axis in np.eye(3))
+    turns = quaternions.multiply(z, quaternions.multiply(y, x))
+    rotations = quaternions.multiply(turns[:, 0], quaternions.inverse(turns[:, 1]))
+    pose = bones.skeleton.rest.copy()
+    for bone, rotation in zip(map(bones.of_node.__getitem__, joints), rotations, strict=True):
+        pose[bone, 3:] = bones.fold(bone, "rotation", rotation)
+    return pose
 
 
 class _Takes:

@@ -5,6 +5,7 @@ import struct
 from pathlib import Path
 
 from ...errors import FormatError
+from ..files import check_file
 from .entry import Entry
 from .storage import DataUri, FileRange, Storage, companion_file, is_data_uri
 
@@ -56,6 +57,7 @@ class Asset:
                     f"needs the file {buffer.text('uri')[:200]!r}, which is missing",
                     f"Put it in {self.path.absolute().parent}.",
                 )
+            check_file(storage.path)
         elif index == 0 and self._binary:
             storage = self._binary
         elif any(name in self.root.array("extensionsUsed") for name in MESHOPT):
@@ -63,17 +65,11 @@ class Asset:
         else:
             raise buffer.error("has neither a URI nor a binary chunk", _FETCH_AGAIN)
         if storage.size < (size := buffer.integer("byteLength")):
-            raise _short_buffer(buffer, storage, size)
+            name = f" ({storage.path.name})" if isinstance(storage, FileRange) else ""
+            raise buffer.error(
+                f"is truncated{name}: it has {storage.size:,} of {size:,} bytes", _FETCH_AGAIN
+            )
         return storage
-
-
-def _short_buffer(buffer: Entry, storage: Storage, size: int) -> FormatError:
-    name = f" ({storage.path.name})" if isinstance(storage, FileRange) else ""
-    if storage.read(0, min(storage.size, 64)).startswith(b"version https://git-lfs"):
-        return buffer.error(f"is a Git LFS pointer{name}, not the data", "Run: git lfs pull")
-    return buffer.error(
-        f"is truncated{name}: it has {storage.size:,} of {size:,} bytes", _FETCH_AGAIN
-    )
 
 
 def _is_glb(whole: FileRange) -> bool:

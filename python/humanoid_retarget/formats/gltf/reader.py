@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ...mapping.description import Known
 from ..contents import Contents
+from ..files import note_read
 from ..nodes.bind import bind_pose
 from ..options import LoadOptions, limits_of
 from .accessors import Accessors
@@ -12,6 +13,7 @@ from .asset import Asset
 from .humanoid import read_humanoid
 from .origin import GltfOrigin
 from .scene import read_bindings, read_bones
+from .storage import FileRange
 
 
 def read(path: Path, options: LoadOptions) -> Contents:
@@ -21,10 +23,16 @@ def read(path: Path, options: LoadOptions) -> Contents:
     bones = read_bones(root, limits)
     bones.warn_about_scale()
     roles = {role: bones.names[bones.of_node[node]] for role, node in humanoid.roles.items()}
+    for storage in asset.buffers:
+        if isinstance(storage, FileRange) and storage.path != path:
+            note_read(storage.path)
+    animations = list(root.items("animations"))
+    saved_by_us = [index for index, entry in enumerate(animations) if "default" in entry.ours()]
     return Contents(
         bones.skeleton,
-        [AnimationTake(asset, bones, entry, options) for entry in root.items("animations")],
+        [AnimationTake(asset, bones, entry, options) for entry in animations],
         Known(roles or None, up="+y", forward=humanoid.forward, meters_per_unit=1.0),
         bind_pose(bones, read_bindings(root, Accessors(asset, limits))),
         GltfOrigin(path.absolute(), limits),
+        default_take=max(saved_by_us, default=None),
     )

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ...arrays import check_pose_values
 from ...clip import Clip
 from ...errors import FormatError, warn
 from ...rig import Rig
@@ -52,11 +51,8 @@ def write_vrm(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
 
 def _animated(clips: Sequence[Clip], path: Path) -> Draft:
     rig = clips[0].rig
-    for clip in clips:
-        if not len(clip):
-            raise FormatError(f"{path}: a glTF animation needs a frame, but the clip has none.")
-        with np.errstate(over="ignore"):
-            check_pose_values(clip.poses.astype(np.float32, copy=False), rig.names)
+    if not all(map(len, clips)):
+        raise FormatError(f"{path}: a glTF animation needs a frame, but the clip has none.")
     origin = rig._origin if isinstance(rig._origin, GltfOrigin) else None
     draft, bones = _character(rig, origin, path) if origin else _new_scene(rig, path)
     if not draft.root.array("meshes"):

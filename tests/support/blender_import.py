@@ -1,0 +1,44 @@
+"""Runs inside Blender: imports each file of a job, and stores where its bones are."""
+
+import json
+import sys
+
+import bpy
+
+
+def bones_of(path, frames, take):
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    if path.endswith(".bvh"):
+        bpy.ops.import_anim.bvh(filepath=path, frame_start=0)
+    elif path.endswith(".fbx"):
+        bpy.ops.import_scene.fbx(filepath=path, anim_offset=0)
+    else:
+        bpy.ops.import_scene.gltf(filepath=path, import_shading="FLAT")
+        play(take)
+    found = []
+    for frame in frames:
+        bpy.context.scene.frame_set(frame)
+        armatures = [item for item in bpy.data.objects if item.type == "ARMATURE"]
+        heads = {item.name: item.matrix_world.translation for item in bpy.data.objects}
+        heads |= {b.name: a.matrix_world @ b.head for a in armatures for b in a.pose.bones}
+        found.append({name: [head.x, head.z, -head.y] for name, head in heads.items()})
+    return {"frames": found, "vertices": sum(len(mesh.vertices) for mesh in bpy.data.meshes)}
+
+
+def play(take):
+    """The importer stashes each take as a track, and starts only the first."""
+    for item in bpy.data.objects:
+        if data := item.animation_data:
+            strip = next((track.strips[0] for track in data.nla_tracks if track.name == take), None)
+            data.action = strip and strip.action
+            if strip and hasattr(strip, "action_slot"):
+                data.action_slot = strip.action_slot
+
+
+if __name__ == "__main__":
+    import numpy
+
+    vars(numpy).setdefault("bool", bool)  # Debian's Blender 3.4 predates Debian's NumPy
+    job_path, result_path = sys.argv[sys.argv.index("--") + 1 :]
+    with open(job_path) as job, open(result_path, "w") as result:
+        json.dump({each["path"]: bones_of(**each) for each in json.load(job)}, result)
