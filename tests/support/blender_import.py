@@ -4,6 +4,8 @@ import json
 import sys
 
 import bpy
+import numpy
+from io_anim_bvh import import_bvh
 
 
 def bones_of(path, frames, take):
@@ -35,10 +37,14 @@ def play(take):
                 data.action_slot = strip.action_slot
 
 
-if __name__ == "__main__":
-    import numpy
+def suit_old_importers():
+    """Debian's Blender 3.4 uses np.bool and the mode "rU", which its NumPy and Python dropped."""
+    vars(numpy).setdefault("bool", bool)
+    import_bvh.open = lambda path, mode="r", **more: open(path, mode.replace("U", ""), **more)  # noqa: SIM115
 
-    vars(numpy).setdefault("bool", bool)  # Debian's Blender 3.4 predates Debian's NumPy
+
+if __name__ == "__main__":
+    suit_old_importers()
     job_path, result_path = sys.argv[sys.argv.index("--") + 1 :]
     with open(job_path) as job, open(result_path, "w") as result:
         json.dump({each["path"]: bones_of(**each) for each in json.load(job)}, result)

@@ -83,23 +83,22 @@ def _node(ufbx: Any, node: Any) -> Json:
     """Numbered without the scene's root, which is no node of the file."""
     transform, parent = _keep(node.local_transform), _keep(node.parent)
     props = _keep(node.props)
+    orientation = [_keep(ufbx.find_prop(props, name)) for name in ("PreRotation", "PostRotation")]
     return {
         "name": node.name,
-        "orientation_deg": [
-            list(ufbx.find_vec3(props, name, ufbx.zero_vec3))
-            for name in ("PreRotation", "PostRotation")
-        ],
+        "orientation_deg": [prop.value_vec4[:3] if prop else [0, 0, 0] for prop in orientation],
         "parent": parent.typed_id - 1 if parent is not None else -1,
         "transform": [*transform.translation, *transform.rotation, *transform.scale],
         "kind": node.attrib_type.name,
     }
 
 
-def _skin(skin: Any) -> list[tuple[int, list[list[float]]]]:
+def _bound(members: Any, matrix: str) -> list[tuple[int, Any]]:
+    """The node and the world matrix of each cluster of a skin, or of each bone of a pose."""
     return [
-        (bone.typed_id - 1, [list(column) for column in cluster.bind_to_world])
-        for cluster in _listed(skin.clusters)
-        if (bone := _keep(cluster.bone_node)) is not None and not bone.is_root
+        (bone.typed_id - 1, getattr(member, matrix))
+        for member in _listed(members)
+        if (bone := _keep(member.bone_node)) is not None and not bone.is_root
     ]
 
 
@@ -159,31 +158,42 @@ def _tracks(take: list[_Baked], numbers: "array[float]") -> list[tuple[int, str,
     return tracks
 
 
+def _takes(
+    stacks: list[Any], keyed: list[list[_Baked]], wanted: list[int] | None, numbers: "array[float]"
+) -> list[Json]:
+    """With the keys of the `wanted`; None stands for the first that moves, or else the first."""
+    moves = [any(baked.moves() for baked in take) for take in keyed]
+    wanted = wanted or [moves.index(True) if any(moves) else 0]
+    return [
+        {"name": stack.name, "range_s": [stack.time_begin, stack.time_end], "moves": moves[index]}
+        | ({"tracks": _tracks(keyed[index], numbers)} if index in wanted else {})
+        for index, stack in enumerate(stacks)
+    ]
+
+
 def _answer(request: Json, numbers: "array[float]") -> Json:
-    """`takes` lists those whose keys are wanted; null stands for the first that moves a bone."""
     import ufbx
 
     scene, up = _load(ufbx, request["path"])
     settings = _keep(scene.settings)
     nodes = [_node(ufbx, node) for node in _listed(scene.nodes)[1:]]
-    skins = [_skin(skin) for skin in _listed(scene.skin_deformers)]
+    skins = [_bound(skin.clusters, "bind_to_world") for skin in _listed(scene.skin_deformers)]
+    poses = [] if any(skins) else [pose for pose in _listed(scene.poses) if pose.is_bind_pose]
     stacks = _listed(scene.anim_stacks)
     rate = request["fps"] or settings.frames_per_second
     bakes = [_bake(ufbx, scene, stack, rate if 1 <= rate <= 1e4 else 30.0) for stack in stacks]
     joints = _joints(nodes, skins, bakes)
     bones = _with_ancestors(nodes, joints)
-    wanted, takes = request["takes"], []
-    for index, stack in enumerate(stacks):
-        keyed = [baked for baked in bakes[index] if baked.node in bones]
-        moves = any(baked.moves() for baked in keyed)
-        take = {"name": stack.name, "range_s": [stack.time_begin, stack.time_end], "moves": moves}
-        if wanted is None and moves:
-            wanted = [index]
-        if index in (wanted or ()):
-            take["tracks"] = _tracks(keyed, numbers)
-        takes.append(take)
-    facts = {"up": up, "meters_per_unit": settings.unit_meters, "fps": settings.frames_per_second}
-    return {**facts, "nodes": nodes, "joints": list(joints), "skins": skins, "takes": takes}
+    keyed = [[baked for baked in take if baked.node in bones] for take in bakes]
+    return {
+        "up": up,
+        "meters_per_unit": settings.unit_meters,
+        "fps": settings.frames_per_second,
+        "nodes": nodes,
+        "joints": list(joints),
+        "bindings": [*skins, *(_bound(pose.bone_poses, "bone_to_world") for pose in poses)],
+        "takes": _takes(stacks, keyed, request["takes"], numbers),
+    }
 
 
 def _serve(output: BinaryIO) -> None:

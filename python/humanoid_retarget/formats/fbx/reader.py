@@ -41,7 +41,10 @@ def read(path: Path, options: LoadOptions) -> Contents:
         up=_AXES[scene["up"]] if scene["up"] < len(_AXES) else None,
         meters_per_unit=unit if 0 < unit < math.inf else None,
     )
-    bindings = [_binding(skin) for skin in scene["skins"] if skin]
+    bound = (
+        [each for each in members if each[0] in bones.of_node] for members in scene["bindings"]
+    )
+    bindings = [_binding(members) for members in bound if members]
     bind = bind_pose(bones, bindings) if bindings else _zeroed_pose(bones, scene["nodes"])
     has_mesh = any(node["kind"] == "MESH" for node in scene["nodes"])
     return Contents(bones.skeleton, takes, stated, bind, ForeignMesh(path) if has_mesh else None)
@@ -59,10 +62,10 @@ def _bones(path: Path, scene: dict[str, Any], limits: Limits) -> Bones:
     return Bones(tree, scene["joints"] or tree.unmarked_skeleton(), limits)
 
 
-def _binding(clusters: list[Any]) -> Binding:
-    matrices = np.tile(np.eye(4), (len(clusters), 1, 1))
-    matrices[:, :3] = np.array([columns for _, columns in clusters]).transpose(0, 2, 1)
-    return Binding([node for node, _ in clusters], matrices)
+def _binding(members: list[Any]) -> Binding:
+    matrices = np.tile(np.eye(4), (len(members), 1, 1))
+    matrices[:, :3] = np.array([columns for _, columns in members]).transpose(0, 2, 1)
+    return Binding([node for node, _ in members], matrices)
 
 
 def _zeroed_pose(bones: Bones, nodes: list[dict[str, Any]]) -> Float64s | None:

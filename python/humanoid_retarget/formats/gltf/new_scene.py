@@ -7,6 +7,7 @@ from ...arrays import Floats
 from ...axes import character_frame, usual_forward
 from ...rig import Rig
 from ...version import VERSION
+from ..nodes.bones import TIP_SUFFIX
 from .draft import Draft, Json
 from .entry import OUR_EXTRAS, Entry
 
@@ -40,7 +41,7 @@ def new_draft(rig: Rig, label: str) -> Draft:
     parents = rig.parents.tolist()
     for bone in np.flatnonzero(rig.tips.any(axis=1)).tolist():
         tip = rig.tips[bone] * rig.meters_per_unit
-        nodes.append({"name": f"{rig.names[bone]}_end", "translation": tip.tolist()})
+        nodes.append({"name": rig.names[bone] + TIP_SUFFIX, "translation": tip.tolist()})
         parents.append(bone)
     for node, parent in enumerate(parents):
         if parent >= 0:

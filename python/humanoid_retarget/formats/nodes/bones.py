@@ -20,6 +20,7 @@ from .tree import NodeTree, compose
 
 SCALE_TOLERANCE = 1e-3  # exporters leave noise of about 1e-5 in a scale of one
 LARGEST_VALUE = 1e18  # its square still fits float32
+TIP_SUFFIX = "_end"
 _SMALLEST_SCALE = 1e-9
 _TIP_NAME = re.compile(r"(end|nub|tip|top|site)[\W_\d]*([lr])?$|^$", re.IGNORECASE)
 _MOST_NAMED = 3
@@ -125,12 +126,14 @@ class Bones:
         return stretch
 
     def _tips(self) -> Float64s:
-        """From the bare end nodes under leaf bones. A socket for a sword is no tip."""
+        """From the bare end nodes under bones. A socket for a sword is no tip."""
         tree, tips = self.tree, np.zeros((len(self.nodes), 3))
         inner = set(self.parents)
         for node, parent in enumerate(tree.parents):
             bone = self.of_node.get(parent)
-            if bone is None or bone in inner or not tree.bare[node]:
+            if bone is None or node in self.of_node or not tree.bare[node]:
+                continue
+            if bone in inner and tree.names[node] != self.names[bone] + TIP_SUFFIX:
                 continue
             offset = tree.transforms[node, :3]
             if _TIP_NAME.search(tree.names[node]) and (np.abs(offset) < LARGEST_VALUE).all():
