@@ -69,7 +69,7 @@ def test_a_truncated_file(path):
     whole = corpus_file("fbx/pab_run.fbx").read_bytes()
     for size in (5, 30, len(whole) // 2):
         path.write_bytes(whole[:size])
-        with pytest.raises(hr.FormatError, match="truncated"):
+        with pytest.raises(hr.FormatError, match="is truncated"):
             hr.load(path)
 
 
@@ -79,7 +79,7 @@ def test_a_truncated_ascii_file(path):
     connections = whole.index(b"Connections:")
     for size in (connections // 2, connections, connections + 5000):
         path.write_bytes(whole[:size])
-        with pytest.raises(hr.FormatError, match="truncated"):
+        with pytest.raises(hr.FormatError, match="is truncated"):
             hr.load_rig(path)
 
 

@@ -34,7 +34,8 @@ WRITTEN = [
     ("fbx/biped_rocketbox_female.fbx", ".bvh"),
     ("smplx", ".bvh"),
 ]
-READ = ["fbx/pab_run.fbx", "fbx/cmu_01_01_jumps.fbx"]
+# Keyed on every frame, because Blender joins sparse keys by straight lines.
+READ = ["fbx/biped_rocketbox_idle.fbx", "fbx/cmu_01_01_jumps.fbx"]
 
 
 @pytest.fixture(scope="module")
@@ -71,9 +72,11 @@ def largest_error_m(clip, found, meters_per_file_unit, frames=FRAMES):
     world = clip.world()[..., :3] * clip.rig.meters_per_unit
     errors = []
     for frame, heads in zip(frames, found["frames"], strict=False):
-        for name in clip.rig.roles.values():
-            theirs = np.array(heads[name]) * meters_per_file_unit
-            errors.append(np.linalg.norm(theirs - world[frame, clip.rig.index(name)]))
+        for role, name in clip.rig.roles.items():
+            theirs = (
+                np.array(heads.get(name) or heads[name.replace(" ", "_")]) * meters_per_file_unit
+            )
+            errors.append(np.linalg.norm(theirs - world[frame, clip.rig.index(role)]))
     assert len(clip.rig.roles) >= 15
     return max(errors)
 

@@ -11,7 +11,8 @@ from io_anim_bvh import import_bvh
 def bones_of(path, frames, take):
     bpy.ops.wm.read_factory_settings(use_empty=True)
     if path.endswith(".bvh"):
-        bpy.ops.import_anim.bvh(filepath=path, frame_start=0)
+        bpy.ops.import_anim.bvh(filepath=path)
+        frames = [frame + 1 for frame in frames]
     elif path.endswith(".fbx"):
         bpy.ops.import_scene.fbx(filepath=path, anim_offset=0)
     else:

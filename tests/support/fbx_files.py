@@ -41,7 +41,7 @@ def write_fbx(path, models, takes=(), settings=Y_UP, kind="LimbNode"):
             objects.append(f'AnimationCurveNode: {node}, "AnimCurveNode::T", "" {{\n}}')
             links += [f'"OO",{node},{layer}', f'"OP",{node},1,"Lcl Translation"']
             for curve, axis, column in zip(
-                node + [1, 2, 3], "XYZ", np.transpose(values), strict=True
+                range(node + 1, node + 4), "XYZ", np.transpose(values), strict=True
             ):
                 objects.append(
                     f'AnimationCurve: {curve}, "AnimCurve::", "" {{\n{_keys(times, column)}\n}}'

@@ -61,6 +61,8 @@ def _load(ufbx: Any, path: str) -> tuple[Any, int]:
     with open(path, "rb") as file:
         data = _keep(file.read())
     scene = _keep(ufbx.load_memory(data, **options))
+    if _keep(scene.metadata).ascii and _is_cut_short(data):
+        raise EOFError("the text ends early")
     if _is_left_handed(*map(int, _keep(scene.settings).axes)):
         axis = ufbx.CoordinateAxis
         options["target_axes"] = ufbx.CoordinateAxes(
@@ -69,6 +71,12 @@ def _load(ufbx: Any, path: str) -> tuple[Any, int]:
         options["handedness_conversion_axis"] = ufbx.MirrorAxis.Z
         return _keep(ufbx.load_memory(data, **options)), int(axis.POSITIVE_Y)
     return scene, int(_keep(scene.settings).axes.up)
+
+
+def _is_cut_short(text: bytes) -> bool:
+    """ufbx accepts a text that just stops, and would give a part of the scene in silence."""
+    unclosed = text.count(b"{") > text.count(b"}") and not text.rstrip().endswith(b"\n}")
+    return unclosed or (b"Objects:" in text and b"Connections:" not in text)
 
 
 def _is_left_handed(right: int, up: int, front: int) -> bool:

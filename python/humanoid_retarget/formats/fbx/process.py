@@ -92,5 +92,5 @@ def _refusal(path: Path, kind: str, message: str, limits: Limits) -> FormatError
             'Install it again with: pip install --force-reinstall "humanoid-retarget[fbx]"'
         )
     return FormatError(
-        f"{path}: is truncated, damaged or not FBX (ufbx says: {message[:200] or kind}). {_REMEDY}"
+        f"{path}: is truncated, damaged or not FBX ({message[:200] or kind}). {_REMEDY}"
     )
