@@ -70,12 +70,12 @@ typedef struct {
 
 enum { HR_JERK_POINTS = 2 * HR_LIMBS + 1 };
 
-/* Counts what the kernel lays out: four lane vectors of history for each jerk coordinate, seven
- * values a slot, and for each role its four measures and two of history for each of four parts. */
+/* Counts what the kernel lays out: three differences of each jerk coordinate, a pose for each
+ * slot, and for each role its measures and a rotation. */
 static inline size_t hr_comparison_scratch_size(const hr_comparison *job) {
     size_t slots = (size_t)job->clip[HR_SOURCE].step_count + job->clip[HR_RESULT].step_count + 2;
-    size_t vectors = (size_t)HR_CLIPS * HR_JERK_POINTS * 3 * 4 + slots * 7 +
-                     (size_t)job->role_count * (HR_MEASURES + 8);
+    size_t vectors = (size_t)HR_CLIPS * HR_JERK_POINTS * 3 * 3 + slots * 7 +
+                     (size_t)job->role_count * (HR_MEASURES + 4);
     return vectors * HR_MAX_LANES * sizeof(float);
 }
 

@@ -22,18 +22,14 @@ typedef struct {
     hr_quats rotation;
 } slot;
 
-/* The previous block's values and then this one's, to look back across lanes. */
+/* One coordinate's value, first and second difference in the previous block. */
 typedef struct {
-    float values[4 * HR_LANES];
-} long_history;
-
-typedef struct {
-    float values[2 * HR_LANES];
-} short_history;
+    hr_lanes order[3];
+} path_history;
 
 typedef struct {
     hr_lanes error[HR_MEASURES];
-    short_history offset[4];
+    hr_quats offset; /* of the previous block */
 } role_state;
 
 typedef struct {
@@ -43,7 +39,7 @@ typedef struct {
     ptrdiff_t first, count; /* this block's frames */
     slot *slots[HR_CLIPS];
     role_state *roles;
-    long_history *paths; /* [HR_CLIPS][HR_JERK_POINTS][3] */
+    path_history *paths; /* [HR_CLIPS][HR_JERK_POINTS][3] */
 } block;
 
 /* A limb's middle and end joints, relative to its root. */
@@ -95,25 +91,38 @@ HR_INLINE slot load_local(const block *b, const hr_compared_clip *clip, int32_t 
         }
         pose = (const float *)padded;
         stride = HR_POSE_WIDTH;
+    } else if (b->first + (ptrdiff_t)2 * HR_LANES <= b->job->frames) {
+        for (ptrdiff_t lane = 0; lane < HR_LANES; lane++) {
+            PREFETCH(pose + (HR_LANES + lane) * stride + 3);
+        }
     }
     return (slot){hr_load_positions(pose, stride), hr_load_rotations(pose, stride)};
+}
+
+/* Apart from the kinematics, so that no bone's division waits for its parent's. */
+static void load_clip(block *b, int which) {
+    const hr_compared_clip *clip = &b->job->clip[which];
+    hr_lanes check = b->check;
+    for (int32_t at = 1; at <= clip->step_count; at++) {
+        slot local = load_local(b, clip, clip->steps[at - 1].bone);
+        hr_vecs offset = hr_vecs_scale(local.position, hr_splat(clip->per_leg));
+        hr_lanes norm = hr_quats_dot(local.rotation, local.rotation);
+        hr_quats unit = hr_quats_scale(local.rotation, 1.0f / hr_sqrt(norm));
+        check += (hr_vecs_dot(offset, offset) + norm + unit.w) * 0.0f;
+        b->slots[which][at] = (slot){offset, unit};
+    }
+    b->check = check;
 }
 
 static void pose_clip(block *b, int which) {
     const hr_compared_clip *clip = &b->job->clip[which];
     slot *slots = b->slots[which];
     slots[0] = (slot){hr_vecs_splat(HR_ORIGIN), splat_rotation(clip->to_character)};
-    hr_lanes check = b->check;
     for (int32_t at = 1; at <= clip->step_count; at++) {
-        hr_slot_step step = clip->steps[at - 1];
-        slot local = load_local(b, clip, step.bone);
-        const slot *parent = &slots[step.parent_slot];
-        hr_vecs offset = hr_vecs_scale(local.position, hr_splat(clip->per_leg));
-        hr_lanes norm = hr_quats_dot(local.rotation, local.rotation);
-        hr_quats unit = hr_quats_scale(local.rotation, 1.0f / hr_sqrt(norm));
-        check += (offset.x + offset.y + offset.z + norm + unit.w) * 0.0f;
-        slots[at] = (slot){hr_vecs_add(parent->position, hr_quats_rotate(parent->rotation, offset)),
-                           hr_quats_mul(parent->rotation, unit)};
+        const slot *parent = &slots[clip->steps[at - 1].parent_slot];
+        hr_vecs offset = hr_quats_rotate(parent->rotation, slots[at].position);
+        slots[at] = (slot){hr_vecs_add(parent->position, offset),
+                           hr_quats_mul(parent->rotation, slots[at].rotation)};
         if (at == clip->hips) {
             b->origin[which] = slots[at].position;
             for (int32_t done = 0; done <= at; done++) {
@@ -121,7 +130,6 @@ static void pose_clip(block *b, int which) {
             }
         }
     }
-    b->check = check;
     hr_vecs thighs = hr_vecs_add(slots[clip->thigh[0]].position, slots[clip->thigh[1]].position);
     b->mid_hips[which] = hr_vecs_scale(thighs, hr_splat(0.5f));
 }
@@ -176,10 +184,18 @@ HR_INLINE hr_lanes unexplained_degrees(const block *b, const hr_compared_role *r
     return hr_max(degrees * 0.5f, hr_splat(0));
 }
 
-HR_INLINE hr_lanes one_frame_earlier(short_history *history, hr_lanes now) {
-    hr_store(history->values, hr_load(history->values + HR_LANES));
-    hr_store(history->values + HR_LANES, now);
-    return hr_load(history->values + HR_LANES - 1);
+/* Shifts by one lane, taking the first from `*previous`, which then remembers `now`. */
+HR_INLINE hr_lanes one_frame_earlier(hr_lanes *previous, hr_lanes now) {
+    hr_lanes last = *previous;
+    *previous = now;
+#if HR_LANES == 8
+    return _mm256_permutevar8x32_ps(_mm256_blend_ps(now, last, 0x80),
+                                    _mm256_setr_epi32(7, 0, 1, 2, 3, 4, 5, 6));
+#elif HR_LANES == 4
+    return (hr_lanes){last[3], now[0], now[1], now[2]};
+#else
+    return last;
+#endif
 }
 
 static void record_flips(const block *b, int32_t row, hr_lanes jump_deg) {
@@ -195,10 +211,10 @@ static void record_flips(const block *b, int32_t row, hr_lanes jump_deg) {
 
 /* A flip is a jump in the offset between the two turns, so the source's own jumps are none. */
 HR_INLINE void watch_for_flips(const block *b, int32_t row, hr_quats offset, float flip_cosine) {
-    short_history *history = b->roles[row].offset;
+    hr_quats *history = &b->roles[row].offset;
     hr_quats before = {
-        one_frame_earlier(&history[0], offset.x), one_frame_earlier(&history[1], offset.y),
-        one_frame_earlier(&history[2], offset.z), one_frame_earlier(&history[3], offset.w)};
+        one_frame_earlier(&history->x, offset.x), one_frame_earlier(&history->y, offset.y),
+        one_frame_earlier(&history->z, offset.z), one_frame_earlier(&history->w, offset.w)};
     if (hr_any(hr_less(hr_abs(hr_quats_dot(before, offset)), hr_splat(flip_cosine)))) {
         record_flips(b, row, degrees_of(offset_between(before, offset)));
     }
@@ -278,21 +294,21 @@ static void excuse_meeting_hands(const block *b, const limb_pose *plain, const l
     }
 }
 
-HR_INLINE hr_lanes third_difference(long_history *history, hr_lanes now) {
-    float *newest = history->values + (ptrdiff_t)3 * HR_LANES;
-    memmove(history->values, history->values + HR_LANES, sizeof(float) * 3 * HR_LANES);
-    hr_store(newest, now);
-    return (now - hr_load(newest - 3)) - 3.0f * (hr_load(newest - 1) - hr_load(newest - 2));
+HR_INLINE hr_lanes third_difference(path_history *history, hr_lanes now) {
+    for (int order = 0; order < 3; order++) {
+        now -= one_frame_earlier(&history->order[order], now);
+    }
+    return now;
 }
 
-HR_INLINE hr_lanes squared_jerk(long_history history[3], hr_vecs place) {
+HR_INLINE hr_lanes squared_jerk(path_history history[3], hr_vecs place) {
     hr_vecs jerk = {third_difference(&history[0], place.x), third_difference(&history[1], place.y),
                     third_difference(&history[2], place.z)};
     return hr_vecs_dot(jerk, jerk);
 }
 
 static void measure_jerk(const block *b, int which, const limb_pose *limbs) {
-    long_history *history = b->paths + (ptrdiff_t)which * HR_JERK_POINTS * 3;
+    path_history *history = b->paths + (ptrdiff_t)which * HR_JERK_POINTS * 3;
     hr_lanes sum = squared_jerk(history, hr_vecs_add(b->origin[which], b->mid_hips[which]));
     float points = 1;
     for (int limb = 0; limb < HR_LIMBS; limb++) {
@@ -328,6 +344,7 @@ static void compare_limbs(const block *b) {
 static void compare_block(block *b, float flip_cosine) {
     const hr_comparison *job = b->job;
     for (int which = 0; which < HR_CLIPS; which++) {
+        load_clip(b, which);
         pose_clip(b, which);
         track_points(b, which);
     }
@@ -347,7 +364,7 @@ bool HR_KERNEL(hr_compare)(const hr_comparison *job, void *scratch) {
     block b = {.job = job, .slots = {scratch}};
     b.slots[HR_RESULT] = b.slots[HR_SOURCE] + job->clip[HR_SOURCE].step_count + 1;
     b.roles = (role_state *)(b.slots[HR_RESULT] + job->clip[HR_RESULT].step_count + 1);
-    b.paths = (long_history *)(b.roles + job->role_count);
+    b.paths = (path_history *)(b.roles + job->role_count);
     float flip_cosine = cosf(job->limits.flip_deg / (2 * DEGREES));
     for (; b.first < job->frames; b.first += HR_LANES) {
         b.count = job->frames - b.first < HR_LANES ? job->frames - b.first : HR_LANES;

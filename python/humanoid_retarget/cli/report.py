@@ -54,11 +54,7 @@ def _output(args: Namespace) -> Path | None:
     suffixes = (".json",) if args.json else (*_PAGE_SUFFIXES, ".json")
     if output.suffix.lower() not in suffixes:
         raise UsageError(f"{output}: the report's name must end in {' or '.join(suffixes)}.")
-    for path in filter(None, (args.source, args.to, args.roles, args.target_roles)):
-        if output.exists() and Path(path).exists() and output.samefile(path):
-            raise UsageError(
-                f"{output} is an input, and is never overwritten. Name another output."
-            )
+    options.refuse_overwriting(output, [args.source, *options.named_files(args)])
     return output
 
 

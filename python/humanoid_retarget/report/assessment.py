@@ -101,11 +101,11 @@ def _figures_of(total: Total) -> Float64s:
 
 def _intended(role: str, mode: str, pairing: Pairing) -> str:
     if not pairing.is_judged(role):
-        return "shares the finger's curl; not judged"
+        return "shares a curl; not judged"
     if role in pairing.shared or len(set(pairing.guides[pairing.row[role]])) > 1:
-        return "shares the bend of the chain"
+        return "shares a chain's bend"
     if mode != ABSOLUTE:
         return "keeps its own anatomy"
     if role.endswith("leg"):
-        return "may bend to plant the foot"
-    return "may bend where hands meet" if any(role in limb[:2] for limb in LIMBS) else ""
+        return "bends to plant a foot"
+    return "bends if hands meet" if any(role in limb[:2] for limb in LIMBS) else ""

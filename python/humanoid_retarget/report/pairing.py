@@ -35,7 +35,7 @@ class Pairing:
     """One row for each wanted role that both rigs have.
 
     Attributes:
-        table: The rows, for a result that replays every change from rest.
+        table: The rows, without what the real error needs.
         ancestors: For each row, the rows toward the hips, nearest first.
         aligned: (roles, 4). A role that instead points where the source's does has the source's
             turn times this.
@@ -61,6 +61,7 @@ class Pairing:
         self.aligned = quaternions.multiply(theirs, quaternions.inverse(ours))
         slots = [self._slots(0, self.guides.ravel().tolist()), self._slots(1, [])]
         self.layouts = [_layout(figure, own) for figure, own in zip(figures, slots, strict=True)]
+        self._guide_slots = np.array([[slots[0][bone] for bone in pair] for pair in self.guides])
         self.table = frozen(self._table(slots))
         self.limbs = frozen(np.array([self._limb_rows(limb) for limb in LIMBS], np.int32))
         self.has_toes = np.array(
@@ -77,7 +78,9 @@ class Pairing:
         fingers = absolute & [role in FINGER_ROLES and self.is_judged(role) for role in self.roles]
         limbs = absolute & [role in LIMB_SEGMENTS for role in self.roles]
         table["is_aimed"] = fingers | limbs
-        table["guide"][fingers] = 0  # rigs do not agree on a phalanx's roll, so only its aim counts
+        # Rigs do not agree on a phalanx's roll, so only its aim counts.
+        guided = ~fingers & [self.is_judged(role) for role in self.roles]
+        table["guide"] = self._guide_slots * guided[:, None]
         return table
 
     def is_judged(self, role: str) -> bool:
@@ -111,8 +114,6 @@ class Pairing:
             table["end"][:, which] = [slot[bone] for bone in ends]
             table["axis"][:, which] = quaternions.rotate(unrest, quaternions.normalize(directions))
             table["unrest"][:, which] = unrest
-        table["guide"] = [[slots[0][bone] for bone in pair] for pair in self.guides]
-        table["guide"][[not self.is_judged(role) for role in self.roles]] = 0
         table["expected"] = quaternions.inverse(self.figures[0].rotations[self.guides])
         return table
 

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .. import quaternions
 from ..arrays import Float64s
-from ..axes import AXES
+from ..axes import AXES, character_frame
 from ..clip import Clip
 from ..errors import MappingError
 from ..rig import Rig
@@ -15,13 +16,14 @@ from .markup import Html, card, count, duration, facts_list, folded, table, tag
 from .pairing import figure_of
 from .palette import BONE
 from .redistribution import untransferred_roles
-from .stick_figure import points_of
+from .stick_figure import points_of, positions_of
 from .tables import not_transferred_html
 
 if TYPE_CHECKING:
     from ..retargeter import Retargeter
 
 _SKETCH_PX = 150
+_SKETCH_VIEW = np.array([[0.87, 0], [0, -1], [-0.5, 0]])  # left, up, forward to right, down
 _SKETCHED_POSES = 6
 _PATH_SAMPLES = 1000
 _CONTACT_NAMES = ("left heel", "left toe", "right heel", "right toe")
@@ -122,27 +124,29 @@ def _path_meters(clip: Clip) -> float:
 
 def _sketches(rig: Rig, poses: Float64s) -> Html:
     """Stick figures side by side, seen from the front and a little from their left."""
-    up, forward = AXES[rig.up], AXES[rig.forward]
-    right = 0.87 * np.cross(up, forward) - 0.5 * forward
     with np.errstate(all="ignore"):
-        flat = np.nan_to_num(rig.world(poses)[..., :3] @ np.stack([right, -up], axis=1))
-    lines = _lines(rig)
-    if not lines:
+        flat = np.nan_to_num(_lines(rig, poses) @ _SKETCH_VIEW, posinf=0, neginf=0)
+    if not flat.size:
         return Html()
-    flat = flat[:, lines]
     flat[..., 0] -= flat[..., 0].min(axis=(1, 2), keepdims=True)
     flat[..., 1] -= flat[..., 1].min()
     flat = 4 + flat * (_SKETCH_PX - 8) / (flat.max() or 1)
     return tag("div", *map(_sketch, flat))
 
 
-def _lines(rig: Rig) -> list[tuple[int, int]]:
-    """Between the roles of a humanoid, and else between all bones."""
+def _lines(rig: Rig, poses: Float64s) -> Float64s:
+    """(poses, lines, 2, 3) in character axes: between a humanoid's roles, else all bones."""
     try:
-        points = points_of(figure_of(rig))
+        figure = figure_of(rig)
     except MappingError:
-        return [(bone, int(parent)) for bone, parent in enumerate(rig.parents) if parent >= 0]
-    return [(point.bone, points[point.parent].bone) for point in points[1:]]
+        to_character = quaternions.inverse(character_frame(rig.up, rig.forward))
+        places = quaternions.rotate(to_character, rig.world(poses)[..., :3])
+        parents = rig.parents.tolist()
+    else:
+        points = points_of(figure)
+        places, parents = positions_of(points, figure, poses), [point.parent for point in points]
+    ends = np.array([pair for pair in enumerate(parents) if pair[1] >= 0], int)
+    return places[:, ends.reshape(-1, 2)]
 
 
 def _sketch(lines: Float64s) -> Html:

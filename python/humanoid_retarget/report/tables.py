@@ -16,7 +16,7 @@ _COLUMNS = (REAL, DIRECTION, ROTATION, POSITION)
 _STATISTICS = ("mean", "95%", "max", "frame")
 _LEGEND = (
     "Real error is what remains once the intended difference is allowed for. The other three are "
-    "plain differences, and include anatomy and proportions. Each frame is the worst one."
+    'plain differences, and include anatomy and proportions. "frame" is the worst frame.'
 )
 
 

@@ -8,13 +8,13 @@ from .statistics import MEAN
 
 def verdict(facts: Assessment) -> str:
     if count := len(facts.findings):
-        lead = "One fault was found:" if count == 1 else f"{count} faults were found, first this:"
+        lead = "One fault was found:" if count == 1 else f"{count} faults were found. The first:"
         message = facts.findings[0].message
         return f"{lead} {message[0].lower()}{message[1:]}"
     rows = [row for row, role in enumerate(facts.roles) if role in LIMB_SEGMENTS]
     limbs = facts.figures[DIRECTION, rows, MEAN].mean()
-    words = f"No faults were found. The limbs follow the source within {limbs:.1f}° on average"
+    words = f"No faults were found. On average, limbs point {limbs:.1f}° from the source's"
     if not facts.travel.planted.any():
         return f"{words}. The source never plants a foot, so slide and floating were not measured."
     slide = facts.clip["foot_slide_cm_s"].figures[MEAN]
-    return f"{words}, and planted feet slide {slide:.1f} cm/s more than the source's."
+    return f"{words}, and planted feet slide {slide:.1f} cm/s more."

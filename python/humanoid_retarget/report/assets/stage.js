@@ -48,9 +48,9 @@ class Pane {
   constructor(pen, box, orbit, hips, bodyHeight) {
     Object.assign(this, { pen, box, bodyHeight });
     const above = hips[1] - clamp(hips[1], 0, 0.75 * bodyHeight);
-    this.target = [hips[0], 0.52 * bodyHeight + above, hips[2]];
+    this.target = [hips[0], 0.46 * bodyHeight + above, hips[2]];
     this.distance = 3.5 * bodyHeight;
-    this.focal = (0.78 * orbit.zoom * Math.min(box.height, 1.1 * box.width) * this.distance) / bodyHeight;
+    this.focal = (0.76 * orbit.zoom * Math.min(box.height, 1.1 * box.width) * this.distance) / bodyHeight;
     this.turns = [orbit.yaw, orbit.pitch].flatMap((angle) => [Math.cos(angle), Math.sin(angle)]);
   }
 
