@@ -2,18 +2,20 @@
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..arrays import positive_number
 from ..axes import axis_name
-from ..errors import RetargetError, check_choice
+from ..errors import RetargetError, check_choice, suggest
+from ..retargeter import Retargeter, RetargetOptions
+from .reading import collecting
 from ..formats.files import check_file
 from ..formats.loading import load_rig
 from ..formats.options import PathLike
-from ..mapping.role_file import read_role_map
+from ..mapping.role_file import as_role_map
 from ..rig import Rig
 from .job import FILE_KEYWORDS
 from .sources import absolute
@@ -40,14 +42,14 @@ def checked_options(options: Mapping[str, Any] | None, kind: Any, what: str) -> 
         if name in FILE_KEYWORDS and isinstance(value, str | os.PathLike):
             check_file(Path(value))
             checked[name] = absolute(value)
-            if name == "roles":
-                read_role_map(value)
-        elif name == "roles":
-            checked[name] = dict(value)
         elif name in ("up", "forward"):
             checked[name] = axis_name(value, name)
         elif name in ("fps", "meters_per_unit"):
             checked[name] = positive_number(value, name)
+        elif name == "reference" and isinstance(value, Integral):
+            checked[name] = int(value)
+    if "roles" in checked:
+        checked["roles"] = dict(as_role_map(checked["roles"]))
     return checked
 
 
@@ -78,3 +80,20 @@ def checked_jobs(jobs: int | None) -> int | None:
             f"jobs must be a whole number above 0, or None for all cores: {jobs!r}."
         )
     return jobs and int(jobs)
+
+
+def checked_take(clip: object) -> int | str | None:
+    if isinstance(clip, Integral):
+        return int(clip)
+    if clip is None or isinstance(clip, str):
+        return clip
+    raise RetargetError(f"clip must be a take's index or name, not {clip!r}.")
+
+
+def checked_retargeting(options: Mapping[str, Any], target: Rig, others: Iterable[str]) -> dict[str, Any]:
+    """Also refuses a target that is no humanoid. `others` are the caller's own keywords."""
+    for name in options.keys() - RetargetOptions.__annotations__.keys():
+        known = [*others, *RetargetOptions.__annotations__]
+        raise TypeError(f"Unexpected keyword {name!r}. {suggest(name, known)}")
+    with collecting([]):
+        return dict(Retargeter(target, target, **options)._options)

@@ -7,18 +7,18 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from ..arrays import positive_number
 from ..errors import RetargetError
 from ..formats.options import LoadOptions, PathLike, SaveOptions
 from ..formats.registry import output_format
-from ..retargeter import Retargeter
+from ..retargeter import RetargetOptions
 from ..rig import Rig
 from . import folder
 from .arguments import (
     Target,
-    checked_jobs,
+    checked_jobs, checked_take, checked_retargeting,
     checked_limits,
     checked_options,
     checked_target,
@@ -58,7 +58,7 @@ def convert_dataset(
     progress: bool = True,
     load_options: LoadOptions | None = None,
     save_options: SaveOptions | None = None,
-    **retarget_options: Any,
+    **retarget_options: Unpack[RetargetOptions],
 ) -> Summary:
     """Put every clip of some folders, globs or files onto one rig, and list them in a manifest.
 
@@ -86,11 +86,12 @@ def convert_dataset(
         **retarget_options: Keywords of `Retargeter`.
     """
     target = checked_target(target)
+    own_keywords = convert_dataset.__kwdefaults__ or ()
     job = Job(
         output=Path(absolute(output)),
         target=target.rig,
         format=output_format(Path(output), format),
-        clip=clip,
+        clip=checked_take(clip),
         fps=None if fps is None else positive_number(fps, "fps"),
         trim_calibration=bool(trim_calibration),
         center=bool(center),
@@ -99,13 +100,8 @@ def convert_dataset(
         reject=checked_limits(reject, quality),
         load_options=checked_options(load_options, LoadOptions, "load_options"),
         save_options=checked_options(save_options, SaveOptions, "save_options"),
-        retarget_options={
-            name: dict(value) if isinstance(value, Mapping) else value
-            for name, value in retarget_options.items()
-        },
+        retarget_options=checked_retargeting(retarget_options, target.rig, own_keywords),
     )
-    with collecting([]):  # refuses a wrong option, and a target that is no humanoid
-        Retargeter(job.target, job.target, **retarget_options)
     manifest = Manifest(job.output)
     layout = _layout(sources, job, target, manifest, statistics)
     with (

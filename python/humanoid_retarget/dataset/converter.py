@@ -14,7 +14,7 @@ from ..formats.saving import save_clips
 from ..retargeter import Retargeter
 from ..rig import Rig
 from .edits import prepare
-from .failures import Problem, full_disk, problem_of
+from .failures import Problem, StateError, full_disk, problem_of
 from .hashing import hash_bytes, hash_file
 from .job import Job, Ticket
 from .layout import Source
@@ -184,6 +184,6 @@ class Converter:
 
 def _problem(error: Exception, path: str, cause: str | None = None) -> Problem:
     """Raises for what should stop the run, and not fail one file after another."""
-    if fatal := full_disk(error):
+    if fatal := error if isinstance(error, StateError) else full_disk(error):
         raise fatal
     return problem_of(error, path, cause)

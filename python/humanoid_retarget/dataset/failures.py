@@ -30,6 +30,10 @@ CAUSE_TITLES = {
 }
 
 
+class StateError(RetargetError):
+    """What the output folder holds of an earlier run cannot be used. No source is to blame."""
+
+
 class Problem(NamedTuple):
     cause: str  # a key of CAUSE_TITLES
     error: str

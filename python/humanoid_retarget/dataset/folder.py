@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..errors import RetargetError
 from ..formats.files import TEMPORARY_SUFFIX, replacing
+from .failures import StateError
 
 MANIFEST = "manifest.jsonl"
 MEAN, DEVIATION = "mean.npy", "std.npy"
@@ -72,8 +73,8 @@ def write_if_changed(path: Path, data: bytes) -> None:
             file.write(data)
 
 
-def newer_release(path: Path) -> RetargetError:
-    return RetargetError(
+def newer_release(path: Path) -> StateError:
+    return StateError(
         f"{path} was written by a newer release. Upgrade humanoid-retarget, or name another "
         "output folder."
     )

@@ -29,14 +29,6 @@ from .hashing import hash_bytes, hash_file
 # The keywords of loading and saving whose value may be a path.
 FILE_KEYWORDS = ("roles", "reference", "skeleton", "body_model", "mean", "std")
 _JOB_SUFFIX = ".job"
-_RETARGET_DEFAULTS = {
-    "preset": "default",
-    "modes": None,
-    "hip_scale": None,
-    "fingers": True,
-    "cleanup": True,
-    "root_motion": "keep",
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +54,7 @@ class Job:
         A later release may add a key only for a value that is not its default, or every stored
         dataset would be redone.
         """
-        retargeting = {**_RETARGET_DEFAULTS, **self.retarget_options}
+        retargeting = dict(self.retarget_options)
         if retargeting["cleanup"] == Cleanup():
             retargeting["cleanup"] = True
         return {

@@ -14,7 +14,7 @@ from .failures import Problem, describe_error
 from .folder import RESERVED_NAMES
 from .manifest import Manifest
 from .names import Stems, fold, numbered
-from .sources import Listing, Pick, Selection, Tree, is_within
+from .sources import Listing, Pick, Selection, Tree, is_pattern, is_within
 
 
 class Source(NamedTuple):
@@ -42,7 +42,7 @@ class Layout:
         for path in kept:
             self._protect(path)
         self.count = self._survey(selection.base, selection.tree)
-        if not self.count:
+        if not self.count or not any(is_pattern(p) or os.path.lexists(p) for p in selection.given):
             raise selection.nothing_found()
 
     def sources(self, manifest: Manifest) -> Iterator[Source]:

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..arrays import Float64s
-from ..errors import RetargetError
+from .failures import StateError
 from ..formats.files import replacing
 from ..mapping.description import Description, Evidence, Provenance, Traits
 from ..mapping.detection import _with_lengths
@@ -139,7 +139,7 @@ def _read(path: Path, key: str) -> Reference:
             shape = np.array(stored["shape"], float).reshape(len(stored["names"]), -1)
             return Reference(key, _rig_from(stored), shape, tuple(stored["warnings"]))
     except (ValueError, TypeError, KeyError) as error:
-        raise RetargetError(
+        raise StateError(
             f"{path} is damaged ({error}). Delete the folder {path.parent}; the clips that "
             "share a reference pose are then checked, and redone if it comes out differently."
         ) from None

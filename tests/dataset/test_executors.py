@@ -1,0 +1,153 @@
+import multiprocessing
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import pytest
+
+import humanoid_retarget as hr
+from humanoid_retarget.cli import main
+from support.corpus import need_module
+from support.datasets import TARGET, convert, files, hook_environment, many_walks, rows, wait_until
+
+OPTIONS = {"statistics": True, "fps": 20}
+DIES_ON_POISON = """
+if event == "open" and str(args[0]).endswith("poison.bvh"):
+    os.kill(os.getpid(), signal.SIGKILL)
+"""
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    return many_walks(tmp_path_factory.mktemp("data"), 40)
+
+
+@pytest.fixture(scope="module")
+def expected(data, tmp_path_factory):
+    output = tmp_path_factory.mktemp("expected")
+    assert convert(data, output, **OPTIONS).converted == 40
+    return files(output)
+
+
+@pytest.fixture
+def poisoned(tmp_path, monkeypatch):
+    """Any new process that opens one of these files dies."""
+    folder = many_walks(tmp_path / "poisoned", 24)
+    (folder / "s1/010.bvh").rename(folder / "s1/010_poison.bvh")
+    monkeypatch.setenv(*hook_environment(tmp_path / "hook", DIES_ON_POISON).popitem())
+    return folder
+
+
+def assert_only_the_poison_failed(summary):
+    failures = [(os.path.basename(each.source), each.cause) for each in summary.failed]
+    assert (failures, summary.converted) == ([("010_poison.bvh", "worker")], 23)
+
+
+def local_cluster(tmp_path):
+    need_module("distributed")
+    from distributed import LocalCluster
+
+    return LocalCluster(
+        n_workers=2,
+        threads_per_worker=2,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
+        local_directory=str(tmp_path / "dask"),
+    )
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_any_number_of_workers_gives_the_same_bytes(data, expected, out, jobs):
+    convert(data, out, executor=None, jobs=jobs, **OPTIONS)
+    assert files(out) == expected
+
+
+def test_threads_give_the_same_bytes_and_stay_usable(data, expected, out):
+    with ThreadPoolExecutor(4) as executor:
+        convert(data, out, executor=executor, **OPTIONS)
+        assert executor.submit(abs, -1).result() == 1
+    assert files(out) == expected
+
+
+def test_tasks_in_flight_are_bounded_and_hold_no_motion(data, out):
+    class Counting(ThreadPoolExecutor):
+        def submit(self, function, task):
+            futures.append(super().submit(function, task))
+            in_flight.append(sum(not future.done() for future in futures))
+            if not any(order.reference for order in task.orders):
+                sizes.append(len(pickle.dumps(task)))
+            return futures[-1]
+
+    futures, in_flight, sizes = [], [], []
+    with Counting(2) as executor:
+        convert(data, out, executor=executor)
+    assert max(in_flight) <= 4 < len(futures)
+    assert max(sizes) < 3000
+
+
+def test_dask_gives_the_same_bytes_also_when_a_worker_is_killed(data, expected, tmp_path):
+    with local_cluster(tmp_path) as cluster, cluster.get_client() as client:
+        words = [data, "--to", TARGET, "-o", tmp_path / "cli", "--statistics", "--fps", 20]
+        assert main(["convert", *map(str, words), "--scheduler", cluster.scheduler_address]) == 0
+        assert files(tmp_path / "cli") == expected
+
+        out, victim, written = tmp_path / "killed", min(client.run(os.getpid).values()), []
+
+        def kill_midway():
+            wait_until(lambda: any(out.glob("s0/*.npz")))
+            os.kill(victim, signal.SIGKILL)
+            written.extend(out.glob("*/*.npz"))
+
+        (killer := threading.Thread(target=kill_midway)).start()
+        convert(data, out, executor=client.get_executor(), **OPTIONS)
+        killer.join()
+        assert 0 < len(written) < 40
+        assert files(out) == expected
+
+
+def test_a_file_that_kills_workers_fails_alone(poisoned, out):
+    summary = convert(poisoned, out, executor=None, jobs=2)
+    assert_only_the_poison_failed(summary)
+    assert "Killed" in summary.failed[0].error
+    assert len(rows(out)) == 24
+
+
+def test_a_file_that_breaks_a_process_pool_fails_alone(poisoned, out):
+    with (
+        ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as executor,
+        pytest.warns(hr.RetargetWarning, match="executor broke"),
+    ):
+        assert_only_the_poison_failed(convert(poisoned, out, executor=executor))
+
+
+def test_a_file_that_kills_dask_workers_fails_alone(poisoned, out, tmp_path):
+    need_module("distributed")
+    import dask
+
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        local_cluster(tmp_path) as cluster,
+        cluster.get_client() as client,
+    ):
+        assert_only_the_poison_failed(convert(poisoned, out, executor=client))
+
+
+def test_a_script_needs_no_main_guard(data, tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import humanoid_retarget as hr\n"
+        "print('started')\n"
+        f"print(hr.convert_dataset({str(data / 's0')!r}, 'smpl', 'out', jobs=2).converted)\n"
+    )
+    (tmp_path / "cwd").mkdir()
+    (tmp_path / "cwd/pickle.py").write_text("raise SystemExit('the wrong module')")
+    environment = os.environ | hook_environment(tmp_path / "hook", "pass")
+    run = subprocess.run(
+        [sys.executable, script], cwd=tmp_path / "cwd", env=environment, capture_output=True
+    )
+    assert (run.stdout.split(), run.stderr) == ([b"started", b"14"], b"")
