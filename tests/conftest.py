@@ -19,3 +19,20 @@ def backend(request, monkeypatch):
     """Runs the test once on every backend that this CPU has."""
     monkeypatch.setattr(backend_module, "active", _core.BACKENDS[request.param])
     return request.param
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--only-backend",
+        choices=list(_core.BACKENDS),
+        help="run only the kernel tests, on this backend",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if wanted := config.getoption("--only-backend"):
+        items[:] = [
+            item
+            for item in items
+            if hasattr(item, "callspec") and item.callspec.params.get("backend") == wanted
+        ]

@@ -65,14 +65,14 @@ HR_INLINE hr_quats from_angles(hr_quats angles, float curl_share, float splay_sh
 
 /* The frames of a block that fit the lanes at once. */
 typedef struct {
+    hr_mask valid;
     const float *input;
     ptrdiff_t input_stride;
     float *output;
     ptrdiff_t output_stride;
     hr_quats *registers;
-    bool normalizes;
-    hr_mask valid;
     hr_traffic traffic;
+    bool normalizes;
 } pass;
 
 HR_INLINE hr_vecs load_position(pass *at, int32_t bone) {
