@@ -9,6 +9,7 @@ typedef struct {
     hr_vec along[HR_ROLES];       /* unit segments, each in its bone's frame; zero if unknown */
     hr_quat world[HR_BODY_ROLES]; /* the estimates; the identity for an unmapped role */
     double flat_footed_frames;    /* how many frames showed the pitch of the feet */
+    bool stands_straight;         /* whether some frame came near to a neutral stance */
 } hr_draft;
 
 /* What a rig's family prescribes for one role. */
@@ -27,7 +28,7 @@ void hr_keep_upper_body(hr_draft *draft, hr_posed posed, hr_vec up);
 void hr_draft_from_geometry(hr_draft *draft, const hr_convention convention[HR_ROLES]);
 
 /* Moves estimates onto what the skeleton alone suggests, where the rig is tidy enough for that. */
-void hr_snap_draft(hr_draft *draft);
+void hr_snap_draft(hr_draft *draft, bool from_one_pose);
 
 /* The nearest of the 24 rotations that take coordinate axes to coordinate axes. */
 hr_quat hr_nearest_permutation(hr_quat rotation);

@@ -6,6 +6,7 @@
 
 static const struct {
     double neutral_spread; /* degrees; a frame this much less neutral than the best counts 1/e */
+    double near_neutral;   /* degrees of lean, skew and bent legs in all */
     double upright_lean;   /* degrees; a trunk that leans more is not standing straight */
     double level_head;     /* degrees of lean up to which people keep their heads level */
     double straight_limb;  /* sine of the bend that may be anatomy, and shows no hinge */
@@ -14,7 +15,7 @@ static const struct {
     double planted_shin;   /* cosine of the most that a shin tilts above a flat foot */
     double planted_spread; /* leg lengths; an ankle this much above its lowest counts 1/e */
     double level_foot;     /* a foot with less of its length level than this shows no heading */
-} MOTION = {25, 5, 45, 0.25, 0.05, 0.1, 0.8, 0.015, 0.4};
+} MOTION = {25, 35, 5, 45, 0.25, 0.05, 0.1, 0.8, 0.015, 0.4};
 
 typedef struct {
     const hr_samples *samples;
@@ -23,7 +24,8 @@ typedef struct {
     double lean[HR_MOST_SAMPLES];   /* degrees */
 } evidence;
 
-static void weigh_frames(evidence *seen) {
+/* Returns how far from neutral the best frame is, in degrees. */
+static double weigh_frames(evidence *seen) {
     double best = INFINITY;
     for (int frame = 0; frame < seen->samples->frames; frame++) {
         hr_posture p = hr_measure_posture(hr_sample(seen->samples, frame), seen->up);
@@ -34,6 +36,7 @@ static void weigh_frames(evidence *seen) {
     for (int frame = 0; frame < seen->samples->frames; frame++) {
         seen->weight[frame] = exp((best - seen->weight[frame]) / MOTION.neutral_spread);
     }
+    return best;
 }
 
 /* Takes the world into the character's axes, given the body's own idea of up. */
@@ -182,7 +185,7 @@ static void flatten_foot(hr_draft *draft, const evidence *seen, int side) {
 
 void hr_draft_from_motion(hr_draft *draft, const hr_samples *samples, hr_vec up) {
     evidence seen = {.samples = samples, .up = up};
-    weigh_frames(&seen);
+    draft->stands_straight = weigh_frames(&seen) < MOTION.near_neutral;
     average_trunk(draft, &seen);
     average_clavicles(draft, &seen);
     for (int side = 0; side < HR_SIDES; side++) {

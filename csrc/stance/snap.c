@@ -5,16 +5,31 @@
 
 /* Degrees from the estimate. Bones with arbitrary rolls are 22.5 from a permutation on average. */
 static const struct {
-    double tidy_mean;
-    double trunk, head, head_tilt, clavicle, arm, leg, toe;
-    double foot, doubtful_foot; /* after many flat-footed frames, and after none */
-    double on_axis;             /* a segment this near to its bone's axis lies along it */
-    double sure;                /* a bone that snaps by less vouches for its neighbours */
-    double twist;               /* how far habit twists a bone that is not rolled on its parent */
+    double tidy_mean, trunk, head, head_tilt, clavicle, arm, leg, toe, foot;
+    double doubtful_foot; /* when it is never seen flat on the floor */
+    double in_doubt;      /* for trunk and arms, when no motion averages their pose out */
+    double on_axis;       /* a segment this near to its bone's axis lies along it */
+    double sure;          /* a bone that snaps by less vouches for its neighbours */
+    double twist;         /* how far habit twists a bone that is not rolled on its parent */
     double leg_like_its_twin, shin_like_its_twin;
-} SNAP = {14, 22, 44, 17, 22, 38, 20, 12, 8, 30, 3, 22, 68, 45, 100};
+} SNAP = {.tidy_mean = 14,
+          .trunk = 22,
+          .head = 44,
+          .head_tilt = 17,
+          .clavicle = 22,
+          .arm = 38,
+          .leg = 20,
+          .toe = 12,
+          .foot = 8,
+          .doubtful_foot = 30,
+          .in_doubt = 44,
+          .on_axis = 3,
+          .sure = 22,
+          .twist = 68,
+          .leg_like_its_twin = 45,
+          .shin_like_its_twin = 100};
 
-/* The turn about the role's direction that makes the estimate tidy. */
+/* The estimate, turned about the role's direction until it is tidy. */
 static hr_quat untwisted(const hr_draft *draft, int role) {
     hr_vec direction = hr_neutral_direction(role);
     hr_quat bone = draft->world[role], tidy = hr_nearest_permutation(bone);
@@ -80,20 +95,24 @@ static bool continue_limb(hr_draft *draft, int role, double tolerance) {
            snap_to(draft, role, straightened(draft, role, parent), tolerance);
 }
 
-static void snap_clavicle(hr_draft *draft, int role) {
-    if (!snap_to(draft, role, hr_nearest_permutation(draft->world[role]), SNAP.clavicle)) {
+/* Both snap or neither does, or one shoulder would hang lower. Their rolls always may. */
+static void snap_clavicles(hr_draft *draft) {
+    double apart = 0;
+    for (int side = 0; side < HR_SIDES; side++) {
+        hr_quat bone = draft->world[hr_limb_role(side, HR_CLAVICLE)];
+        apart += hr_degrees_apart(bone, hr_nearest_permutation(bone)) / HR_SIDES;
+    }
+    for (int side = 0; side < HR_SIDES; side++) {
+        int role = hr_limb_role(side, HR_CLAVICLE);
         hr_vec along = hr_rotate(draft->world[role], draft->along[role]);
-        hr_quat level =
-            hr_aimed(draft->world[role], draft->along[role], hr_neutral_direction(role));
-        snap_to(draft, role, hr_aimed(hr_nearest_permutation(level), draft->along[role], along),
-                SNAP.arm);
+        hr_quat tidy = hr_nearest_permutation(straightened(draft, role, draft->world[role]));
+        tidy = apart < SNAP.clavicle ? tidy : hr_aimed(tidy, draft->along[role], along);
+        snap_to(draft, role, tidy, SNAP.arm);
     }
 }
 
-/* Habits are symmetric, so an arm may be further from tidy if the other is too. */
-static void snap_arm(hr_draft *draft, int side, double other_untidiness) {
+static void snap_arm(hr_draft *draft, int side, double tolerance) {
     int upper = hr_limb_role(side, HR_UPPER_ARM), lower = upper + 1, hand = upper + 2;
-    double tolerance = fmin(other_untidiness + SNAP.sure, SNAP.arm);
     if (!snap_limb(draft, upper, tolerance)) {
         return;
     }
@@ -153,25 +172,32 @@ static void snap_feet(hr_draft *draft) {
     }
 }
 
-void hr_snap_draft(hr_draft *draft) {
+void hr_snap_draft(hr_draft *draft, bool from_one_pose) {
     if (!is_tidy(draft)) {
         return;
     }
     int chest = hr_carrying_role(draft->typical.figure, HR_NECK);
     hr_quat chest_before = draft->world[chest];
     for (int role = 0; role < HR_HEAD; role++) {
-        snap_or_square(draft, role, SNAP.trunk);
+        snap_or_square(draft, role,
+                       from_one_pose || !draft->stands_straight ? SNAP.in_doubt : SNAP.trunk);
     }
     snap_head(draft);
     for (int side = 0; side < HR_SIDES; side++) {
         int clavicle = hr_limb_role(side, HR_CLAVICLE);
         draft->world[clavicle] =
             hr_mul3(draft->world[chest], hr_inverse(chest_before), draft->world[clavicle]);
-        snap_clavicle(draft, clavicle);
     }
-    double left = untidiness(draft, hr_limb_role(HR_LEFT, HR_UPPER_ARM));
-    snap_arm(draft, HR_LEFT, untidiness(draft, hr_limb_role(HR_RIGHT, HR_UPPER_ARM)));
-    snap_arm(draft, HR_RIGHT, left);
+    snap_clavicles(draft);
+    double tolerance[HR_SIDES];
+    for (int side = 0; side < HR_SIDES; side++) {
+        /* Habits are symmetric, so an arm may be further from tidy if the other is too. */
+        double other = untidiness(draft, hr_limb_role(HR_SIDES - 1 - side, HR_UPPER_ARM));
+        tolerance[side] = from_one_pose ? SNAP.in_doubt : fmin(other + SNAP.sure, SNAP.arm);
+    }
+    for (int side = 0; side < HR_SIDES; side++) {
+        snap_arm(draft, side, tolerance[side]);
+    }
     snap_legs(draft);
     snap_feet(draft);
 }

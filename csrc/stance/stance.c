@@ -119,7 +119,7 @@ void hr_infer_stance(const hr_stance_job *job, hr_stance_bone *scratch, hr_pose 
     hr_draft draft = start_draft(samples->figure, pose, typical);
     if (samples->frames) {
         hr_draft_from_motion(&draft, samples, job->up);
-        hr_snap_draft(&draft);
+        hr_snap_draft(&draft, samples->frames == 1);
         if (job->legs_only) {
             hr_keep_upper_body(&draft, hr_sample(samples, 0), job->up);
         }

@@ -1,5 +1,7 @@
 """Signs that a motion is not what its file claims: frozen fingers, a mirror image, wxyz order."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from .arrays import Float64s, Floats
@@ -13,8 +15,8 @@ _FRAMES_AT_ONCE = 4096
 _STILL = 1e-3  # of a quaternion's components: about a tenth of a degree
 _BENT_KNEE = 0.3  # the sine of a bend that is more than anatomy
 _BACKWARD = -0.5  # a cosine
-# Degrees. Real motion stays under half of each.
-_IMPOSSIBLE_STRAIN = 130.0
+# Degrees. Real motion stays under two thirds of each.
+_IMPOSSIBLE_STRAIN = 150.0
 _IMPOSSIBLE_TURN = 90.0
 _RELIEF = 0.6  # what is left of either when the right order is used
 
@@ -90,7 +92,7 @@ def _strain(rig: Rig, poses: Float64s) -> float:
     spine = [role for role in TRUNK[1:] if role in rig.roles]
     segments = list(map(joints.direction, spine, spine[1:]))
     shoulders = joints.direction("right_upper_arm", "left_upper_arm")
-    kinks = [_mean_degrees(*pair) for pair in zip(segments, segments[1:], strict=False)]
+    kinks = [_mean_degrees(*pair) for pair in pairwise(segments)]
     knees = np.degrees(np.arccos(joints.knee_cosines().clip(-1, 1)))
     return _mean_degrees(shoulders, joints.left) + max(kinks, default=0.0) + _mean(knees)
 

@@ -24,14 +24,14 @@ def calibration_frames(clip: Clip) -> int:
     figure = figure_of(rig._skeleton, rig._description.roles)
     if not (figure.rest and len(poses) > 1 and (first := figure.posture(poses[0], rig.up))):
         return 0
-    spliced = sum(find_splice(figure, poses, first))
+    spliced = sum(find_splice(figure, poses, first, clip.fps))
     if not (spliced or first.is_t_pose):
         return 0
     return spliced + count_acted_frames(figure, poses[spliced:], rig.up, clip.fps)
 
 
 def inspect(path: str | os.PathLike[str], rig: Rig, clips: list[Clip]) -> Facts:
-    """docs/rigs.md lists the keys. "roles" is a whole map, so that the JSON serves as a map file."""
+    """docs/rigs.md lists the keys. "roles" is a whole map, so the JSON serves as a map file."""
     how, mapped = rig._description.provenance, set(rig.roles.values())
     try:
         leg_meters, refusal = round(body_of(rig).leg_length * rig.meters_per_unit, 3), None

@@ -80,9 +80,8 @@ def _in_words(facts: Facts) -> Iterator[str]:
     if facts["refusal"]:
         yield _entry("Refused", with_flags(facts["refusal"]))
     yield _entry("Family", facts["family"] or "none that is known")
-    yield _entry(
-        "Map", " ".join([f"{_count(len(roles), 'role')}, {how['roles']}.", *facts["reasons"]])
-    )
+    yield _entry("Map", f"{_count(len(roles), 'role')}, {how['roles']}")
+    yield from (_entry("", reason) for reason in facts["reasons"])
     yield _entry("Axes", f"up is {facts['up']}, {how['up']}; forward is {facts['forward']}")
     yield _entry("Unit", f"{unit}, {how['unit']}{legs}")
     yield _entry("Reference", how["reference"])

@@ -11,7 +11,7 @@ from .figure import Figure, Posture
 # A step is the mean turn of the body's joints from one frame to the next, in degrees.
 _LEAST_JUMP = 5.0
 _JUMP_OVER_STEP = 6.0
-_LONGEST_BLEND = 6  # frames over which a filter may have smeared the jump
+_LONGEST_BLEND_SECONDS = 0.06  # a filter may smear the jump, but no body moves that fast
 _BLEND_OVER_STEP = 3.0
 _LEAST_BLEND_STEP = 1.0
 _LOOKS_PER_SECOND = 10
@@ -25,13 +25,14 @@ class Splice(NamedTuple):
     blended: int = 0  # from there into the motion
 
 
-def find_splice(figure: Figure, motion: Floats, first: Posture) -> Splice:
-    """`first` is the posture of frame 0."""
-    smeared = first.stands and first.arms_are_out
+def find_splice(figure: Figure, motion: Floats, first: Posture, fps: float = 0) -> Splice:
+    """`first` is the posture of frame 0. Without a rate, only a clean cut is found."""
+    longest_blend = int(_LONGEST_BLEND_SECONDS * fps)
+    smeared = longest_blend > 1 and first.stands and first.arms_are_out
     if not (smeared or first.is_formal or first.is_folded):
         return Splice()
     held = _count_repeats(motion)
-    window = np.array(motion[held - 1 : held + _LONGEST_BLEND + 2], np.float64, order="C")
+    window = np.array(motion[held - 1 : held + longest_blend + 2], np.float64, order="C")
     jump, *steps = _core.measure_steps(figure.arrays, window) or (0.0,)
     if jump < _LEAST_JUMP:
         return Splice()

@@ -65,7 +65,8 @@ class Posture(NamedTuple):
     @property
     def is_neutral(self) -> bool:
         """Whether it stands as it was modelled, and not as in a frame of some motion."""
-        return self.stands and (self.is_square or (self.skew < 5 and self.arm_asymmetry < 15))
+        arms_match = self.arm_asymmetry < (15 if self.arms_are_out else 3)
+        return self.stands and (self.is_square or arms_match)
 
     @property
     def is_square(self) -> bool:

@@ -28,10 +28,10 @@ def faced(figure: Figure, pose: Float64s, posture: Posture, forward: str) -> Flo
     return _moved(figure, pose, turn=quaternions.from_rotation_vector(up * angle))
 
 
-def placed(figure: Figure, description: Description, *, trust_height: bool) -> Float64s:
+def placed(figure: Figure, description: Description, *, is_rest: bool) -> Float64s:
     """The reference, on the floor above the origin. One that is there already stays as it is."""
     pose, up = description.reference, AXES[description.up]
-    if trust_height:
+    if is_rest:
         shift = _standing_shift(figure, description)
         assert figure.rest
         height, near = shift @ up, _NEAR_ORIGIN * figure.rest.leg_length
@@ -40,9 +40,9 @@ def placed(figure: Figure, description: Description, *, trust_height: bool) -> F
             return frozen(pose if stays else _moved(figure, pose, shift=height * up))
     # The root's offset is then just where one take began, so the result must not depend on it.
     hips = figure.skeleton.world(pose)[figure.bones[0], :3]
-    pose = _moved(figure, pose, shift=-hips)
+    pose = _moved(figure, pose, shift=-hips, whole=is_rest)
     shift = _standing_shift(figure, replace(description, reference=pose))
-    return frozen(_moved(figure, pose, shift=shift))
+    return frozen(_moved(figure, pose, shift=shift, whole=is_rest))
 
 
 def _standing_shift(figure: Figure, description: Description) -> Float64s:
@@ -55,10 +55,15 @@ def _standing_shift(figure: Figure, description: Description) -> Float64s:
 
 
 def _moved(
-    figure: Figure, pose: Float64s, *, turn: Float64s | None = None, shift: Floats | None = None
+    figure: Figure,
+    pose: Float64s,
+    *,
+    turn: Float64s | None = None,
+    shift: Floats | None = None,
+    whole: bool = True,
 ) -> Float64s:
     moved, world = pose.copy(), figure.skeleton.world(pose)
-    for bone in _handles(figure):
+    for bone in _handles(figure, whole):
         position, rotation = world[bone, :3], world[bone, 3:]
         if turn is not None:
             position = quaternions.rotate(turn, position)
@@ -75,10 +80,13 @@ def _moved(
     return moved + 0.0
 
 
-def _handles(figure: Figure) -> list[int]:
-    """The bones that move the body: the hips, or the root where IK bones and feet hang from it."""
+def _handles(figure: Figure, whole: bool) -> list[int]:
+    """The lowest bones that carry all the roles and, if `whole`, the IK bones beside them too."""
     skeleton = figure.skeleton
     mapped = set(figure.bones[figure.bones >= 0].tolist())
+    hips = int(figure.bones[0])
+    if not whole and all(hips in skeleton.ancestors(bone) for bone in mapped - {hips}):
+        return [hips]
     handles = []
     for bone in np.flatnonzero(skeleton.parents < 0).tolist():
         while bone not in mapped and len(skeleton.children[bone]) == 1:

@@ -115,7 +115,7 @@ def _standing(
 ) -> Float64s:
     pose = _upright(figure, pose_bytes, axes)
     description = Description(figure.roles, *axes, 1.0, pose, traits=traits)
-    return placed(figure, description, trust_height=is_rest)
+    return placed(figure, description, is_rest=is_rest)
 
 
 @functools.lru_cache(REMEMBERED)
@@ -167,10 +167,8 @@ def _calibrated(figure: Figure, motion: Floats, axes: tuple[str, str]) -> Refere
     posture = figure.posture(motion[0], up)
     if not (posture and posture.is_formal):
         return None
-    if not posture.is_exact:
-        splice = find_splice(figure, motion, posture)
-        if splice.blended or not splice.held:
-            return None
+    if not (posture.is_exact or find_splice(figure, motion, posture).held):
+        return None
     pose = figure.skeleton.rest.copy()
     pose[:, 3:] = quaternions.normalize(motion[0, :, 3:])
     return Reference(faced(figure, pose, posture, forward), "calibration")
