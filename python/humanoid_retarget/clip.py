@@ -66,6 +66,31 @@ class Clip:
         """(frames, bones, 7) world poses."""
         return self.rig.world(self.poses)
 
+    def resample(self, fps: float) -> "Clip":
+        """The same motion at another rate: frame k is at k / fps seconds, up to the clip's end.
+
+        On the way down, motion too fast for the new rate is filtered out.
+        """
+        from .edits.resampling import resampled
+
+        fps = positive_number(fps, "fps")
+        poses, contacts = resampled(self.rig, self.poses, self.contacts, self.fps, fps)
+        return self._derive(poses, fps, contacts)
+
+    def mirror(self) -> "Clip":
+        """The motion with left and right exchanged, path and contacts included."""
+        from .edits.mirroring import MIRRORED_CONTACTS, mirrored
+
+        contacts = None if self.contacts is None else self.contacts.take(MIRRORED_CONTACTS, axis=1)
+        return self._derive(mirrored(self.rig, self.poses), self.fps, contacts)
+
+    def centered(self) -> "Clip":
+        """The clip turned and moved on the floor, to start above the origin, facing forward."""
+        from .edits.centering import centered
+
+        contacts = None if self.contacts is None else self.contacts.copy()
+        return self._derive(centered(self.rig, self.poses), self.fps, contacts)
+
     def save(
         self,
         path: str | os.PathLike[str],

@@ -1,0 +1,29 @@
+/* The passes that need a whole clip. They edit the solver's result in place. */
+#ifndef HR_CLEANUP_H
+#define HR_CLEANUP_H
+
+#include "cleanup/plan.h"
+#include "cleanup/view.h"
+#include "math/backend.h"
+
+typedef struct {
+    hr_pose_array source;
+    float *target;     /* [frames][bones][7] */
+    uint8_t *contacts; /* [frames][sides][ends]; may be NULL */
+    double fps;
+    hr_backend backend;
+} hr_cleanup_job;
+
+typedef struct {
+    ptrdiff_t bad_frame;        /* -1, or where the source is not finite; nothing was edited then */
+    double floor;               /* of the source, in its leg lengths */
+    double sole_tilt[HR_SIDES]; /* radians removed */
+} hr_cleanup_outcome;
+
+size_t hr_cleanup_scratch_size(const hr_cleanup_plan *plan, const hr_cleanup_job *job);
+
+/* `scratch` needs no alignment and no clearing. */
+hr_cleanup_outcome hr_clean_up(const hr_cleanup_plan *plan, void *scratch,
+                               const hr_cleanup_job *job);
+
+#endif

@@ -1,0 +1,62 @@
+/* Windows over time on tracks, with radii in seconds. For kernels only. */
+#ifndef HR_CLEANUP_FILTERS_H
+#define HR_CLEANUP_FILTERS_H
+
+#include "cleanup/block.h"
+
+static inline float hr_window_frames(const hr_work *work, double radius_s) {
+    return (float)fmin(radius_s * work->job->fps, (double)(work->margin - 2));
+}
+
+/* Repeats the first and last values, as far as a window of this radius reads. */
+static inline void hr_extend(const hr_work *work, float *track, ptrdiff_t radius) {
+    for (ptrdiff_t i = 1; i <= radius; i++) {
+        track[-i] = track[0];
+    }
+    ptrdiff_t end = (work->frames + HR_LANES - 1) / HR_LANES * HR_LANES + radius;
+    for (ptrdiff_t i = work->frames; i < end; i++) {
+        track[i] = track[work->frames - 1];
+    }
+}
+
+/* A bell-shaped mean. */
+static inline void hr_smooth(const hr_work *work, float *from, float *to, double radius_s) {
+    float radius = hr_window_frames(work, radius_s), weight[HR_WIDEST_WINDOW + 16], total = 1;
+    ptrdiff_t taps = (ptrdiff_t)radius;
+    for (ptrdiff_t tap = 1; tap <= taps; tap++) {
+        float fall = 1 - (float)(tap * tap) / (radius * radius);
+        weight[tap] = fall * fall * fall;
+        total += 2 * weight[tap];
+    }
+    hr_extend(work, from, taps);
+    for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {
+        hr_lanes sum = hr_load(from + i);
+        for (ptrdiff_t tap = 1; tap <= taps; tap++) {
+            sum += (hr_load(from + i - tap) + hr_load(from + i + tap)) * weight[tap];
+        }
+        hr_store(to + i, sum * (1 / total));
+    }
+}
+
+/* The largest value in the window. A fraction of a frame counts in part. */
+static inline void hr_widen(const hr_work *work, float *from, float *to, double radius_s) {
+    float radius = hr_window_frames(work, radius_s);
+    ptrdiff_t taps = (ptrdiff_t)radius;
+    hr_extend(work, from, taps + 1);
+    for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {
+        hr_lanes most = hr_load(from + i);
+        for (ptrdiff_t tap = 1; tap <= taps; tap++) {
+            most = hr_max(most, hr_max(hr_load(from + i - tap), hr_load(from + i + tap)));
+        }
+        hr_lanes rim = hr_max(hr_load(from + i - taps - 1), hr_load(from + i + taps + 1));
+        hr_store(to + i, most + (hr_max(most, rim) - most) * (radius - (float)taps));
+    }
+}
+
+/* Replaces a track with a smooth one that is nowhere below it. Uses the first spare track. */
+static inline void hr_envelop(const hr_work *work, float *track, double radius_s) {
+    hr_widen(work, track, work->tracks.spare[0], radius_s);
+    hr_smooth(work, work->tracks.spare[0], track, radius_s);
+}
+
+#endif

@@ -1,0 +1,126 @@
+/* The target's legs: measured against the source's before the steps are planned, and posed after. */
+#include "cleanup/limb.h"
+
+/* `bias` is how far the target's mid-hips is above the height that the source's maps to. */
+HR_INLINE void measure_leg(const hr_work *work, int side, const hr_placed *world, hr_lanes bias,
+                           ptrdiff_t frame) {
+    const hr_cleanup_plan *plan = work->plan;
+    const hr_limb *leg = &plan->leg[side];
+    const hr_foot_tracks *foot = &work->tracks.foot[side];
+    const float *standing =
+        plan->passes & HR_PASS_SOLES ? work->standing[side] : plan->source.foot[side].standing;
+    hr_placed ankle = world[leg->end];
+    ankle.rotation = hr_quats_mul(ankle.rotation, hr_quats_splat(work->sole_fix[side]));
+    hr_vecs ends[] = {ankle.position, hr_point_on(ankle, plan->foot[side].end[HR_BALL].offset)};
+    hr_lanes clearance[HR_FOOT_ENDS], rise[HR_FOOT_ENDS];
+    for (int end = 0; end < HR_FOOT_ENDS; end++) {
+        hr_vecs source = hr_load_vecs(foot->end[end], frame);
+        hr_store(foot->end[end].x + frame, source.x * plan->travel_scale - ends[end].x);
+        hr_store(foot->end[end].z + frame, source.z * plan->travel_scale - ends[end].z);
+        clearance[end] = source.y - standing[end];
+        rise[end] = clearance[end] * plan->height_scale + plan->foot[side].standing[end] + bias -
+                    ends[end].y;
+    }
+    hr_lanes by_ball = hr_faded(clearance[HR_BALL] - clearance[HR_HEEL], HR_TOE_LEADS);
+    hr_lanes raised = rise[HR_HEEL] + (rise[HR_BALL] - rise[HR_HEEL]) * by_ball;
+    hr_vecs goal = hr_vecs_sub(ankle.position, world[leg->upper].position);
+    goal.y += hr_clamp(raised, -HR_LARGEST_OFFSET, HR_LARGEST_OFFSET) * hr_load(foot->hold + frame);
+    hr_store_vecs(foot->goal, frame, goal);
+
+    hr_reach reach = hr_reach_of(hr_shape_of(leg, world, true));
+    hr_store(foot->bend + frame, reach.bend);
+    hr_store(foot->reach_base + frame, reach.base);
+    hr_store(foot->reach_range + frame, reach.range);
+}
+
+void HR_KERNEL(hr_measure_legs)(const hr_work *work, hr_span span) {
+    const hr_cleanup_plan *plan = work->plan;
+    for (ptrdiff_t offset = 0; offset < span.frames; offset += HR_LANES) {
+        hr_block block = hr_block_of(span, offset);
+        const hr_placed *world = hr_place_set(work, &plan->legs, block);
+        hr_lanes height =
+            (world[plan->thigh[HR_LEFT]].position.y + world[plan->thigh[HR_RIGHT]].position.y) *
+            0.5f;
+        hr_lanes above_standing =
+            hr_load(work->tracks.hips.y + block.frame) - plan->source.standing_height;
+        hr_lanes bias = height - plan->standing_height - above_standing * plan->height_scale;
+        if (plan->level_path) {
+            hr_store(work->tracks.level + block.frame, -bias);
+        }
+        for (int side = 0; side < HR_SIDES; side++) {
+            if ((plan->passes & HR_PASS_FEET) && plan->leg[side].usable) {
+                measure_leg(work, side, world, bias, block.frame);
+            }
+        }
+    }
+}
+
+void HR_KERNEL(hr_lift_hips)(const hr_work *work, hr_span span) {
+    const hr_cleanup_plan *plan = work->plan;
+    hr_slot hips = plan->trunk.slots[plan->hips];
+    for (ptrdiff_t offset = 0; offset < span.frames; offset += HR_LANES) {
+        hr_block block = hr_block_of(span, offset);
+        hr_vecs lift = {hr_splat(0), hr_splat(work->shift), hr_splat(0)};
+        if (plan->passes & HR_PASS_FEET) {
+            lift.y += hr_load(work->tracks.lift + block.frame);
+        }
+        if (plan->level_path) {
+            lift.y += hr_load(work->tracks.level + block.frame);
+        }
+        lift.y *= plan->trunk.unit;
+        hr_quats above = hr_place_set(work, &plan->trunk, block)[hips.parent].rotation;
+        float *pose = hr_bone_in(block, hips.bone);
+        hr_placed local = hr_load_local(pose, block.stride);
+        lift = hr_quats_rotate(hr_quats_inverse(above), lift);
+        hr_store_poses(pose, block.stride, hr_vecs_add(local.position, lift), local.rotation);
+    }
+}
+
+/* One damped Newton step from the smoothed bend. It is exact for a bent knee, which does not
+ * magnify noise, and does nothing to a straight one, which would. */
+HR_INLINE hr_lanes refined_bend(const hr_foot_tracks *foot, hr_vecs goal, ptrdiff_t frame) {
+    hr_lanes extra = hr_load(foot->extra_bend + frame), bend = hr_load(foot->bend + frame) + extra;
+    hr_sin_cos now = hr_sincos(bend);
+    hr_lanes wanted = (hr_vecs_dot(goal, goal) - hr_load(foot->reach_base + frame)) /
+                      hr_load(foot->reach_range + frame);
+    hr_lanes step =
+        (now.cos - wanted) * now.sin / (now.sin * now.sin + HR_KNEE_DAMPING * HR_KNEE_DAMPING);
+    hr_lanes limit = hr_min(hr_abs(bend), HR_PI_F - hr_abs(bend)) * HR_KEPT_BEND;
+    return extra + hr_min(hr_max(step, -limit), limit);
+}
+
+HR_INLINE void pose_leg(const hr_work *work, int side, const hr_placed *world, hr_block block) {
+    const hr_limb *leg = &work->plan->leg[side];
+    const hr_foot_tracks *foot = &work->tracks.foot[side];
+    hr_vecs goal = hr_load_vecs(foot->goal, block.frame);
+    goal.y -= hr_load(work->tracks.lift + block.frame);
+    hr_limb_shape shape = hr_shape_of(leg, world, true);
+    hr_quats bend = hr_turn_about(shape.axis, refined_bend(foot, goal, block.frame));
+    hr_vecs span = hr_bent_span(shape, bend);
+
+    /* What the knee has left of the distance goes into the foot's height, not into a slide. */
+    hr_lanes distance = hr_max(hr_vecs_length(goal), hr_splat(1e-6f));
+    hr_lanes upright = -goal.y / distance;
+    hr_lanes trade = (distance - hr_vecs_length(span)) * upright /
+                     hr_max(upright * upright, hr_splat(0.25f));
+    goal.y += hr_clamp(trade, -HR_LARGEST_HEIGHT_TRADE, HR_LARGEST_HEIGHT_TRADE);
+    hr_pose_limb(&work->plan->legs, leg, world, block, bend, span, goal,
+                 hr_quats_splat(work->sole_fix[side]));
+}
+
+void HR_KERNEL(hr_pose_legs)(const hr_work *work, hr_span span) {
+    const hr_cleanup_plan *plan = work->plan;
+    for (ptrdiff_t offset = 0; offset < span.frames; offset += HR_LANES) {
+        hr_block block = hr_block_of(span, offset);
+        bool plants = plan->passes & HR_PASS_FEET;
+        const hr_placed *world = plants ? hr_place_set(work, &plan->legs, block) : NULL;
+        for (int side = 0; side < HR_SIDES; side++) {
+            if (plan->leg[side].usable && plants) {
+                pose_leg(work, side, world, block);
+            } else if (plan->leg[side].usable) {
+                hr_turn_locally(block, plan->legs.slots[plan->leg[side].end].bone,
+                                hr_quats_splat(work->sole_fix[side]));
+            }
+        }
+    }
+}

@@ -1,0 +1,33 @@
+/* Gives each quaternion the sign that is nearer to the frame before. */
+#include "cleanup/block.h"
+
+static void align_bone(float *pose, const float *before, ptrdiff_t stride) {
+    for (int lane = 0; lane < HR_LANES; lane++, before = pose, pose += stride) {
+        float dot = pose[3] * before[3] + pose[4] * before[4] + pose[5] * before[5] +
+                    pose[6] * before[6];
+        for (int number = 3; dot < 0 && number < HR_POSE_WIDTH; number++) {
+            pose[number] = -pose[number];
+        }
+    }
+}
+
+/* Rotations that are all within 90 degrees of the one before the block need no closer look. */
+HR_INLINE bool may_flip(const float *pose, const float *before, ptrdiff_t stride) {
+    hr_quats last = {hr_splat(before[3]), hr_splat(before[4]), hr_splat(before[5]),
+                     hr_splat(before[6])};
+    return hr_any(hr_less(hr_quats_dot(hr_load_rotations(pose, stride), last), hr_splat(0.71f)));
+}
+
+void HR_KERNEL(hr_align_signs)(const hr_work *work, hr_span span) {
+    const float *before = work->job->target + (span.first - (span.first > 0)) * span.stride;
+    before = span.first > 0 ? before : span.poses;
+    for (ptrdiff_t offset = 0; offset < span.frames; offset += HR_LANES) {
+        float *poses = span.poses + offset * span.stride;
+        for (ptrdiff_t at = 0; at < span.stride; at += HR_POSE_WIDTH) {
+            if (may_flip(poses + at, before + at, span.stride)) {
+                align_bone(poses + at, before + at, span.stride);
+            }
+        }
+        before = poses + (HR_LANES - 1) * span.stride;
+    }
+}

@@ -1,0 +1,126 @@
+/* Foot planting, on tracks: where each ankle goes, how the pelvis helps, and how each knee bends.
+ * The last two are smoothed over time, which is what keeps knees from popping. */
+#include "cleanup/filters.h"
+#include "cleanup/limb.h"
+
+#define UP hr_vecs_splat(HR_AXIS_Y)
+
+HR_INLINE hr_lanes change(const float *track, ptrdiff_t frame) {
+    return hr_load(track + frame + 1) - hr_load(track + frame);
+}
+
+HR_INLINE hr_lanes between(const float *track, ptrdiff_t frame) {
+    return (hr_load(track + frame + 1) + hr_load(track + frame)) * 0.5f;
+}
+
+HR_INLINE hr_reach reach_in(const hr_foot_tracks *foot, ptrdiff_t frame) {
+    return (hr_reach){hr_load(foot->bend + frame), hr_load(foot->reach_base + frame),
+                      hr_load(foot->reach_range + frame)};
+}
+
+/* The step from each frame to the next that would cancel the slide. The toe outranks the heel. */
+static void find_steps(const hr_work *work, const hr_foot_tracks *foot) {
+    hr_vec_track heel = foot->end[HR_HEEL], ball = foot->end[HR_BALL];
+    hr_vec_track hips = work->tracks.hips;
+    float *const read_ahead[] = {heel.x, heel.z, ball.x, ball.z, hips.x, hips.z,
+                                 foot->pin[HR_HEEL], foot->pin[HR_BALL]};
+    for (size_t track = 0; track < sizeof read_ahead / sizeof *read_ahead; track++) {
+        hr_extend(work, read_ahead[track], 1);
+    }
+    for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {
+        hr_vecs travel = {change(hips.x, i), hr_splat(0), change(hips.z, i)};
+        hr_lanes joined =
+            1.0f - hr_faded(hr_vecs_length(travel) * (float)work->job->fps, HR_CUT_SPEED);
+        hr_lanes by_ball = between(foot->pin[HR_BALL], i) * joined;
+        hr_lanes by_heel = between(foot->pin[HR_HEEL], i) * (joined - by_ball);
+        hr_lanes loose = 1.0f - by_ball - by_heel;
+        hr_store(foot->step_x + i, by_ball * change(ball.x, i) + by_heel * change(heel.x, i));
+        hr_store(foot->step_z + i, by_ball * change(ball.z, i) + by_heel * change(heel.z, i));
+        hr_store(foot->slack + i, loose * loose + HR_PINNED_SLACK);
+    }
+}
+
+static void move_goals(const hr_work *work, const hr_foot_tracks *foot) {
+    for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {
+        hr_vecs offset = {hr_load(foot->step_x + i), hr_splat(0), hr_load(foot->step_z + i)};
+        hr_lanes size = hr_max(hr_vecs_length(offset), hr_splat(HR_LARGEST_OFFSET));
+        offset = hr_vecs_scale(offset, HR_LARGEST_OFFSET / size);
+        hr_store_vecs(foot->goal, i, hr_vecs_add(hr_load_vecs(foot->goal, i), offset));
+    }
+}
+
+HR_INLINE hr_vecs goal_after_lift(const hr_work *work, const hr_foot_tracks *foot, ptrdiff_t i) {
+    hr_vecs goal = hr_load_vecs(foot->goal, i);
+    goal.y -= hr_load(work->tracks.lift + i);
+    return goal;
+}
+
+/* The pelvis takes what straight legs cannot. */
+static void float_pelvis(const hr_work *work) {
+    for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {
+        hr_vote vote = hr_no_votes();
+        for (int side = 0; side < HR_SIDES; side++) {
+            const hr_foot_tracks *foot = &work->tracks.foot[side];
+            if (work->plan->leg[side].usable) {
+                vote = hr_add_vote(vote, reach_in(foot, i), hr_load_vecs(foot->goal, i), UP,
+                                   hr_load(foot->hold + i));
+            }
+        }
+        hr_store(work->tracks.spare[0] + i, vote.pull / vote.weight);
+    }
+    hr_smooth(work, work->tracks.spare[0], work->tracks.lift, HR_PELVIS_BLEND_S);
+}
+
+static void lower_pelvis(const hr_work *work) {
+    float *drop = work->tracks.spare[1], *lift = work->tracks.lift;
+    for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {
+        hr_lanes most = hr_splat(0);
+        for (int side = 0; side < HR_SIDES; side++) {
+            const hr_foot_tracks *foot = &work->tracks.foot[side];
+            if (work->plan->leg[side].usable) {
+                hr_lanes need = hr_shortfall(reach_in(foot, i), goal_after_lift(work, foot, i), UP);
+                most = hr_max(most, need * hr_load(foot->hold + i));
+            }
+        }
+        hr_store(drop + i, most);
+    }
+    hr_envelop(work, drop, HR_PELVIS_BLEND_S);
+    for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {
+        hr_store(lift + i, hr_clamp(hr_load(lift + i) - hr_load(drop + i), -HR_LARGEST_PELVIS_MOVE,
+                                    HR_LARGEST_PELVIS_MOVE));
+    }
+}
+
+static void bend_knee(const hr_work *work, const hr_foot_tracks *foot) {
+    for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {
+        hr_reach reach = reach_in(foot, i);
+        hr_vecs goal = goal_after_lift(work, foot, i);
+        hr_lanes more = hr_bend_to_span(reach, hr_vecs_dot(goal, goal));
+        /* A knee that is bent backward shortens its leg by coming forward, past straight. */
+        hr_lanes back = hr_max(-reach.bend, hr_splat(1e-9f)), ahead = hr_max(more, hr_splat(0));
+        hr_lanes forward =
+            ahead * (1.0f + 2.0f * back / (ahead + back)) * hr_faded(reach.bend, HR_BACKWARD_BEND);
+        hr_store(work->tracks.spare[0] + i,
+                 hr_select(hr_less(reach.bend, hr_splat(0)), forward, more));
+    }
+    hr_smooth(work, work->tracks.spare[0], foot->extra_bend, HR_KNEE_BLEND_S);
+}
+
+void HR_KERNEL(hr_plan_steps)(hr_work *work) {
+    for (int side = 0; side < HR_SIDES; side++) {
+        find_steps(work, &work->tracks.foot[side]);
+    }
+    hr_anchor_feet(work);
+    for (int side = 0; side < HR_SIDES; side++) {
+        if (work->plan->leg[side].usable) {
+            move_goals(work, &work->tracks.foot[side]);
+        }
+    }
+    float_pelvis(work);
+    lower_pelvis(work);
+    for (int side = 0; side < HR_SIDES; side++) {
+        if (work->plan->leg[side].usable) {
+            bend_knee(work, &work->tracks.foot[side]);
+        }
+    }
+}

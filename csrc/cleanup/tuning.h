@@ -1,0 +1,90 @@
+/* Every threshold of the clean-up. Lengths are in leg lengths, speeds in leg lengths a second and
+ * angles in radians; names that end in _S are seconds. */
+#ifndef HR_CLEANUP_TUNING_H
+#define HR_CLEANUP_TUNING_H
+
+/* A weight that is 1 at `full`, 0 at `none` and smooth between. As a hysteresis, a state needs
+ * `full` once, and lasts as far as `none`. */
+typedef struct {
+    float full, none;
+} hr_fade;
+
+#define HR_FARTHEST 1e6f /* float32 cannot place a foot beyond this */
+
+/* Contacts */
+#define HR_SPEED_WINDOW_S (1.0 / 30) /* to each side; averages out the jitter of a capture */
+#define HR_CONTACT_SPEED ((hr_fade){0.3f, 0.5f})
+#define HR_CONTACT_RAISE ((hr_fade){0.03f, 0.05f}) /* above the same foot's other end */
+#define HR_ON_THE_FLOOR 0.08f
+#define HR_STEP_CONTACT_S 0.15 /* above the floor; longer than a foot hangs at the top of a jump */
+#define HR_SAME_LEVEL 0.05f
+#define HR_UNDER_THE_HIPS 0.35f
+#define HR_DEFAULT_FOOT_LENGTH 0.16 /* ankle to ball, for a rig that does not tell */
+#define HR_SHORTEST_FOOT 0.04
+
+/* Clips that stay in place while the ground runs under them */
+#define HR_IN_PLACE_RADIUS 0.5f
+#define HR_SLOWEST_BELT 0.3f
+#define HR_BELT_TOLERANCE 0.3f /* of its speed; keyframed cycles are uneven */
+
+/* The floor */
+#define HR_RESTING_SPEED 0.2f
+#define HR_FLOOR_SUPPORT_S 0.25   /* a level with less support than this is a fault... */
+#define HR_FLOOR_SUPPORT_SHARE 0.02 /* ...or with less than this share of all support */
+#define HR_FLOOR_THICKNESS 0.05f
+#define HR_LOWEST_SHARE 0.15 /* of the frames, when no foot ever rests */
+#define HR_FAR_BELOW 0.15f
+#define HR_TRUNK_RADIUS 0.11f
+#define HR_LIMB_RADIUS 0.05f
+#define HR_SMALLEST_SHIFT 1e-4
+
+/* Soles. Tilts are sines. */
+#define HR_STANDING_OVER 0.6f
+#define HR_LARGEST_TILT 0.45f /* more is tiptoe */
+#define HR_TILT_SPREAD 0.1f
+#define HR_TILT_EVIDENCE_S 0.15
+#define HR_NEVER_STEPS 0.9 /* the share of the frames in which such a foot rests */
+
+/* Foot planting. It starts well before a contact, since following the source does no harm. */
+#define HR_PIN_SPEED ((hr_fade){0.3f, 0.7f})
+#define HR_PIN_STEP_SPEED ((hr_fade){0.17f, 0.4f}) /* frame to frame, near the floor */
+#define HR_PIN_HEIGHT ((hr_fade){0.07f, 0.12f})
+#define HR_PIN_BLEND_S 0.07
+#define HR_HOLD_HEIGHT ((hr_fade){0.05f, 0.15f})
+#define HR_HOLD_BLEND_S 0.1
+#define HR_TOE_LEADS ((hr_fade){0.01f, 0.06f}) /* the toe's height above the heel */
+#define HR_RELEASE_S 0.12
+#define HR_PINNED_SLACK 1e-4f /* lets a foot that never lifts shed its offset in the end */
+#define HR_CUT_SPEED ((hr_fade){16.0f, 8.0f}) /* no foot is this fast so near a contact */
+#define HR_LARGEST_OFFSET 0.5f
+#define HR_PELVIS_BLEND_S 0.1
+#define HR_LARGEST_PELVIS_MOVE 0.25f
+#define HR_KNEE_BLEND_S 0.08
+#define HR_KNEE_DAMPING 0.5f
+#define HR_LARGEST_HEIGHT_TRADE 0.015f
+
+/* Two-bone IK */
+#define HR_SHORTEST_SEGMENT 0.01
+#define HR_KEPT_BEND 0.5f /* the soft limit: a joint keeps this share of its bend */
+#define HR_LARGEST_BEND 2.8f
+#define HR_NEARLY_STRAIGHT 0.2f
+#define HR_ROOT_STIFFNESS 2.0f /* against a limb's 1 / bend^2 */
+#define HR_HINGE_TRUST 0.05f
+#define HR_BACKWARD_BEND ((hr_fade){-0.25f, -0.5f})
+
+/* Hands */
+#define HR_HANDS_MEET ((hr_fade){0.18f, 0.45f})
+#define HR_DEFAULT_PALM 0.08
+#define HR_PALM_SHARE 0.7 /* of the way from the wrist to the knuckles */
+#define HR_ELBOW_FREEDOM ((hr_fade){0.35f, 0.05f})
+
+/* Twist bones. Places are shares of the segment's length. */
+#define HR_TWIST_OFF_AXIS 0.15
+#define HR_TWIST_END_ZONE 0.1 /* only its name tells a twist bone from a prop at the joint */
+#define HR_ROLL_LIMIT ((hr_fade){2.62f, 3.14159f})
+#define HR_SWING_LIMIT ((hr_fade){0.12f, 0.002f}) /* cos^2 of half the swing: 140 to 175 degrees */
+
+/* Root motion */
+#define HR_UPRIGHT_ENOUGH 0.67f /* cos^2 of half the pelvis's tilt: 70 degrees */
+
+#endif
