@@ -34,7 +34,10 @@ def library(load=(), target=(), **options):
     [
         ("", library),
         ("--preset classic", lambda: library(preset="classic")),
-        ("--mode delta --mode head=absolute", lambda: library(modes={"*": "delta", "head": "absolute"})),
+        (
+            "--mode delta --mode head=absolute",
+            lambda: library(modes={"*": "delta", "head": "absolute"}),
+        ),
         ("--hip-scale 2,1.5 --no-cleanup", lambda: library(hip_scale=(2, 1.5), cleanup=False)),
         ("--hip-scale 2 --no-feet", lambda: library(hip_scale=2, cleanup=hr.Cleanup(feet=False))),
         ("--root-motion in_place", lambda: library(root_motion="in_place")),
@@ -151,3 +154,10 @@ def test_no_command_is_wrong_usage():
     process = start(stdout=subprocess.DEVNULL)
     assert "COMMAND" in process.communicate(timeout=60)[1]
     assert process.returncode == 2
+
+
+def test_a_fault_of_the_library_is_one_message_too(capsys, monkeypatch):
+    monkeypatch.setattr("humanoid_retarget.cli.convert_file.prepare", lambda *_: 1 / 0)
+    assert convert("a.bvh --to smpl -o x.bvh") == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "ZeroDivisionError" in line

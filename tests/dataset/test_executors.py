@@ -12,7 +12,7 @@ import pytest
 import humanoid_retarget as hr
 from humanoid_retarget.cli import main
 from support.corpus import need_module
-from support.datasets import TARGET, convert, files, hook_environment, many_walks, rows, wait_until
+from support.datasets import TARGET, Inline, convert, files, hook_environment, many_walks, rows, wait_until
 
 OPTIONS = {"statistics": True, "fps": 20}
 DIES_ON_POISON = """
@@ -128,6 +128,7 @@ def test_a_file_that_breaks_a_process_pool_fails_alone(poisoned, out):
 def test_a_file_that_kills_dask_workers_fails_alone(poisoned, out, tmp_path):
     need_module("distributed")
     import dask
+    import distributed  # noqa: F401  (its defaults must be there before one is changed)
 
     with (
         dask.config.set({"distributed.scheduler.allowed-failures": 0}),
@@ -151,3 +152,12 @@ def test_a_script_needs_no_main_guard(data, tmp_path):
         [sys.executable, script], cwd=tmp_path / "cwd", env=environment, capture_output=True
     )
     assert (run.stdout.split(), run.stderr) == ([b"started", b"14"], b"")
+
+
+def test_an_executor_that_runs_nothing_is_an_error_and_no_list_of_failures(data, out):
+    class Useless(Inline):
+        def submit(self, *_):
+            return super().submit(lambda: 1 / 0)
+
+    with pytest.raises(hr.RetargetError, match=r"No worker has finished.*ZeroDivisionError"):
+        convert(data, out, executor=Useless())

@@ -86,7 +86,7 @@ def assert_resumes(data, out, expected):
 
 
 @pytest.mark.parametrize(
-    "name", [".job", "s0/000", "-0.json", "s1/001", "s2/011", "manifest", "mean.npy", "std.npy"]
+    "name", ["s0/000", "-0.json", "s1/001", "s2/011", "manifest", "mean.npy", "std.npy"]
 )
 def test_a_killed_run_resumes_to_the_same_result(data, out, expected, name):
     process = command(data, out, KILLS_AT.format(name=name))

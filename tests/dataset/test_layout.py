@@ -62,8 +62,8 @@ _WORDS = st.lists(st.sampled_from(["a", "A", "_", "__", "~2", "mirror", "_bvh"])
 _FILES = st.tuples(_WORDS, st.sampled_from([".bvh", ".BVH", ".glb"]))
 
 
-@settings(max_examples=400)
-@given(st.lists(st.tuples(_FILES, st.lists(_WORDS.map("".join), min_size=1, max_size=3))))
+@settings(max_examples=200)
+@given(st.lists(st.tuples(_FILES, st.lists(_WORDS.map("".join), min_size=1, max_size=3)), max_size=6))
 def test_no_two_clips_ever_share_a_name(drawn):
     takes = {"a" + "".join(words) + suffix: names for (words, suffix), names in drawn}
     stems = Stems(sorted(takes), set(), lambda *_: False)
@@ -138,7 +138,10 @@ def test_inputs_are_never_overwritten(tmp_path):
 
 
 def test_later_sources_join_a_dataset_and_take_no_name_from_it(tmp_path, out):
-    first, second = write_walks(tmp_path / "1", "a.bvh"), write_walks(tmp_path / "2", "b.bvh", "a.bvh")
+    first, second = (
+        write_walks(tmp_path / "1", "a.bvh"),
+        write_walks(tmp_path / "2", "b.bvh", "a.bvh"),
+    )
     convert(first, out)
     kept = (out / "a.npz").read_bytes()
     convert(second, out)

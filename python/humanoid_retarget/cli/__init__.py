@@ -42,6 +42,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (RetargetError, OSError, MemoryError) as error:
         show("error", describe_error(error))
         status = WRONG_USAGE if isinstance(error, UsageError) else FAILED
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        advice = "This is a fault in the library. Set PYTHONDEVMODE=1 to see where."
+        show("error", f"{describe_error(error).rstrip('.')}. {advice}")
+        status = FAILED
     _drop_unwritable_output()
     return status
 

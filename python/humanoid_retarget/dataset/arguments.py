@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 from ..arrays import positive_number
 from ..axes import axis_name
 from ..errors import RetargetError, check_choice, suggest
-from ..retargeter import Retargeter, RetargetOptions
-from .reading import collecting
 from ..formats.files import check_file
 from ..formats.loading import load_rig
 from ..formats.options import PathLike
 from ..mapping.role_file import as_role_map
+from ..retargeter import Retargeter, RetargetOptions
 from ..rig import Rig
 from .job import FILE_KEYWORDS
+from .reading import collecting
 from .sources import absolute
 
 
@@ -90,7 +90,9 @@ def checked_take(clip: object) -> int | str | None:
     raise RetargetError(f"clip must be a take's index or name, not {clip!r}.")
 
 
-def checked_retargeting(options: Mapping[str, Any], target: Rig, others: Iterable[str]) -> dict[str, Any]:
+def checked_retargeting(
+    options: Mapping[str, Any], target: Rig, others: Iterable[str]
+) -> dict[str, Any]:
     """Also refuses a target that is no humanoid. `others` are the caller's own keywords."""
     for name in options.keys() - RetargetOptions.__annotations__.keys():
         known = [*others, *RetargetOptions.__annotations__]

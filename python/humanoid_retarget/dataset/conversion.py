@@ -18,20 +18,21 @@ from ..rig import Rig
 from . import folder
 from .arguments import (
     Target,
-    checked_jobs, checked_take, checked_retargeting,
+    checked_jobs,
     checked_limits,
     checked_options,
+    checked_retargeting,
+    checked_take,
     checked_target,
     option_files,
 )
 from .converter import Order, Outcome
 from .executors import Workers
 from .failures import full_disk
-from .job import Job, published, revoke_old_tickets
+from .job import Job, Ticket, published, revoke_old_tickets
 from .layout import Layout, Source
 from .manifest import Manifest
 from .pipeline import Pipeline
-from .reading import collecting
 from .sources import Selection, absolute
 from .statistics import write_statistics
 from .summary import Summary
@@ -109,9 +110,11 @@ def convert_dataset(
         Workers(executor, checked_jobs(jobs), layout.count) as workers,
         folder.locked(job.output),
     ):
-        summary = _run(job, layout, manifest, workers, progress)
-        if statistics:
-            write_statistics(job, manifest, workers)
+        _recover(manifest)
+        with published(job) as ticket:
+            summary = _run(job, ticket, layout, manifest, workers, progress)
+            if statistics:
+                write_statistics(job, manifest, workers)
     return summary
 
 
@@ -136,11 +139,15 @@ def _layout(
     return Layout(selection, job.format.suffixes[0], [*side_files, *target.files])
 
 
-def _run(job: Job, layout: Layout, manifest: Manifest, workers: Workers, progress: bool) -> Summary:
-    revoke_old_tickets(job.output)
-    if manifest.journal.exists():  # the last run was killed
-        folder.remove_partial_files(job.output)
+def _recover(manifest: Manifest) -> None:
+    """Tidy up after a run that was killed."""
+    if revoke_old_tickets(manifest.output) or manifest.journal.exists():
+        folder.remove_partial_files(manifest.output)
+    if manifest.journal.exists():
         manifest.commit()
+
+
+def _run(job: Job, ticket: Ticket, layout: Layout, manifest: Manifest, workers: Workers, progress: bool) -> Summary:
     summary = Summary(manifest.path)
 
     def deliver(outcomes: list[tuple[Source, Outcome]]) -> None:
@@ -151,7 +158,7 @@ def _run(job: Job, layout: Layout, manifest: Manifest, workers: Workers, progres
 
     manifest.begin()
     try:
-        with published(job) as ticket, _progress_bar(layout.count, progress) as advance:
+        with _progress_bar(layout.count, progress) as advance:
             pipeline = Pipeline(job, ticket, workers, deliver)
             orders = (Order(s, manifest.lines_of(s.stem)) for s in layout.sources(manifest))
             pipeline.run(orders, layout.count)

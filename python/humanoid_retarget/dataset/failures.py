@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..errors import FormatError, MappingError, MissingExtraError, RetargetError
 
 # No later file would fare better after one of these.
-_CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
+_CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT)
 _CAUSES = (
     (MissingExtraError, "dependency"),
     (FormatError, "format"),

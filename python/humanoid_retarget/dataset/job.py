@@ -97,10 +97,12 @@ class Ticket(NamedTuple):
         return job
 
 
-def revoke_old_tickets(output: Path) -> None:
-    """A cluster's workers outlive a run that was killed, and may still be at its tasks."""
-    for path in (output / STATE).glob(f"*{_JOB_SUFFIX}"):
+def revoke_old_tickets(output: Path) -> bool:
+    """Whether a killed run left any. A cluster's workers may still be at its tasks."""
+    paths = list((output / STATE).glob(f"*{_JOB_SUFFIX}"))
+    for path in paths:
         path.unlink(missing_ok=True)
+    return bool(paths)
 
 
 @contextmanager
@@ -109,10 +111,9 @@ def published(job: Job) -> Iterator[Ticket]:
     path = job.output / STATE / f"{os.urandom(8).hex()}{_JOB_SUFFIX}"
     _ = job.options  # found once, here, and not by each worker
     data = pickle.dumps(job)
-    with replacing(path) as file:
-        file.write(data)
     ticket = Ticket(str(path), hashlib.sha256(data).hexdigest())
     try:
+        path.write_bytes(data)
         yield ticket
     finally:
         ticket.revoke()

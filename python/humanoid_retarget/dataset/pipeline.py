@@ -22,6 +22,7 @@ _SLOW_SUFFIXES = (".fbx",)  # each starts a process, whatever its size
 _WAITING_FILES_PER_WORKER = 256  # how far the others may run ahead of a slow file
 # A lost file is tried in a task of its own, then with nothing else running. Only then is it blamed.
 _MOST_LOSSES = 3
+_MOST_BLAMED_AT_FIRST = 8  # with no answer at all by then, the workers are at fault
 _GRACE_SECONDS = 2.0  # for the files in hand when a run stops
 
 Deliver = Callable[[list[tuple[Source, Outcome]]], None]
@@ -43,7 +44,7 @@ class Pipeline:
         self._again: deque[_Slot] = deque()
         self._suspects: deque[_Slot] = deque()
         self._running: dict[Future[tuple[list[Outcome], OSError | None]], list[_Slot]] = {}
-        self._started = 0
+        self._started = self._answered = self._blamed = 0
         self.lost_a_worker = False
 
     def run(self, orders: Iterator[Order], count: int) -> None:
@@ -103,6 +104,7 @@ class Pipeline:
         except Exception as error:  # each kind of executor has its own error for a dead worker
             self._retry(slots, error)
             return
+        self._answered += len(outcomes)
         for slot, outcome in zip(slots, outcomes, strict=False):
             slot.outcome = outcome
         if full_disk is not None:
@@ -117,6 +119,12 @@ class Pipeline:
             if slot.losses < _MOST_LOSSES:
                 (self._again if slot.losses == 1 else self._suspects).append(slot)
                 continue
+            self._blamed += 1
+            if self._blamed >= _MOST_BLAMED_AT_FIRST and not self._answered:
+                raise RetargetError(
+                    f"No worker has finished a file ({describe_error(error)}). Check that the "
+                    "workers have enough memory, and can import humanoid_retarget."
+                ) from error
             source = slot.order.source
             problem = Problem(
                 "worker",
@@ -146,7 +154,7 @@ class Pipeline:
         self._ticket.revoke()
         try:
             for future in wait(self._running, _GRACE_SECONDS).done:
-                with suppress(Exception):
+                with suppress(Exception, KeyboardInterrupt):  # Ctrl-C may have hit the workers too
                     self._collect(future)
         finally:
             for future in self._running:

@@ -16,12 +16,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..arrays import Float64s
-from .failures import StateError
 from ..formats.files import replacing
 from ..mapping.description import Description, Evidence, Provenance, Traits
 from ..mapping.detection import _with_lengths
 from ..rig import Rig, assemble
 from ..skeleton import Skeleton
+from .failures import StateError
 from .folder import STATE, newer_release
 from .hashing import hash_bytes
 

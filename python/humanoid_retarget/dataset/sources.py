@@ -145,9 +145,10 @@ class Selection:
             self._add(path, Pick.NAMED)
 
     def _add_matches(self, pattern: str) -> None:
-        holds_output = _is_below(self.output, os.path.realpath(_fixed_folder(pattern)))
+        folder = _fixed_folder(pattern)
+        holds_output = _is_below(self.output, os.path.realpath(folder))
         matched = False
-        for path in map(absolute, glob.iglob(pattern, recursive=True)):
+        for path in map(absolute, glob.iglob(glob.escape(folder) + pattern[len(folder) :], recursive=True)):
             matched = True
             real = os.path.realpath(path)
             if holds_output and is_within(real, self.output):
@@ -200,7 +201,7 @@ def _common_folder(paths: list[str]) -> str:
 def _fixed_folder(pattern: str) -> str:
     while glob.has_magic(pattern) and not os.path.isdir(pattern):
         pattern = os.path.dirname(pattern)
-    return pattern or os.curdir
+    return pattern
 
 
 def _is_below(path: str, folder: str) -> bool:
