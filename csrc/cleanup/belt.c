@@ -34,7 +34,7 @@ static ptrdiff_t sample_velocities(const hr_work *work, float *x, float *z) {
     for (ptrdiff_t i = 0; i < work->frames; i += step) {
         x[count++] = height_of(work, lowest_point(work, i), i);
     }
-    float down = hr_ranked(x, count, count / 4) + HR_SAME_LEVEL / 2;
+    float down = hr_select_rank(x, count, count / 4) + HR_SAME_LEVEL / 2;
     float per_second = (float)(work->job->fps / (double)(2 * radius));
     count = 0;
     for (ptrdiff_t i = 0; i < work->frames; i += step) {

@@ -4,7 +4,7 @@
 
 /* The median of the values in a thin layer that starts at the one with this rank. */
 static float layer_at(float *values, ptrdiff_t count, ptrdiff_t rank) {
-    float bottom = hr_ranked(values, count, rank);
+    float bottom = hr_select_rank(values, count, rank);
     ptrdiff_t inside = 0;
     for (ptrdiff_t i = 0; i < count; i++) {
         float value = values[i];
@@ -58,5 +58,5 @@ void hr_find_floor(hr_work *work) {
             return;
         }
     }
-    work->floor = hr_ranked(underside, frames, (ptrdiff_t)(HR_LOWEST_SHARE * (double)frames));
+    work->floor = hr_select_rank(underside, frames, (ptrdiff_t)(HR_LOWEST_SHARE * (double)frames));
 }

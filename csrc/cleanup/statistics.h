@@ -3,6 +3,7 @@
 #define HR_CLEANUP_STATISTICS_H
 
 #include "cleanup/work.h"
+#include "math/selection.h"
 
 /* Sampling every this many frames gives at most HR_MOST_SAMPLES, and no more than are useful. */
 ptrdiff_t hr_sample_step(const hr_work *work);
@@ -12,11 +13,8 @@ static inline float *hr_sample_buffer(const hr_work *work, int number) {
     return work->samples + (ptrdiff_t)number * 2 * HR_MOST_SAMPLES;
 }
 
-/* The value that sorting would put at `rank`. Reorders the values, of which there must be some. */
-float hr_ranked(float *values, ptrdiff_t count, ptrdiff_t rank);
-
 static inline float hr_median(float *values, ptrdiff_t count) {
-    return hr_ranked(values, count, count / 2);
+    return hr_select_rank(values, count, count / 2);
 }
 
 #endif
