@@ -5,7 +5,7 @@
 
 /* Degrees from the estimate. Bones with arbitrary rolls are 22.5 from a permutation on average. */
 static const struct {
-    double tidy_mean, trunk, head, head_tilt, clavicle, arm, leg, toe, foot;
+    double tidy_mean, square_tidy_mean, trunk, head, head_tilt, clavicle, arm, leg, toe, foot;
     double doubtful_foot; /* when it is never seen flat on the floor */
     double in_doubt;      /* for trunk and arms, when no motion averages their pose out */
     double on_axis;       /* a segment this near to its bone's axis lies along it */
@@ -13,6 +13,7 @@ static const struct {
     double twist;         /* how far habit twists a bone that is not rolled on its parent */
     double leg_like_its_twin, shin_like_its_twin;
 } SNAP = {.tidy_mean = 14,
+          .square_tidy_mean = 20,
           .trunk = 22,
           .head = 44,
           .head_tilt = 17,
@@ -40,6 +41,18 @@ static double untidiness(const hr_draft *draft, int role) {
     return hr_degrees_apart(draft->world[role], untwisted(draft, role));
 }
 
+static bool lies_on_axis(hr_vec own) {
+    return !hr_is_zero(own) &&
+           hr_angle_between(own, hr_nearest_axis(own)) < SNAP.on_axis * HR_DEGREE;
+}
+
+/* The hip line and the shoulder line are geometry, which no actor's habits can blur. */
+static bool has_square_trunk(const hr_draft *draft) {
+    int chest = hr_carrying_role(draft->typical.figure, HR_NECK);
+    return lies_on_axis(hr_in_bone(draft->typical, HR_HIPS, hr_leftward(draft->typical))) &&
+           lies_on_axis(hr_in_bone(draft->typical, chest, hr_across(draft->typical, HR_CLAVICLE)));
+}
+
 static bool is_tidy(const hr_draft *draft) {
     double sum = 0, count = 0;
     for (int role = 0; role < HR_BODY_ROLES; role++) {
@@ -50,7 +63,7 @@ static bool is_tidy(const hr_draft *draft) {
             count += weight;
         }
     }
-    return sum < SNAP.tidy_mean * count;
+    return sum < (has_square_trunk(draft) ? SNAP.square_tidy_mean : SNAP.tidy_mean) * count;
 }
 
 static bool snap_to(hr_draft *draft, int role, hr_quat candidate, double tolerance) {
@@ -161,8 +174,7 @@ static void snap_feet(hr_draft *draft) {
         int foot = hr_limb_role(side, HR_FOOT);
         hr_vec along = draft->along[foot];
         snap_or_square(draft, hr_limb_role(side, HR_TOE), fmax(tolerance, SNAP.toe));
-        if (hr_is_zero(along) ||
-            hr_angle_between(along, hr_nearest_axis(along)) > SNAP.on_axis * HR_DEGREE) {
+        if (!lies_on_axis(along)) {
             snap_or_square(draft, foot, tolerance);
             continue;
         }

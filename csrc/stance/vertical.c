@@ -47,7 +47,9 @@ static double floor_score(double *lowest, int frames, double liveliness) {
         steady += bell((lowest[frame] - middle) / EVIDENCE.steady) / frames;
         at_zero += bell((lowest[frame] - EVIDENCE.lowest_joint) / EVIDENCE.lowest_joint_spread);
     }
-    return EVIDENCE.floor_at_zero * at_zero / frames + EVIDENCE.level_floor * steady * liveliness;
+    /* A body that merely stands near a coordinate plane also sways across it. */
+    at_zero *= (1 + steady) / 2 / frames;
+    return EVIDENCE.floor_at_zero * at_zero + EVIDENCE.level_floor * steady * liveliness;
 }
 
 void hr_score_verticals(const hr_samples *samples, double score[HR_SIGNED_AXES]) {

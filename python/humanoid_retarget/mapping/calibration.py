@@ -6,7 +6,8 @@ import numpy as np
 
 from .. import _core
 from ..arrays import Floats
-from .figure import Figure, Posture
+from .figure import Figure
+from .neutrality import Posture
 
 # A step is the mean turn of the body's joints from one frame to the next, in degrees.
 _LEAST_JUMP = 5.0

@@ -2,6 +2,7 @@
 
 import fnmatch
 import functools
+import json
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -12,7 +13,7 @@ from .. import _core
 from ..arrays import Float64s, Indices, frozen
 from ..axes import AXES, character_frame
 from ..roles import BODY_ROLES, ROLE_NUMBER, ROLES
-from .figure import DIRECTIONS, Figure
+from .figure import DIRECTIONS, REMEMBERED, Figure
 
 _DIGITS_KEPT = 9  # so that clips that agree on a stance give it the same bytes
 
@@ -49,8 +50,14 @@ def stance_from_poses(
 def stance_from_geometry(
     figure: Figure, hint: Mapping[str, Any], axes: tuple[str, str]
 ) -> Float64s:
+    return _from_geometry(figure, json.dumps(hint), axes)
+
+
+@functools.lru_cache(REMEMBERED)
+def _from_geometry(figure: Figure, hint: str, axes: tuple[str, str]) -> Float64s:
     nothing = np.empty((0, *figure.skeleton.rest.shape))
-    return _infer(figure, nothing, axes[0], axes, _conventions(hint), legs_only=False)[0]
+    conventions = _conventions(json.loads(hint))
+    return frozen(_infer(figure, nothing, axes[0], axes, conventions, legs_only=False)[0])
 
 
 def degrees_apart(figure: Figure, first: Float64s, second: Float64s) -> float:

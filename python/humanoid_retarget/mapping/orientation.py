@@ -1,18 +1,22 @@
 """Which way is up, and which way forward."""
 
+import functools
+import operator
 from typing import NamedTuple
 
 from .. import _core
 from ..axes import AXES, usual_forward
 from ..errors import RetargetError
 from .description import Evidence
-from .figure import Figure, Posture, sample_frames
+from .figure import Figure, sample_frames
+from .neutrality import Posture
 
-_SAMPLES = 16
+_FIRST_SAMPLES, _SAMPLES = 6, 48
 # Added to the motion's scores, in which an upright body counts 1 and a floor up to 2.2.
 _CUSTOM = {"+y": 0.55, "+z": 0.5}
 _EXPECTED = 0.4  # for the rest's axis, and for the family's
 _SURE_MARGIN = 0.3
+_PLAIN_MARGIN = 1.2  # at which the first few samples are enough
 _SURE_SURPRISE = 2.0  # an axis that was not expected needs a floor as well as an upright body
 
 
@@ -30,7 +34,7 @@ def find_up(figure: Figure, evidence: Evidence, family_up: str | None) -> Vertic
     if stated.up and standing in (stated.up, None):
         return Vertical(stated.up, "file")
     if figure.rest and evidence.motion is not None and len(evidence.motion):
-        found = _vote(figure, evidence, {standing, family_up})
+        found = _vote(figure, evidence, (standing, family_up))
     elif standing:
         found = Vertical(standing, "rest")
     else:
@@ -74,14 +78,14 @@ def _standing_axis(figure: Figure, evidence: Evidence) -> str | None:
     return posture.up if posture and not posture.is_folded else None
 
 
-def _vote(figure: Figure, evidence: Evidence, expected: set[str | None]) -> Vertical:
+def _vote(figure: Figure, evidence: Evidence, expected: tuple[str | None, ...]) -> Vertical:
     assert evidence.motion is not None
-    scores = _core.score_verticals(figure.arrays, sample_frames(evidence.motion, _SAMPLES))
-    ranked = sorted(
-        (score + _CUSTOM.get(axis, 0) + _EXPECTED * (axis in expected), axis)
-        for axis, score in zip(AXES, scores, strict=True)
-    )
-    (second_score, second), (best_score, best) = ranked[-2:]
+    for samples in (_FIRST_SAMPLES, _SAMPLES):
+        scores = _core.score_verticals(figure.arrays, sample_frames(evidence.motion, samples))
+        ranked = sorted(zip(map(operator.add, scores, _priors(expected)), AXES, strict=True))
+        (second_score, second), (best_score, best) = ranked[-2:]
+        if best_score - second_score >= _PLAIN_MARGIN:
+            break
     surprises = any(expected) and best not in expected and best_score < _SURE_SURPRISE
     if best_score - second_score >= _SURE_MARGIN and not surprises:
         return Vertical(best, "motion")
@@ -90,3 +94,8 @@ def _vote(figure: Figure, evidence: Evidence, expected: set[str | None]) -> Vert
         f"{second} is the next most likely. Settle it with up={best!r} or up={second!r}."
     )
     return Vertical(best, "motion", doubt)
+
+
+@functools.cache
+def _priors(expected: tuple[str | None, ...]) -> tuple[float, ...]:
+    return tuple(_CUSTOM.get(axis, 0) + _EXPECTED * (axis in expected) for axis in AXES)

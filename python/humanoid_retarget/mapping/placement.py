@@ -9,7 +9,8 @@ from ..arrays import Float64s, Floats, frozen
 from ..axes import AXES, character_frame
 from ..errors import MappingError
 from .description import Description
-from .figure import Figure, Posture
+from .figure import Figure
+from .neutrality import Posture
 
 _NEAR_ORIGIN = 0.25  # leg lengths
 _NO_SHIFT = 1e-6

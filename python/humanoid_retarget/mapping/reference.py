@@ -10,12 +10,14 @@ from .. import quaternions
 from ..arrays import POSE_WIDTH, Float64s, Floats, frozen
 from .calibration import find_splice
 from .description import Description, Evidence, Traits
-from .figure import REMEMBERED, Figure, Posture, sample_frames
+from .figure import REMEMBERED, Figure, sample_frames
 from .inference import degrees_apart, stance_from_geometry, stance_from_poses
+from .neutrality import Posture
 from .placement import faced, placed, turned
+from .wrists import with_straight_wrists
 
 _SAMPLES = 64
-_SAMPLES_TO_CONFIRM = 24
+_SAMPLES_TO_CONFIRM = 12
 _ACTED_SHARE = 4  # an acted T-pose takes the place of one sample in so many
 # Degrees.
 _CLEARLY_MORE_NEUTRAL = 5.0
@@ -105,6 +107,9 @@ def find_reference(
         found = Reference(rest.pose, rest.source, doubt)
     if not rest.posture.is_neutral:
         found = _inferred(figure, rest, evidence, hint, axes)
+    elif rest.source == "rest":
+        mended = with_straight_wrists(figure, evidence.motion)
+        found = found if mended is None else Reference(mended, "straightened", found.doubt)
     pose = _standing(figure, found.pose.tobytes(), rest.posture.is_neutral, axes, traits)
     return Reference(pose, found.source, found.doubt)
 
