@@ -34,6 +34,12 @@ static bool is_virtual(const hr_anatomy *anatomy, int role) {
     return anatomy->frame[anatomy->body->rig.bone[role]].is_virtual;
 }
 
+static bool is_anatomy(double forward, double left) {
+    return forward >= HEAD_BACK && forward <= HEAD_FORWARD && fabs(left) <= HEAD_SIDEWAYS;
+}
+
+/* A family's own lean is neutral too, but not all its rigs have it: SMPL-X's exact joints lean
+ * sideways, and symmetric ones do not. */
 static bool head_is_posed(const hr_planner *planner) {
     const hr_body *body = planner->source.body;
     const hr_plan_options *options = planner->options;
@@ -42,10 +48,10 @@ static bool head_is_posed(const hr_planner *planner) {
         return false;
     }
     hr_vec x = hr_frame_axis(&planner->source, body->rig.bone[HR_HEAD], HR_AXIS_X);
-    double forward =
-        atan2(hr_dot(x, body->forward), hr_dot(x, body->up)) - options->neutral_head_forward;
-    double left = atan2(hr_dot(x, body->left), hr_dot(x, body->up)) - options->neutral_head_left;
-    return forward < HEAD_BACK || forward > HEAD_FORWARD || fabs(left) > HEAD_SIDEWAYS;
+    double forward = atan2(hr_dot(x, body->forward), hr_dot(x, body->up));
+    double left = atan2(hr_dot(x, body->left), hr_dot(x, body->up));
+    return !is_anatomy(forward, left) &&
+           !is_anatomy(forward - options->neutral_head_forward, left - options->neutral_head_left);
 }
 
 hr_mode hr_choose_mode(hr_planner *planner, int role) {

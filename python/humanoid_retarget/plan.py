@@ -26,7 +26,7 @@ _REASONS = (  # hr_reason
     "copied, because the rigs are equal",
 )
 _LARGEST_SCALE = 1e9  # keeps the largest position that the kernel accepts finite
-_INFERRED_REFERENCES = ("calibration", "motion", "geometry")
+_INFERRED_REFERENCES = ("calibration", "motion", "geometry", "family", "straightened")
 
 
 @dataclass(frozen=True, eq=False)

@@ -179,3 +179,8 @@ def test_the_least_map_still_carries_the_hips():
         < 0.01
     )
     assert np.isfinite(result).all()
+
+
+@pytest.mark.parametrize("name", ["smpl", "smplh", "smplx"])
+def test_a_body_models_neutral_head_is_no_pose(name):
+    assert retargeter(name, STANDARD).modes["head"] == "character_delta"

@@ -298,7 +298,13 @@ class Model:
 
     def _posed_head(self):
         s = self.s
-        inferred = s.rig._description.provenance.reference in ("calibration", "motion", "geometry")
+        inferred = s.rig._description.provenance.reference in (
+            "calibration",
+            "motion",
+            "geometry",
+            "family",
+            "straightened",
+        )
         if (
             s.bone["head"] in s.virtual
             or self.t.bone["head"] in self.t.virtual
@@ -307,8 +313,8 @@ class Model:
             return False
         left, up, forward = s.q.T @ s.c[s.bone["head"]][:, 0]
         lean = np.degrees(np.arctan2([forward, left], up))
-        lean -= (0, 0) if self.classic else s.traits.neutral_head_lean_deg
-        return not (-8 <= lean[0] <= 33 and abs(lean[1]) <= 6)
+        shifted = lean - ((0, 0) if self.classic else s.traits.neutral_head_lean_deg)
+        return not any(-8 <= ahead <= 33 and abs(aside) <= 6 for ahead, aside in (lean, shifted))
 
     def transfer(self, mode, source, target):
         k = self.t.c[target] @ self.s.c[source].T
