@@ -114,6 +114,7 @@ def test_mean_and_deviation_are_those_of_all_frames(data, out, format, monkeypat
     write_walks(data, "mean_walk.bvh")
     assert not convert(data, out, format=format, statistics=True).failed
     read = np.load if format == "humanml3d" else lambda path: hr.load(path).poses
+    assert [row["frames"] for row in rows(out)] == [len(read(out / n)) for n in outputs(out)]
     frames = np.concatenate([read(out / name) for name in outputs(out)]).astype(float)
     np.testing.assert_allclose(np.load(out / "mean.npy"), frames.mean(axis=0), 1e-6, 1e-7)
     np.testing.assert_allclose(np.load(out / "std.npy"), frames.std(axis=0), 1e-6, 1e-7)

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from ..clip import Clip
 from ..errors import FormatError, warn
 from ..formats.loading import clip_of
@@ -169,7 +171,7 @@ class Converter:
 
     def _write(self, result: Clip, row: Row) -> Row:
         job = self._job
-        path = os.path.join(job.output, row["output"])
+        path = f"{job.output}{os.sep}{row['output']}"
         try:
             with collecting(list(row["warnings"])) as messages:
                 result = result.mirror() if row["mirrored"] else result
@@ -179,6 +181,10 @@ class Converter:
                 save_clips([result], path, format=job.format.name, **job.save_options)
         except Exception as error:
             return failed(row, _problem(error, row["source"], "output"))
+        if job.format.name == "humanml3d":  # it has a rate of its own, and stores steps
+            from ..formats.humanml3d.features import FPS
+
+            row |= {"frames": len(np.load(path, mmap_mode="r")), "fps": FPS}
         return row | {"warnings": list(dict.fromkeys(messages)), "output_hash": hash_file(path)}
 
 

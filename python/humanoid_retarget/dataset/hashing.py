@@ -8,7 +8,7 @@ import xxhash
 from ..formats.options import PathLike
 
 _PREFIX = "xxh128:"
-_CHUNK_BYTES = 1 << 16  # stays in the cache, and below the size that malloc maps afresh
+_CHUNK_BYTES = 1 << 18  # stays in the cache
 
 
 def hash_bytes(data: bytes | memoryview) -> str:
