@@ -1,5 +1,6 @@
 """Whatever the FBX library does, the user's process gets a FormatError."""
 
+import multiprocessing
 import os
 import sys
 
@@ -62,6 +63,12 @@ def test_without_the_extra_the_error_names_it(path, monkeypatch):
     monkeypatch.setitem(sys.modules, "ufbx", None)
     with pytest.raises(hr.RetargetError, match=r"pip install .*\[fbx\]"):
         hr.load(path)
+
+
+def test_a_daemonic_worker_can_read_fbx(path):
+    need_module("ufbx")
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(hr.load_rig, (path,)).names == ("j1", "j2")
 
 
 def test_a_truncated_file(path):

@@ -116,13 +116,14 @@ def test_damage_is_named(tmp_path, collection, index, change, pattern):
     ("times", "second", "pattern"),
     [
         ([0, 1], [np.nan, 0, 0, 1], "key 1 of the rotation of 'a' is not finite"),
+        ([0, 1], [np.inf, 0, 0, 1], "key 1 of the rotation of 'a' is not finite"),
         ([0, 1], [0, 0, 0, 0], "key 1 of the rotation of 'a' is all zeros"),
         ([1, 0], [1, 0, 0, 0], "not in rising order"),
         ([0, 1e30], [1, 0, 0, 0], "over the limit"),
     ],
 )
 def test_bad_keys(tmp_path, times, second, pattern):
-    file = Builder().key(1, "rotation", times, [[0, 0, 0, 1], second])
+    file = Builder().key(1, "rotation", times, [[0, 0, 0, 1], second]).wiggle(take=1)
     refused(file.save(tmp_path / "x.glb"), pattern)
 
 

@@ -41,8 +41,9 @@ def _tracks(bones: Bones, poses: Floats) -> Iterator[tuple[int, str, Float32s]]:
     rest = bones.skeleton.rest
     tolerances = {"translation": _AT_REST * np.abs(rest[:, :3]).max(), "rotation": _AT_REST}
     for bone, node in enumerate(bones.nodes):
+        column = np.ascontiguousarray(poses[:, bone])
         for part, tolerance in tolerances.items():
-            values, own = np.array(poses[:, bone, PARTS[part]], np.float64), rest[bone, PARTS[part]]
+            values, own = column[:, PARTS[part]].astype(np.float64), rest[bone, PARTS[part]]
             if (values == values[0]).all():
                 values = values[:2]
             if part == "rotation":

@@ -49,7 +49,7 @@ class Entry:
     def ours(self) -> "Entry":
         """What this package noted in the extras, which may otherwise hold anything."""
         extras = self.data.get("extras")
-        return self.child("extras").child(OUR_EXTRAS) if type(extras) is dict else self.child("")
+        return self._nested(extras if type(extras) is dict else {}, "extras").child(OUR_EXTRAS)
 
     def array(self, key: str) -> list[Any]:
         return self._typed(key, list, [], "an array")  # type: ignore[no-any-return]

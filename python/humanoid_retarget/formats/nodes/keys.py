@@ -42,10 +42,12 @@ class Track:
 
     @property
     def moves(self) -> bool:
+        """Keys that are not finite count as motion, so that their take is not passed over."""
         if self.part == "scale" or self.constant:
             return False
-        change = np.abs(self.points - self.points[0]).max()
-        return self.cubic or bool(change > _STILL * np.abs(self.points).max())
+        with np.errstate(invalid="ignore", over="ignore"):
+            change = np.abs(self.points - self.points[0]).max()
+        return self.cubic or not change < _STILL * np.abs(self.points).max()
 
 
 def key_times(tracks: Sequence[Track]) -> Float64s:
