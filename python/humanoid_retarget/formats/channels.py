@@ -83,6 +83,6 @@ def poses_of(
 def packed(poses: Floats) -> Float32s:
     """As the kernels take them, copied only if needed. What is too large becomes infinite."""
     if poses.dtype == np.float32 and poses.flags.c_contiguous and poses.flags.aligned:
-        return poses  # type: ignore[return-value]
+        return poses
     with np.errstate(over="ignore"):
         return poses.astype(np.float32, "C")

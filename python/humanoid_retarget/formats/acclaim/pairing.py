@@ -8,7 +8,7 @@ from ..files import MissingFileError
 
 
 def find_skeleton(motion: Path, header: str) -> Path:
-    """01_01.amc takes 01_01.asf, 01.asf, the one that its header names, or the folder's only one."""
+    """01_01.amc takes 01_01.asf, 01.asf, the one that its header names, or the only one there."""
     cuts = [match.start() for match in re.finditer(r"(?<=.)[-_. ]", motion.stem)]
     stems = [motion.stem, *(motion.stem[:cut] for cut in reversed(cuts))]
     named = re.findall(r"(?im)^(?:#!OML:ASF|:ASF-FILE)[ \t]+(\S.*)", header)
