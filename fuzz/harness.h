@@ -1,0 +1,26 @@
+/* What the libFuzzer harnesses share. */
+#ifndef HR_HARNESS_H
+#define HR_HARNESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static inline void require(bool holds, const char *law) {
+    if (!holds) {
+        fprintf(stderr, "broken: %s\n", law);
+        abort();
+    }
+}
+
+/* No slack, so that AddressSanitizer sees the first byte too many. */
+static inline void *allocate(size_t count, size_t size) {
+    void *memory = malloc(count * size + (count * size == 0));
+    require(memory != NULL, "there is memory");
+    return memory;
+}
+
+#endif
