@@ -40,7 +40,9 @@ def test_amc_and_bvh_of_one_take_agree():
     bvh = corpus_clip("bvh/cmu_01_01_jumps.bvh")[1:]
     limbs = ["upper_arm lower_arm hand", "upper_leg lower_leg foot toe"]
     errors = []
-    for roles in ([f"{s}_{part}" for part in limb.split()] for s in ("left", "right") for limb in limbs):
+    for roles in (
+        [f"{s}_{part}" for part in limb.split()] for s in ("left", "right") for limb in limbs
+    ):
         joints = [joint_positions(c, [c.rig.roles[role] for role in roles]) for c in (amc, bvh)]
         errors.append(degrees_between_directions(*np.diff(joints, axis=2)))
     assert np.concatenate(errors, axis=1).mean() < 1
@@ -69,7 +71,9 @@ SPELLINGS = {
 @pytest.mark.parametrize("form", SPELLINGS)
 def test_spelling_changes_nothing(tmp_path, form):
     expected = load_quietly(pair(tmp_path)).poses
-    assert_same_poses(load_quietly(pair(tmp_path, *map(SPELLINGS[form], (AMC, ASF)))).poses, expected)
+    assert_same_poses(
+        load_quietly(pair(tmp_path, *map(SPELLINGS[form], (AMC, ASF)))).poses, expected
+    )
 
 
 def test_a_sliding_bone_moves_along_its_own_axes(tmp_path):
@@ -79,7 +83,9 @@ def test_a_sliding_bone_moves_along_its_own_axes(tmp_path):
 
 
 def test_a_sparse_file_holds_each_bones_last_numbers(tmp_path):
-    sparse = AMC.replace(":FULLY-SPECIFIED", ":SAMPLES-PER-SECOND 60").replace("lower 50 -25.25", "")
+    sparse = AMC.replace(":FULLY-SPECIFIED", ":SAMPLES-PER-SECOND 60").replace(
+        "lower 50 -25.25", ""
+    )
     clip = load_quietly(pair(tmp_path, sparse))
     assert clip.fps == 60
     np.testing.assert_array_equal(clip.poses[1, 3], clip.poses[0, 3])

@@ -163,12 +163,12 @@ def test_several_roots(tmp_path):
         **{".0083333": 120, "0.008333": 120, "0.0083": 120, "0.008": 125, "8.33333e-3": 120},
         **{"0.033": 30, "0.0333333351": 30, "0.0333667": 29.97, "0.033367": 29.97},
         **{"0.016666": 60, "0.016667": 60, "0.017": 60, "0.0166833": 59.94, "0.041708": 23.976},
-        **{"0.04": 25, "0.03": 33.3, "0.0138889": 72, "0.08": 12.5, "2": 0.5},
+        **{"0.04": 25, "0.03": 1 / 0.03, "0.0138889": 72, "0.08": 12.5, "2": 0.5},
     }.items(),
 )
 def test_frame_times(tmp_path, frame_time, fps):
     clip = load_quietly(written(tmp_path, bvh_text(frame_time=frame_time)))
-    assert clip.fps == pytest.approx(fps, rel=2e-2 if fps == 33.3 else 0)
+    assert clip.fps == fps
 
 
 @pytest.mark.parametrize(("frame_time", "fps"), [("0", 30), ("60", 60)])
@@ -197,6 +197,11 @@ def test_a_last_row_cut_short_warns(tmp_path, ending):
     assert_same_poses(clip.poses, plain_reading(TEXT)[:4])
 
 
+def test_text_after_the_last_frame_warns(tmp_path):
+    with pytest.warns(hr.RetargetWarning, match=f"line {FIRST_ROW_LINE + 5}: 'END' follows"):
+        assert len(hr.load(written(tmp_path, TEXT + "END OF TAKE 1\n"))) == 5
+
+
 def replaced_row(*rows):
     return with_rows([*ROWS[:2], *rows, *ROWS[2 + len(rows) :]])
 
@@ -209,6 +214,7 @@ def replaced_row(*rows):
         (replaced_row(ROWS[2] + " 1"), FIRST_ROW_LINE + 2, "22 numbers"),
         (replaced_row("1 " * 20, "1 " * 22), FIRST_ROW_LINE + 2, "20 numbers"),
         (replaced_row("1 " * 10, "1 " * 11), FIRST_ROW_LINE + 2, "10 numbers"),
+        (with_rows(["1 " * 7] * 5), FIRST_ROW_LINE, "7 numbers"),
         (with_rows(["1 " * 18] * 5), FIRST_ROW_LINE, "18 numbers"),
         (with_rows(["1 " * 7] * 5 + ["1 " * 6] + ["1 " * 7] * 9), FIRST_ROW_LINE + 3, "20 numbers"),
         (replaced_row("nan " * 21), FIRST_ROW_LINE + 2, "'nan' is not a finite number"),
@@ -251,17 +257,22 @@ def test_root_and_joints_are_judged_apart(tmp_path, root_adds, joints_add):
     path = written(tmp_path, bvh_text(rows, joints=SIX))
     clip = load_quietly(path)
     np.testing.assert_allclose(clip.poses[..., :3], truth, atol=1e-3)
-    assert ("root_positions" in clip.info, "joint_positions" in clip.info) == (root_adds, joints_add)
+    assert ("root_positions" in clip.info, "joint_positions" in clip.info) == (
+        root_adds,
+        joints_add,
+    )
     for choice, added in (("replace", 0), ("add", OFFSETS)):
         clip = load_quietly(path, root_positions=choice, joint_positions=choice)
         stored = rows.reshape(5, 6, 6)[..., :3]
         np.testing.assert_allclose(clip.poses[..., :3], stored + added, atol=1e-3)
 
 
-def test_a_body_lying_on_the_floor_is_not_lifted_by_its_offset(tmp_path):
+@pytest.mark.parametrize("turn", [(90, 0), (0, 90)])
+def test_a_body_lying_on_the_floor_is_not_moved_by_its_offset(tmp_path, turn):
     rows = np.zeros((4, 21))
-    rows[:, 1], rows[:, 3] = 12, 90
-    assert (load_quietly(written(tmp_path, bvh_text(rows))).poses[:, 0, 1] == 12).all()
+    rows[:, :5] = 0, 12, 400, *turn
+    text = bvh_text(rows).replace("OFFSET 0 90 0", "OFFSET 0 90 -310")
+    assert (load_quietly(written(tmp_path, text)).poses[:, 0, :3] == (0, 12, 400)).all()
 
 
 @pytest.mark.parametrize("stored", [0, 88])

@@ -47,7 +47,11 @@ def hinge(folder, order, angles):
 def test_a_real_file_keeps_its_rig_and_motion(tmp_path, name):
     clip = corpus_clip(name)[:300]
     back = hr.load(saved(clip, tmp_path))
-    assert (back.rig.names, back.rig._origin, back.fps) == (clip.rig.names, clip.rig._origin, clip.fps)
+    assert (back.rig.names, back.rig._origin, back.fps) == (
+        clip.rig.names,
+        clip.rig._origin,
+        clip.fps,
+    )
     np.testing.assert_array_equal(back.rig.rest, clip.rig.rest)
     np.testing.assert_array_equal(back.rig.tips, clip.rig.tips)
     assert_same_poses(back.poses, clip.poses)
@@ -99,7 +103,9 @@ def test_any_rig_keeps_its_world_motion(tmp_path, backend, seed, bones, frames, 
     back = hr.load(saved(clip, tmp_path))
     found = joint_positions(back, rig.names)
     np.testing.assert_allclose(found, joint_positions(clip), rtol=0, atol=1e-4 * size)
-    turned = forward_kinematics(parents, poses)[1] @ forward_kinematics(parents, reference)[1].swapaxes(-1, -2)
+    turned = forward_kinematics(parents, poses)[1] @ forward_kinematics(parents, reference)[
+        1
+    ].swapaxes(-1, -2)
     bone_of = [back.rig.names.index(name) for name in rig.names]
     found = forward_kinematics(back.rig.parents, back.poses)[1][:, bone_of]
     assert degrees_between_rotations(found, turned).max(initial=0) < 1e-3
@@ -138,7 +144,9 @@ def test_hostile_names_do_not_break_the_file(tmp_path):
 
 def test_channels_are_added_only_where_the_motion_needs_them(tmp_path):
     root = f"{THREE} Zposition Yposition Xposition Xscale Yscale Zscale"
-    clip = hr.load(written(tmp_path, bvh_text([[0, 0, 0, 0, 90, 0, 1, 1, 1]], root=root, joints="")))
+    clip = hr.load(
+        written(tmp_path, bvh_text([[0, 0, 0, 0, 90, 0, 1, 1, 1]], root=root, joints=""))
+    )
     clip.poses[0, 1, 0] += 2
     clip.poses[0, 2, 3:] = 0.5
     back = load_quietly(saved(clip, tmp_path))

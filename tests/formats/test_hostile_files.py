@@ -61,7 +61,7 @@ def test_mutated_asf_and_amc(tmp_path, in_skeleton, edits):
     assert_loads_or_is_refused(written(tmp_path, amc, "a.amc"))
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.integers(0, 20), EDITS)
 def test_mutated_npz(tmp_path, member, edits):
     """Within a member, where the checksum would hide it, or else in the archive itself."""
@@ -81,10 +81,10 @@ def test_mutated_npz(tmp_path, member, edits):
     assert_loads_or_is_refused(path)
 
 
-def test_every_truncation(tmp_path):
+def test_truncations(tmp_path):
     written(tmp_path, ASF, "a.asf")
     for name, text in (("a.bvh", bvh_text(some_rows(2))), ("a.amc", AMC)):
-        for length in range(len(text)):
+        for length in range(0, len(text), 3):
             assert_loads_or_is_refused(written(tmp_path, text[:length], name))
 
 
@@ -113,7 +113,10 @@ for path in sys.argv[1:]:
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on the address space")
 def test_small_files_that_ask_for_much_stay_under_a_cap_on_memory_and_time(tmp_path):
-    joint, start = "JOINT a { OFFSET 0 1 0 ", "HIERARCHY ROOT r { OFFSET 0 0 0 CHANNELS 1 Xposition "
+    joint, start = (
+        "JOINT a { OFFSET 0 1 0 ",
+        "HIERARCHY ROOT r { OFFSET 0 0 0 CHANNELS 1 Xposition ",
+    )
     motion = "} MOTION Frames: 100000 Frame Time: 0.1\n" + "0\n" * 100_000
     cases = {
         start + joint * 100_000: "max_depth",

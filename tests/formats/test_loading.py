@@ -103,7 +103,10 @@ def test_overrides_change_the_meaning_and_no_value(walk):
 
 def test_roles_amend_the_map_from_a_dict_or_a_file(walk):
     expected = {role: name for role, name in hr.load_rig(walk).roles.items() if role != "left_toe"}
-    for roles in ({"left_toe": None}, written(walk.parent, json.dumps({"left_toe": None}), "m.json")):
+    for roles in (
+        {"left_toe": None},
+        written(walk.parent, json.dumps({"left_toe": None}), "m.json"),
+    ):
         assert hr.load_rig(walk, roles=roles).roles == expected
 
 

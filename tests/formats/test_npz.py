@@ -59,7 +59,9 @@ def test_everything_round_trips_exactly(tmp_path, backend, frames, dtype):
 def test_any_name_round_trips(tmp_path):
     names = ["", "a\0", "a", "\ud800\n"]
     rest = np.tile([0, 1.0, 0, 0, 0, 0, 1], (4, 1))
-    assert_round_trip(hr.Clip(hr.Rig(names, [3, 0, -1, 2], rest), rest[None], 1), tmp_path / "a.npz")
+    assert_round_trip(
+        hr.Clip(hr.Rig(names, [3, 0, -1, 2], rest), rest[None], 1), tmp_path / "a.npz"
+    )
 
 
 def test_a_bvh_rig_writes_the_same_bvh_afterwards(tmp_path):
@@ -107,7 +109,9 @@ def test_a_newer_version_is_refused(path):
 
 
 def test_without_a_version_it_is_amass(tmp_path):
-    np.savez(tmp_path / "a.npz", poses=np.zeros((2, 72)), trans=np.zeros((2, 3)), mocap_framerate=60)
+    np.savez(
+        tmp_path / "a.npz", poses=np.zeros((2, 72)), trans=np.zeros((2, 3)), mocap_framerate=60
+    )
     clip = hr.load(tmp_path / "a.npz")
     assert (clip.poses.shape, clip.fps) == ((2, 24, 7), 60)
 
@@ -159,7 +163,11 @@ def test_arrays_read_as_numpy_wrote_them(tmp_path, array):
     np.savez_compressed(tmp_path / "a.npz", array=array, unwanted=np.array([print], object))
     with Archive(tmp_path / "a.npz", hr.Limits()) as arrays:
         for read in (arrays["array"], read_npy(tmp_path / "a.npy", hr.Limits())):
-            assert (read.shape, read.tolist(), read.dtype.isnative) == (array.shape, array.tolist(), True)
+            assert (read.shape, read.tolist(), read.dtype.isnative) == (
+                array.shape,
+                array.tolist(),
+                True,
+            )
 
 
 def test_a_header_that_claims_too_much_is_found_out_at_once(tmp_path):

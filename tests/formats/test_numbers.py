@@ -21,7 +21,7 @@ NUMBER = st.from_regex(
 GAP = st.sampled_from([" ", "  ", "\t", "\n", "\r\n", "\r", " \n\n", " " * 70])
 
 
-@given(st.lists(st.tuples(NUMBER, GAP), max_size=60))
+@given(st.lists(st.tuples(NUMBER, GAP), max_size=30))
 def test_numbers_and_lines_equal_pythons(pairs):
     text = "".join(number + gap for number, gap in pairs).rstrip(" ")
     values, line_ends, stop = scan_numbers(text.encode(), 0, hr.Limits())

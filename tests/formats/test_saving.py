@@ -31,7 +31,9 @@ def assert_untouched(old):
 @pytest.mark.parametrize("frame", [0, -1])
 def test_a_bad_pose_is_refused_by_frame_and_bone(clip, old, backend, part, value, frame):
     clip.poses[frame, -1, part] = value
-    with pytest.raises(hr.PoseError, match=f"Frame {frame % len(clip)}, bone '{clip.rig.names[-1]}'"):
+    with pytest.raises(
+        hr.PoseError, match=f"Frame {frame % len(clip)}, bone '{clip.rig.names[-1]}'"
+    ):
         clip.save(old)
     assert_untouched(old)
 

@@ -43,12 +43,16 @@ def borrowed_pose(skeleton: Skeleton, other: Rig, motion: Motion | None, label: 
     return borrowed
 
 
+def check_right_angle(up: str, forward: str) -> None:
+    if forward[1] == up[1]:
+        raise RetargetError(f"forward ({forward}) must be at right angles to up ({up}).")
+
+
 def amended(stored: Description, skeleton: Skeleton, given: Known) -> Description:
     """A stored description, with the user's word in place of its own."""
     up = given.up or stored.up
     forward = given.forward or (stored.forward if up == stored.up else usual_forward(up))
-    if forward[1] == up[1]:
-        raise RetargetError(f"forward ({forward}) must be at right angles to up ({up}).")
+    check_right_angle(up, forward)
     reference = stored.reference if given.reference is None else given.reference
     if given.reference is None and (up, forward) != (stored.up, stored.forward):
         # The reference keeps standing, on the new axes.

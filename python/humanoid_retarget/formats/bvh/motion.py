@@ -19,8 +19,11 @@ _GAP = rb"(?:\s++|\xc2?\xa0|(?:#|//)[^\r\n]*+)*+"
 # Comments are matched too, so that one which holds braces is passed over once.
 _SECTION = re.compile(rb"\}" + _GAP + rb"(MOTION\b|FRAMES\b)?", re.IGNORECASE)
 _FIELD = re.compile(
-    _GAP + rb"(?:MOTION\b:?|(FRAMES|FRAME[ \t_]*TIME)(?:[ \t:=]|\xc2?\xa0)*+(\S*))", re.IGNORECASE
+    _GAP + rb"(?:MOTION\b:?|(FRAMES|FRAME[ \t_\xc2\xa0]*TIME)(?:[ \t:=]|\xc2?\xa0)*+(\S*))",
+    re.IGNORECASE,
 )
+# A file that was cut off may end in the first part of a number.
+_CUT_NUMBER = re.compile(rb"(?<=\s)(?:[-+]?\.?|[-+]?[\d.]+[eE][-+]?)\Z")
 _USUAL_START = re.compile(rb"\}\s*+(MOTION)\s++Frames:")
 
 
@@ -64,7 +67,7 @@ def parse_rows(
 ) -> Float32s:
     """(frames, width) numbers."""
     width, pose_bytes = hierarchy.width, 4 * POSE_WIDTH * len(hierarchy.columns)
-    values, line_ends = _parse_numbers(data, header.end, limits)
+    values, line_ends = _parse_numbers(data, header, width, limits, path)
     if width == 0 and len(values):
         raise LineError(line_at(data, header.end), "numbers follow, but no joint has CHANNELS.")
     # Without channels only the header counts the frames, and each needs at least its own line.
@@ -100,18 +103,20 @@ def scan_numbers(
 
 
 def _parse_numbers(
-    data: bytes, start: int, limits: Limits, respelt: bool = False
+    data: bytes, header: Header, width: int, limits: Limits, path: Path
 ) -> tuple[Float32s, NDArray[np.int64]]:
-    values, line_ends, stop = scan_numbers(data, start, limits)
+    values, line_ends, stop = scan_numbers(data, header.end, limits)
+    if stop < len(data):
+        del values, line_ends
+        plain = plain_numbers(data[header.end :])
+        data = data[: header.end] + plain[:-64] + _CUT_NUMBER.sub(b"", plain[-64:])
+        values, line_ends, stop = scan_numbers(data, header.end, limits)
     if stop == len(data):
         return values, line_ends
-    if respelt:
-        raise LineError(
-            line_at(data, stop),
-            f"{quoted(data, stop)} is not a finite number. Repair or delete that row.",
-        )
     del values, line_ends
-    # A file that was cut off may end in the first part of a number.
-    plain = plain_numbers(data[start:])
-    tail = re.sub(rb"(?<=\s)(?:[-+]?\.?|[-+]?[\d.]+[eE][-+]?)\Z", b"", plain[-64:])
-    return _parse_numbers(data[:start] + plain[:-64] + tail, start, limits, respelt=True)
+    line, word = line_at(data, stop), quoted(data, stop)
+    values, line_ends, _ = scan_numbers(data[:stop], header.end, limits)
+    if not header.frames or len(values) != header.frames * width:
+        raise LineError(line, f"{word} is not a finite number. Repair or delete that row.")
+    warn(f"{path}, line {line}: {word} follows the last frame. The rest of the file was ignored.")
+    return values, line_ends

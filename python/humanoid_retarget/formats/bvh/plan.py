@@ -23,9 +23,9 @@ from ..channels import (
 from .positions import Shifts, judge_joints, judge_travel, sampled, shifts_of
 
 _USUAL_ROTATIONS = ("Zrotation", "Xrotation", "Yrotation")
-_STILL = 1e-5  # of the longest bone: a smaller change of translation gets no channels
+_STILL = 2e-5  # of a bone's length: a smaller change of translation gets no channels
 _UNTURNED = 1e-6  # in a quaternion's vector part
-_OFFSET_DIGITS = 8  # relative to the longest bone
+_OFFSET_DIGITS = 8  # relative to a usual bone
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Plan:
     columns: Indices  # see channels.column_table
     maps: Float32s  # (bones, 25), laid out as hr_channel_map
     width: int
-    longest_bone: float
+    bone_length: float  # of a usual bone
     shifts: Shifts
 
     def encode(self, poses: Float32s, previous: Float64s | None = None) -> Float64s:
@@ -52,7 +52,7 @@ def plan_for(rig: Rig, poses: Float32s) -> Plan:
     layout = rig._origin if isinstance(rig._origin, Layout) else None
     strays = np.zeros(rig.rest.shape, np.float32)
     _core.measure_strays(poses, rig.rest.astype(np.float32), strays, backend.active)
-    moves = strays[:, :3] > _STILL * _longest_bone(rig._skeleton)
+    moves = strays[:, :3] > _sizes(rig._skeleton)[1]
     turns = (strays[:, 3:6] > _UNTURNED).any(axis=1)
     key = (rig, layout, moves.tobytes(), turns.tobytes() if layout else b"")
     plan = _plan(*key, bytes(len(rig.names)))
@@ -64,7 +64,7 @@ def plan_for(rig: Rig, poses: Float32s) -> Plan:
 def _plan(rig: Rig, layout: Layout | None, moving: bytes, turning: bytes, zeroed: bytes) -> Plan:
     """The masks come as bytes, so that they can be hashed."""
     moves = np.frombuffer(moving, np.bool_).reshape(-1, 3)
-    is_root, longest = rig.parents < 0, _longest_bone(rig._skeleton)
+    is_root, length = rig.parents < 0, _sizes(rig._skeleton)[0]
     if layout:
         frames = np.tile(quaternions.IDENTITY, (len(rig.names), 1))
         channels = tuple(map(_widened, layout.channels, moves.tolist(), turning))
@@ -76,7 +76,7 @@ def _plan(rig: Rig, layout: Layout | None, moving: bytes, turning: bytes, zeroed
     above = np.where(is_root[:, None], quaternions.IDENTITY, frames[rig.parents])
     rest, tips = rig.rest.copy(), rig.tips
     if not layout:
-        decimals = min(_OFFSET_DIGITS - int(np.log10(longest)), 300)
+        decimals = min(_OFFSET_DIGITS - int(np.log10(length)), 300)
         offsets = np.where(travels[:, None], rig.reference[:, :3], rig.rest[:, :3])
         rest[:, :3] = quaternions.rotate(above, offsets).round(decimals)
         rest[:, 3:] = quaternions.IDENTITY
@@ -93,14 +93,17 @@ def _plan(rig: Rig, layout: Layout | None, moving: bytes, turning: bytes, zeroed
         columns,
         maps,
         sum(map(len, channels)),
-        longest,
+        length,
         shifts_of(skeleton, columns),
     )
 
 
 @lru_cache(32)
-def _longest_bone(skeleton: Skeleton) -> float:
-    return float(np.abs(skeleton.rest[skeleton.parents >= 0, :3]).max(initial=0)) or 1.0
+def _sizes(skeleton: Skeleton) -> tuple[float, Float64s]:
+    """A usual bone's length, and (bones, 1) changes of translation that are only noise."""
+    lengths = np.abs(skeleton.rest[:, :3]).max(axis=1)
+    usual = float(np.median(lengths[lengths > 0])) if lengths.any() else 1.0
+    return usual, _STILL * np.maximum(lengths, usual)[:, None]
 
 
 def _widened(channels: tuple[str, ...], moves: list[bool], turns: int) -> tuple[str, ...]:

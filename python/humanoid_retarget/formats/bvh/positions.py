@@ -3,6 +3,7 @@
 Every function takes poses that were decoded as if the channels replaced it.
 """
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -14,8 +15,12 @@ from ..channels import POSITION
 
 _SAMPLED_FRAMES = 9
 _SAME_PLACE = 0.02  # of the offset's length
+_SAME_HEIGHT = 0.2  # of the offset's height
+_STANDING = 0.5  # of the longest chain: the least height of standing hips
 _NEGLIGIBLE = 0.05  # of the body's size
 _ON_THE_FLOOR = 0.15  # of the body's size
+_NO_FLOOR = 0.8  # of the body's size: so far from height 0, the floor must be elsewhere
+_LYING = (-0.04, 0.12)  # of the body's size: the lowest joint of a body that lies on the floor
 _SINKING_COST = 3.0  # a body may stand on a box, but is rarely under the floor
 _OTHER_UP_AXIS = 1.3  # how much taller along Z than along Y a body must be for Z to be up
 _CLEAR_MAJORITY = 0.75
@@ -61,9 +66,7 @@ def judge_joints(skeleton: Skeleton, poses: Floats, shift: Floats) -> Verdict:
 
 def judge_travel(skeleton: Skeleton, poses: Floats, shift: Floats) -> Verdict:
     """For bones that carry the body: the reading that puts it on the floor."""
-    carried = np.abs(shift) > 0
-    first, reach = poses[0, :, :3][carried], np.abs(shift).max()
-    if reach == 0 or np.abs(first - shift[carried]).max() <= _SAME_PLACE * reach:
+    if _starts_at_its_offset(skeleton, poses[0], shift):
         return REPLACE
     both = np.array([sampled(poses)] * 2, np.float64)
     both[1, :, :, :3] += shift
@@ -71,15 +74,32 @@ def judge_travel(skeleton: Skeleton, poses: Floats, shift: Floats) -> Verdict:
     joints = np.ascontiguousarray(skeleton.world(both)[:, :, body, :3].swapaxes(2, 3))
     lowest = joints.min(axis=3)
     extent = (joints[0].max(axis=2) - lowest[0]).mean(axis=0)
-    up, size = 2 if extent[2] > _OTHER_UP_AXIS * extent[1] else 1, extent.max()
-    heights = np.sort(lowest[:, :, up])[:, lowest.shape[1] // 2].tolist()
-    gap = abs(heights[0] - heights[1])
-    if size == 0 or gap < _NEGLIGIBLE * size:
+    if extent.max() == 0:
         return REPLACE
-    replacing, adding = (max(height, -_SINKING_COST * height) / size for height in heights)
+    heights = np.sort(lowest, axis=1)[:, lowest.shape[1] // 2] / extent.max()
+    # A body that is long along Z stands in a Z-up world, unless it lies on a Y-up world's floor.
+    z_is_up = extent[2] > _OTHER_UP_AXIS * extent[1] and not _LYING[0] < heights[0, 1] < _LYING[1]
+    return _nearer_the_floor(*heights[:, 2 if z_is_up else 1].tolist())
+
+
+def _starts_at_its_offset(skeleton: Skeleton, pose: Floats, shift: Floats) -> bool:
+    """Or at the same height, where that is a standing one."""
+    bone = int(np.abs(shift).argmax()) // 3
+    offset, (x, y, z) = shift[bone].tolist(), pose[bone, :3].tolist()
+    if math.dist(offset, (x, y, z)) <= _SAME_PLACE * math.hypot(*offset):
+        return True
+    stands = offset[1] > _STANDING * _reach(skeleton)
+    return bool(stands and abs(y - offset[1]) < _SAME_HEIGHT * offset[1])
+
+
+def _nearer_the_floor(replaced: float, added: float) -> Verdict:
+    """The arguments are the heights of the lowest joint, as shares of the body's size."""
+    replacing, adding = (max(height, -_SINKING_COST * height) for height in (replaced, added))
     best, other = sorted((replacing, adding))
-    if best > _ON_THE_FLOOR and gap < _ON_THE_FLOOR * size:
-        return REPLACE  # the floor is not at height 0, and little is at stake
+    if abs(replaced - added) < (_ON_THE_FLOOR if best > _ON_THE_FLOOR else _NEGLIGIBLE):
+        return REPLACE
+    if best > _NO_FLOOR:
+        return Verdict(adds=False, certain=replacing < adding)
     return Verdict(adding < replacing, best < _ON_THE_FLOOR or other > 2 * best)
 
 
@@ -99,3 +119,13 @@ def _carriers(skeleton: Skeleton) -> Flags:
         # A chain that never branches is a limb itself.
         carriers[chain] = bool(skeleton.children[bone])
     return carriers
+
+
+@lru_cache(64)
+def _reach(skeleton: Skeleton) -> float:
+    """The length of the longest chain of bones below the hips."""
+    lengths = (np.linalg.norm(skeleton.rest[:, :3], axis=1) * ~_carriers(skeleton)).tolist()
+    reach = {-1: 0.0}
+    for bone in skeleton.order.tolist():
+        reach[bone] = reach[int(skeleton.parents[bone])] + lengths[bone]
+    return max(reach.values())

@@ -4,8 +4,11 @@ from decimal import Decimal
 from functools import lru_cache
 
 COMMON_RATES = (30, 60, 120, 24, 25, 50, 100, 240, 90, 48, 15, 12, 29.97, 59.94, 23.976, 119.88)
-_MOST_ROUNDING = 0.025  # relative: 0.017 is 60 fps, but 0.03 is not 30
-_LEAST_ROUNDING = 1e-7  # relative: many writers hold the time in a float32
+# All relative. 0.017 is 60 fps, but 0.03 is not 30, nor 0.016 62.
+_ROUNDING_TO_COMMON = 0.025
+_ROUNDING_TO_WHOLE = 2e-3
+_ROUNDING_TO_DECIMALS = 5e-5
+_LEAST_ROUNDING = 1e-7  # many writers hold the time in a float32
 
 
 @lru_cache(64)
@@ -15,6 +18,13 @@ def rate_of(frame_time: float) -> float:
     if exact == round(exact):
         return exact
     last_digit = 10.0 ** int(Decimal(repr(frame_time)).as_tuple().exponent)
-    slack = min(max(last_digit / frame_time, _LEAST_ROUNDING), _MOST_ROUNDING)
-    rates = (*COMMON_RATES, *(round(exact, decimals) for decimals in range(8)))
-    return next((float(rate) for rate in rates if abs(rate - exact) < slack * rate), exact)
+    slack = max(last_digit / frame_time, _LEAST_ROUNDING)
+    for rates, most_rounding in (
+        (COMMON_RATES, _ROUNDING_TO_COMMON),
+        ((round(exact),), _ROUNDING_TO_WHOLE),
+        ((round(exact, decimals) for decimals in range(1, 8)), _ROUNDING_TO_DECIMALS),
+    ):
+        for rate in rates:
+            if abs(rate - exact) < min(slack, most_rounding) * rate:
+                return float(rate)
+    return exact

@@ -25,6 +25,8 @@ def first_odd_row(
     whole = counts == width
     if whole[:-1].all() and counts[-1] < width:
         return None
+    if len(lines) == frames:
+        return int(lines[whole.argmin()]), int(counts[whole.argmin()])
     rows = (ends - counts) // width
     straddles = rows != (ends - 1) // width
     mostly_whole, adds_up = 2 * whole.sum() >= len(whole), ends[-1] == (frames or 0) * width

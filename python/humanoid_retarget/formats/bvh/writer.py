@@ -18,7 +18,7 @@ from .plan import Plan, plan_for
 from .rate import rate_of
 
 _NUMBERS_AT_ONCE = 1 << 14  # so that rows and text stay in the cache
-_SHORTEST_IN_DECIMALS = 0.05  # a rig with no longer bone needs exponents to keep its precision
+_SHORTEST_IN_DECIMALS = 0.01  # a rig of shorter bones needs exponents to keep its precision
 _DEEPEST_INDENT = 64
 # Braces, controls, all blanks but an inner space, and what UTF-8 cannot hold.
 _UNSAFE = re.compile(r"[{}\x00-\x1f\x7f-\x9f\ud800-\udfff]|[^\S ]|^ | $")
@@ -33,7 +33,7 @@ def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
         warn(f"{path}: BVH cannot hold the bone name {renamed[0]!r}, which became {renamed[1]!r}.")
     header = f"MOTION\nFrames: {len(poses)}\nFrame Time: {_frame_time(clip.fps)}\n"
     step = 8 * (_NUMBERS_AT_ONCE // (8 * plan.width + 1) + 1)
-    exponents = plan.longest_bone < _SHORTEST_IN_DECIMALS
+    exponents = plan.bone_length < _SHORTEST_IN_DECIMALS
     with replacing(path) as file:
         file.write(hierarchy + header.encode())
         previous = None

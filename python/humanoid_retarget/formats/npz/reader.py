@@ -19,6 +19,7 @@ from ..channels import Layout, channel_list
 from ..contents import Contents, Motion, Take
 from ..numpy_files import Archive
 from ..options import LoadOptions, check_depth, check_limit, limits_of
+from ..overrides import check_right_angle
 from ..registry import BY_NAME, reader_for
 from ..saving import first_bad_pose
 from . import FORMAT_VERSION
@@ -81,6 +82,7 @@ def _description(arrays: Archive, skeleton: Skeleton, details: dict[str, Any]) -
     if len(roles) != len(listed) - listed.count(""):
         raise RetargetError("'roles' holds a role that is unknown or repeated.")
     up, forward = (axis_name(_array(arrays, key, "U", ()).item(), key) for key in ("up", "forward"))
+    check_right_angle(up, forward)
     return Description(
         roles,
         up,
