@@ -24,8 +24,9 @@ typedef struct {
     int32_t bones, step_count;
     const hr_slot_step *steps;
     int32_t hips, thigh[2], foot_point[HR_FOOT_POINTS]; /* slots */
-    float to_character[4];                              /* a rotation */
-    float per_leg;                                      /* 1 / leg length */
+    const float (*to_sole)[3]; /* [HR_FOOT_POINTS]; from each to its sole, in the bone's frame */
+    float to_character[4];     /* a rotation */
+    float per_leg;             /* 1 / leg length */
 } hr_compared_clip;
 
 /* One role that both rigs have. Every member is four bytes wide, as in report/pairing.py's ROW. */
@@ -36,6 +37,7 @@ typedef struct {
      * for a role that cannot be judged. */
     int32_t guide[2];
     int32_t is_aimed;          /* its segment should point where the source's does */
+    float slack_deg;           /* taken off its real error */
     float axis[HR_CLIPS][3];   /* in the bone's own frame */
     float unrest[HR_CLIPS][4]; /* the inverse of the world rotation at rest */
     float expected[2][4];      /* a guide's world rotation times this is the turn it asks for */
@@ -49,7 +51,7 @@ typedef struct {
 /* See report/tolerances.py. */
 typedef struct {
     float flip_deg;
-    float reach_deg, end_deg;
+    float reach_deg, end_deg, turn_per_swing;
     float planting_legs, planting_per_mismatch;
     float hands_near_legs, hands_margin_legs;
 } hr_compare_limits;

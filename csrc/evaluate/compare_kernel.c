@@ -51,6 +51,11 @@ HR_INLINE hr_quats splat_rotation(const float q[4]) {
     return (hr_quats){hr_splat(q[0]), hr_splat(q[1]), hr_splat(q[2]), hr_splat(q[3])};
 }
 
+HR_INLINE hr_vecs carried(const slot *bone, const float v[3]) {
+    return hr_quats_rotate(bone->rotation,
+                           (hr_vecs){hr_splat(v[0]), hr_splat(v[1]), hr_splat(v[2])});
+}
+
 HR_INLINE hr_lanes distance(hr_vecs a, hr_vecs b) {
     return hr_vecs_length(hr_vecs_sub(a, b));
 }
@@ -136,11 +141,14 @@ static void pose_clip(block *b, int which) {
 
 static void track_points(const block *b, int which) {
     const hr_comparison *job = b->job;
+    const hr_compared_clip *clip = &job->clip[which];
     ptrdiff_t axis = HR_TRACKED_POINTS * job->frames;
     for (int point = 0; point < HR_TRACKED_POINTS; point++) {
-        hr_vecs place = point < HR_FOOT_POINTS
-                            ? b->slots[which][job->clip[which].foot_point[point]].position
-                            : b->mid_hips[which];
+        hr_vecs place = b->mid_hips[which];
+        if (point < HR_FOOT_POINTS) {
+            const slot *joint = &b->slots[which][clip->foot_point[point]];
+            place = hr_vecs_add(joint->position, carried(joint, clip->to_sole[point]));
+        }
         place = hr_vecs_add(place, b->origin[which]);
         float *series = job->tracks + axis * 3 * which + point * job->frames;
         put(b, series, place.x);
@@ -154,8 +162,7 @@ HR_INLINE hr_vecs segment(const block *b, const hr_compared_role *role, int whic
     if (role->end[which]) {
         return hr_vecs_sub(b->slots[which][role->end[which]].position, joint->position);
     }
-    const float *axis = role->axis[which];
-    return hr_quats_rotate(joint->rotation, hr_vecs_splat((hr_vec){axis[0], axis[1], axis[2]}));
+    return carried(joint, role->axis[which]);
 }
 
 HR_INLINE hr_vecs joint_from_mid_hips(const block *b, int32_t row, int which) {
@@ -181,7 +188,7 @@ HR_INLINE hr_lanes unexplained_degrees(const block *b, const hr_compared_role *r
     }
     hr_quats second = turn_of(b, HR_SOURCE, role->guide[1], role->expected[1]);
     degrees += degrees_of(offset_between(second, turn)) - degrees_of(offset_between(first, second));
-    return hr_max(degrees * 0.5f, hr_splat(0));
+    return degrees * 0.5f;
 }
 
 /* Shifts by one lane, taking the first from `*previous`, which then remembers `now`. */
@@ -227,7 +234,7 @@ HR_INLINE void compare_role(const block *b, int32_t row, float flip_cosine) {
     hr_quats turn = turn_of(b, HR_RESULT, role->joint[HR_RESULT], role->unrest[HR_RESULT]);
     hr_quats offset = offset_between(wanted, turn);
     hr_lanes direction = degrees_between(segment(b, role, HR_SOURCE), segment(b, role, HR_RESULT));
-    hr_lanes real = unexplained_degrees(b, role, turn);
+    hr_lanes real = hr_max(unexplained_degrees(b, role, turn) - role->slack_deg, hr_splat(0));
     error[HR_DIRECTION_ERROR] = direction;
     error[HR_ROTATION_ERROR] = degrees_of(offset);
     error[HR_POSITION_ERROR] =
@@ -254,19 +261,16 @@ HR_INLINE hr_vecs end_from_mid_hips(const block *b, int limb, limb_pose pose) {
     return hr_vecs_add(joint_from_mid_hips(b, b->job->limb[limb].upper, HR_RESULT), pose.end);
 }
 
-/* Where a limb bent only to reach, what remains of its bones' errors is their roll. */
+/* Where a limb bent only to reach, its bones may turn in proportion to that bend. */
 static void excuse_reaching(const block *b, hr_compared_limb limb, hr_mask reaching) {
     const hr_compare_limits *limits = &b->job->limits;
     hr_lanes *upper = b->roles[limb.upper].error, *lower = b->roles[limb.lower].error;
     hr_lanes bend = hr_max(upper[HR_DIRECTION_ERROR], lower[HR_DIRECTION_ERROR]);
     reaching &= hr_less(bend, hr_splat(limits->reach_deg)) &
                 hr_less(b->roles[limb.end].error[HR_REAL_ERROR], hr_splat(limits->end_deg));
-    hr_lanes *const bones[] = {upper, lower};
-    for (int bone = 0; bone < 2; bone++) {
-        hr_lanes whole = bones[bone][HR_REAL_ERROR], swing = bones[bone][HR_DIRECTION_ERROR];
-        hr_lanes roll = hr_sqrt(hr_max(whole * whole - swing * swing, hr_splat(0)));
-        bones[bone][HR_REAL_ERROR] = hr_select(reaching, roll, whole);
-    }
+    hr_lanes excused = hr_select(reaching, bend * limits->turn_per_swing, hr_splat(0));
+    upper[HR_REAL_ERROR] = hr_max(upper[HR_REAL_ERROR] - excused, hr_splat(0));
+    lower[HR_REAL_ERROR] = hr_max(lower[HR_REAL_ERROR] - excused, hr_splat(0));
 }
 
 /* Planting moves an ankle a little, and more the further other proportions had displaced it. */

@@ -48,22 +48,24 @@ static bool tables_are_sound(const hr_comparison *job) {
 
 /* `*frames` is HR_ANY_SIZE, or the length that the clip must have. */
 static bool read_clip(PyObject *poses, PyObject *layout, hr_compared_clip *clip, npy_intp *frames) {
-    PyObject *steps;
+    PyObject *steps, *soles;
     int32_t *foot = clip->foot_point;
     float *q = clip->to_character;
-    if (!PyArg_ParseTuple(layout, "Oi(ii)(iiii)(ffff)f", &steps, &clip->hips, &clip->thigh[0],
-                          &clip->thigh[1], foot, foot + 1, foot + 2, foot + 3, q, q + 1, q + 2,
-                          q + 3, &clip->per_leg)) {
+    if (!PyArg_ParseTuple(layout, "OOi(ii)(iiii)(ffff)f", &steps, &soles, &clip->hips,
+                          &clip->thigh[0], &clip->thigh[1], foot, foot + 1, foot + 2, foot + 3, q,
+                          q + 1, q + 2, q + 3, &clip->per_leg)) {
         return false;
     }
     hr_array_spec pose_spec = {"poses", NPY_FLOAT32, 3, {*frames, HR_ANY_SIZE, 7}, false};
     hr_array_spec step_spec = {"steps", NPY_INT32, 2, {HR_ANY_SIZE, 2}, false};
+    hr_array_spec sole_spec = {"soles", NPY_FLOAT32, 2, {HR_FOOT_POINTS, 3}, false};
     clip->poses = hr_array_data(poses, &pose_spec);
     clip->steps = clip->poses ? hr_array_data(steps, &step_spec) : NULL;
+    clip->to_sole = clip->steps ? hr_array_data(soles, &sole_spec) : NULL;
     *frames = pose_spec.shape[0];
     clip->bones = (int32_t)pose_spec.shape[1];
     clip->step_count = (int32_t)step_spec.shape[0];
-    return clip->steps != NULL;
+    return clip->to_sole != NULL;
 }
 
 static bool read_tables(PyObject *roles, PyObject *limbs, PyObject *limits, hr_comparison *job) {

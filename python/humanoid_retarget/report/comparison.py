@@ -11,10 +11,8 @@ from ..arrays import Float32s, Indices, check_pose_values
 from ..clip import Clip
 from ..errors import PoseError, RetargetError
 from .pairing import Pairing
-from .tolerances import KERNEL_LIMITS
 
 DIRECTION, ROTATION, POSITION, REAL = range(4)
-_LIMITS = np.array(KERNEL_LIMITS, np.float32)
 _SAME_RATE = 5e-4  # BVH rounds its frame time, and 29.97 is not 30
 
 
@@ -60,8 +58,8 @@ def compare(source: Clip, result: Clip, pairing: Pairing, table: NDArray[np.void
     )
     theirs, ours = _as_float32(source), _as_float32(result)
     rows = table.view(np.int32).reshape(roles, -1)
-    inputs = (theirs, pairing.layouts[0], ours, pairing.layouts[1], rows, pairing.limbs, _LIMITS)
-    if not _core.compare_clips(*inputs, *out, backend.active):
+    inputs = (theirs, pairing.layouts[0], ours, pairing.layouts[1], rows)
+    if not _core.compare_clips(*inputs, pairing.limbs, pairing.limits, *out, backend.active):
         raise _bad_pose(source, result)
     return out
 

@@ -83,6 +83,12 @@ class Figure:
             for wanted in (parts[1:], parts)
         ]
 
+    @property
+    def foot_shape(self) -> Float64s:
+        """(2, 3): from each ankle to the floor under its toe."""
+        ankles, toes = self.positions[self.foot_bones[::2]], self.positions[self.foot_bones[1::2]]
+        return np.asarray(toes * (1 - UP) - ankles)
+
 
 def toward_hips(role: str) -> list[str]:
     """Every role that can carry this one, nearest first."""

@@ -1,5 +1,6 @@
 """What a result set out to do: as its info states, and else as its motion shows."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import quaternions
-from ..arrays import Float64s
+from ..arrays import Flags, Float64s
 from ..clip import Clip
 from ..roles import FINGER_ROLES, ROLES, SIDES
 from . import tolerances
@@ -23,11 +24,10 @@ class Intent(NamedTuple):
     table: NDArray[np.void]
 
 
-class Sample(NamedTuple):
-    """A few frames of one clip: (frames, rows, ...)."""
-
-    positions: Float64s
-    turns: Float64s
+class _Sample(NamedTuple):
+    frames: NDArray[np.intp]
+    turns: Float64s  # (frames, rows, 4), of the source
+    seen: Float64s  # (frames, rows, 4): the result's turns are the source's times this
 
 
 def stated_modes(result: Clip) -> Mapping[str, Any]:
@@ -48,28 +48,35 @@ def driven_roles(source: Clip, result: Clip) -> tuple[str, ...]:
 
 
 def read_intent(source: Clip, result: Clip, pairing: Pairing) -> Intent:
-    frames = np.linspace(0, len(source) - 1, min(len(source), tolerances.CALIBRATION_FRAMES))
-    clips = (source, result)
+    count = min(len(source), tolerances.CALIBRATION_FRAMES)
+    frames = np.linspace(0, len(source) - 1, count).astype(int)
     with np.errstate(all="ignore"):  # the kernel finds the bad poses
         theirs, ours = (
-            Sample(*figure.posed(clip.poses[frames.astype(int)], bones))
-            for figure, clip, bones in zip(pairing.figures, clips, pairing.bones, strict=True)
+            figure.posed(clip.poses[frames], bones)[1]
+            for figure, clip, bones in zip(
+                pairing.figures, (source, result), pairing.bones, strict=True
+            )
         )
-        seen = quaternions.multiply(quaternions.inverse(theirs.turns), ours.turns)
+        seen = _between(theirs, ours)
         modes = _modes(stated_modes(result), seen, pairing)
         absolute = np.array(modes) == ABSOLUTE
         offsets = np.where(absolute[:, None], pairing.aligned, quaternions.IDENTITY)
-        for side in SIDES:
-            _allow_levelled_sole(side, theirs, seen, pairing, offsets)
-    return Intent(modes, pairing.table_for(offsets, absolute))
+        slack = _allow_levelled_soles(
+            source, result, pairing, _Sample(frames, theirs, seen), offsets
+        )
+    return Intent(modes, pairing.table_for(offsets, absolute, slack))
 
 
 def _dummy_digits(clip: Clip) -> tuple[str, ...]:
     return clip.rig._description.traits.dummy_digits
 
 
+def _between(a: Float64s, b: Float64s) -> Float64s:
+    return quaternions.multiply(quaternions.inverse(a), b)
+
+
 def _degrees_apart(a: Float64s, b: Float64s) -> Float64s:
-    return np.degrees(quaternions.angle(quaternions.multiply(quaternions.inverse(a), b)))
+    return np.degrees(quaternions.angle(_between(a, b)))
 
 
 def _modes(stated: Mapping[str, Any], seen: Float64s, pairing: Pairing) -> list[str]:
@@ -86,32 +93,52 @@ def _modes(stated: Mapping[str, Any], seen: Float64s, pairing: Pairing) -> list[
     return modes
 
 
-def _allow_levelled_sole(
-    side: str, theirs: Sample, seen: Float64s, pairing: Pairing, offsets: Float64s
-) -> None:
-    """A constant turn of a foot is meant, if it lays a sole flat that the source tilts."""
-    foot = pairing.row.get(f"{side}_foot")
-    if foot is None:
-        return
-    heights = theirs.positions[:, foot, 1]
-    low = heights <= np.quantile(heights, tolerances.LOW_FOOT_SHARE)
-    for row in (foot, pairing.row.get(f"{side}_toe")):
-        if row is None or not low.any():
+def _allow_levelled_soles(
+    source: Clip, result: Clip, pairing: Pairing, sample: _Sample, offsets: Float64s
+) -> Float64s:
+    """A constant tilt of a foot is meant if it lays the sole flatter, and then joins `offsets`.
+
+    Returns each row's slack in degrees: a toe is tilted along with its foot.
+    """
+    slack = np.zeros(len(offsets))
+    for side, stated_deg in zip(SIDES, _stated_tilts(result), strict=True):
+        if (foot := pairing.row.get(f"{side}_foot")) is None:
             continue
-        typical = _typical(seen[low, row])
-        change = quaternions.multiply(quaternions.inverse(offsets[row]), typical)
-        change[1] = 0  # a turn about the vertical levels nothing
-        levelled = quaternions.multiply(offsets[row], quaternions.normalize(change))
-        turns = theirs.turns[low, foot]
-        before, after = (_tilt(quaternions.multiply(turns, q)) for q in (offsets[row], levelled))
-        if after < before:
-            offsets[row] = levelled
+        turns = sample.turns[_standing(source, sample.frames, pairing, foot), foot]
+        levelled = _levelled(offsets[foot], sample.seen[:, foot])
+        degrees = _degrees_apart(offsets[foot], levelled)
+        is_flatter = _tilt(turns, levelled) < _tilt(turns, offsets[foot])
+        if is_flatter or abs(degrees - stated_deg) < tolerances.SAME_TILT_DEG:
+            offsets[foot] = levelled
+            slack[np.array(pairing.roles) == f"{side}_toe"] = degrees
+    return slack
 
 
-def _typical(rotations: Float64s) -> Float64s:
-    return quaternions.normalize(np.median(np.copysign(1, rotations[:, 3:]) * rotations, axis=0))
+def _stated_tilts(result: Clip) -> list[float]:
+    try:
+        left, right = map(float, result.info["sole_tilt"])
+    except (LookupError, TypeError, ValueError):
+        return [0.0, 0.0]
+    return [left, right]
 
 
-def _tilt(turns: Float64s) -> float:
-    """Grows with the typical sole's angle to the floor."""
-    return float(np.median(1 - quaternions.rotate(turns, UP)[:, 1]))
+def _standing(source: Clip, frames: NDArray[np.intp], pairing: Pairing, foot: int) -> Flags:
+    """Those of `frames` in which the source's ankle is still; failing any, its lower half."""
+    step = math.ceil(tolerances.STILL_WINDOW_S * source.fps)
+    both = np.stack([frames, np.minimum(frames + step, len(source) - 1)])
+    now, soon = pairing.figures[0].posed(source.poses[both], [pairing.bones[0, foot]])[0][:, :, 0]
+    still = np.linalg.norm(soon - now, axis=-1) * source.fps / step < tolerances.STILL_LEGS_S
+    return np.asarray(still if still.any() else ~(now[:, 1] > np.median(now[:, 1])))
+
+
+def _levelled(offset: Float64s, seen: Float64s) -> Float64s:
+    """`offset` with the constant tilt that the result adds to it."""
+    changes = _between(offset, seen)
+    change = np.median(np.copysign(1, changes[:, 3:]) * changes, axis=0)
+    change[1] = 0  # a turn about the vertical levels nothing
+    return quaternions.multiply(offset, quaternions.normalize(change))
+
+
+def _tilt(turns: Float64s, offset: Float64s) -> float:
+    """Grows with the typical angle of a sole to the floor."""
+    return float(np.median(1 - quaternions.rotate(quaternions.multiply(turns, offset), UP)[:, 1]))

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import quaternions
-from ..arrays import Float64s, frozen
+from ..arrays import Flags, Float64s, frozen
 from ..rig import Rig
 from ..roles import ARMS, FINGER_ROLES, LEGS, ROLES
-from .figure import Figure, toward_hips
+from .figure import UP, Figure, toward_hips
 from .redistribution import chain_guides, shared_roles
 from .segments import canonical_frames, shared_segment
+from .tolerances import KERNEL_LIMITS
 
 LIMBS = (*(leg[:3] for leg in LEGS.values()), *(arm[1:] for arm in ARMS.values()))
 LIMB_SEGMENTS = tuple(role for limb in LIMBS for role in limb[:2])
@@ -23,6 +24,7 @@ ROW = np.dtype(
         ("end", "i4", 2),
         ("guide", "i4", 2),
         ("is_aimed", "i4"),
+        ("slack_deg", "f4"),
         ("axis", "f4", (2, 3)),
         ("unrest", "f4", (2, 4)),
         ("expected", "f4", (2, 4)),
@@ -40,7 +42,6 @@ class Pairing:
         aligned: (roles, 4). A role that instead points where the source's does has the source's
             turn times this.
         has_toes: (2, 1). Whether both rigs have the left toe, and the right.
-        standing_heights: (2, 4, 1). Each rig's heels and toes above its floor, at rest.
         shared: Roles of a spine or finger whose motion is shared among other joints.
     """
 
@@ -67,13 +68,16 @@ class Pairing:
         self.has_toes = np.array(
             [[all(leg[3] in f.bone for f in figures)] for leg in LEGS.values()]
         )
-        self.standing_heights = np.array(
-            [figure.positions[figure.foot_bones, 1:2] for figure in figures], np.float32
-        )
+        feet_differ = np.linalg.norm(figures[0].foot_shape - figures[1].foot_shape, axis=-1).max()
+        limits = KERNEL_LIMITS._replace(planting_legs=KERNEL_LIMITS.planting_legs + feet_differ)
+        self.limits = frozen(np.array(limits, np.float32))
 
-    def table_for(self, offsets: Float64s, absolute: NDArray[np.bool_]) -> NDArray[np.void]:
+    def table_for(
+        self, offsets: Float64s, absolute: Flags, slack_deg: Float64s
+    ) -> NDArray[np.void]:
         """The rows for a result whose turns should be the source's times (roles, 4) `offsets`."""
         table = self.table.copy()
+        table["slack_deg"] = slack_deg
         table["expected"] = quaternions.multiply(table["expected"], offsets[:, None])
         fingers = absolute & [role in FINGER_ROLES and self.is_judged(role) for role in self.roles]
         limbs = absolute & [role in LIMB_SEGMENTS for role in self.roles]
@@ -121,8 +125,11 @@ class Pairing:
 def _layout(figure: Figure, slot: dict[int, int]) -> tuple[object, ...]:
     """hr_compared_clip, without its poses."""
     steps = [(bone, slot[figure.rig.parents[bone]]) for bone in slot if bone >= 0]
+    unrest = quaternions.inverse(figure.rotations[figure.foot_bones])
+    to_soles = quaternions.rotate(unrest, -figure.positions[figure.foot_bones] * UP)
     return (
         frozen(np.array(steps, np.int32)),
+        frozen(to_soles.astype(np.float32)),
         slot[figure.bone["hips"]],
         tuple(slot[figure.bone[leg[0]]] for leg in LEGS.values()),
         tuple(slot[bone] for bone in figure.foot_bones),

@@ -16,5 +16,5 @@ def summarize(series: Floats, share: float = 0.95) -> Float64s:
     return figures.reshape(*series.shape[:-1], 4)
 
 
-def median(values: Floats) -> float:
-    return float(summarize(values, 0.5)[QUANTILE])
+def quantile(values: Floats, share: float) -> float:
+    return float(summarize(values, share)[QUANTILE])

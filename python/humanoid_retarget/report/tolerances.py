@@ -27,19 +27,22 @@ JERK_LEGS = 0.002  # an added third difference per frame; less is rounding
 CALIBRATION_FRAMES = 96
 MODE_MARGIN_DEG = 0.25  # by which the unusual mode must fit better to be believed
 MODE_FIT_DEG = 2.0  # and how well it must fit
-LOW_FOOT_SHARE = 0.4  # the share of frames, lowest first, in which a sole is expected flat
+STILL_WINDOW_S = 1 / 15
+STILL_LEGS_S = 0.2  # a sole is expected flat where its ankle is slower than this
+SAME_TILT_DEG = 1.0
 
 
 class KernelLimits(NamedTuple):
     """In the order of hr_compare_limits."""
 
     flip_deg: float = 60.0  # within one frame, beyond what the source does
-    reach_deg: float = 40.0  # the most that reaching may swing a limb's bone
+    reach_deg: float = 45.0  # the most that reaching may swing a limb's bone
     end_deg: float = 8.0  # reaching leaves the hand or foot turned as it was
-    planting_legs: float = 0.1  # planting may move an ankle this far, plus
+    turn_per_swing: float = 2.0  # and may roll its bones too, so turns them more than it swings
+    planting_legs: float = 0.14  # planting may move an ankle this and the feet's difference, plus
     planting_per_mismatch: float = 1.0  # this times the distance that proportions displace it
     hands_near_legs: float = 0.6
-    hands_margin_legs: float = 0.04
+    hands_margin_legs: float = 0.15  # palms meet, and wrists differ by the size of the hands
 
 
 KERNEL_LIMITS = KernelLimits()

@@ -9,7 +9,7 @@ from ..clip import Clip
 from . import tolerances
 from .comparison import Comparison
 from .pairing import Pairing
-from .statistics import QUANTILE, median, summarize
+from .statistics import QUANTILE, quantile, summarize
 
 _HEELS, _TOES, _FEET, _MID_HIPS = slice(0, 4, 2), slice(1, 4, 2), slice(0, 4), 4
 _UP, _LEVEL = 1, slice(0, 3, 2)
@@ -44,10 +44,10 @@ def measure_travel(source: Clip, result: Clip, pairing: Pairing, compared: Compa
     planted = toe_down | contacts[_HEELS]
     added = steps[1] - steps[0]
     slide = np.where(toe_down, added[_TOES], added[_HEELS]) * planted
-    heights = tracks[:, _UP, _FEET] - pairing.standing_heights
+    heights = tracks[:, _UP, _FEET]
     toes = np.where(pairing.has_toes, heights[:, _TOES], np.float32(np.inf))
     theirs, ours = np.minimum(heights[:, _HEELS], toes)
-    floors = _floors(theirs, ours, planted, result)
+    floors = _floors(theirs, ours, planted)
     theirs, ours = theirs - floors[0], ours - floors[1]
     floating = np.maximum(ours - np.maximum(theirs, 0), 0) * planted
     penetration = np.maximum(np.minimum(theirs, 0) - ours, 0)
@@ -77,15 +77,20 @@ def _contacts(heights: Float32s, steps: Float32s, fps: float) -> Flags:
     return np.asarray(low & (steps < tolerances.PLANTED_SPEED_LEGS_S / fps))
 
 
-def _floors(theirs: Float32s, ours: Float32s, planted: Flags, result: Clip) -> tuple[float, float]:
+def _floors(theirs: Float32s, ours: Float32s, planted: Flags) -> tuple[float, float]:
     """The source's floor is where its feet stand. The result's is at 0, or is the source's."""
+    lowest = quantile(np.minimum(*theirs), tolerances.GROUND_SHARE)
     if not planted.any():
-        lowest = np.minimum(*theirs)
-        planted = theirs <= summarize(lowest, tolerances.GROUND_SHARE)[QUANTILE]
-    floor, stands_at = median(theirs[planted]), median(ours[planted])
+        planted = theirs <= lowest
+    levels = theirs[planted]
+    floor, lowered = quantile(levels, 0.5), quantile(levels - ours[planted], 0.5)
     margin = max(tolerances.SAME_FLOOR_LEGS, tolerances.SAME_FLOOR_SHARE * abs(floor))
-    kept = abs(stands_at - floor) < min(margin, abs(stands_at))
-    return floor, floor if kept else 0.0
+    if abs(lowered) < min(margin, abs(lowered - floor)):
+        return floor, floor
+    # A captured floor is uneven, so a result may be grounded on any level that the feet reach.
+    band = (min(lowest, levels.min()), levels.max())
+    is_level = abs(lowered - min(max(lowered, band[0]), band[1])) < tolerances.SAME_FLOOR_LEGS
+    return lowered if is_level else floor, 0.0
 
 
 def _path_scale(result: Clip, pairing: Pairing) -> float:
