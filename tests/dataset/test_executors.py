@@ -12,7 +12,16 @@ import pytest
 import humanoid_retarget as hr
 from humanoid_retarget.cli import main
 from support.corpus import need_module
-from support.datasets import TARGET, Inline, convert, files, hook_environment, many_walks, rows, wait_until
+from support.datasets import (
+    TARGET,
+    Inline,
+    convert,
+    files,
+    hook_environment,
+    many_walks,
+    rows,
+    wait_until,
+)
 
 OPTIONS = {"statistics": True, "fps": 20}
 DIES_ON_POISON = """

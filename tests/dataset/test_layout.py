@@ -63,7 +63,9 @@ _FILES = st.tuples(_WORDS, st.sampled_from([".bvh", ".BVH", ".glb"]))
 
 
 @settings(max_examples=200)
-@given(st.lists(st.tuples(_FILES, st.lists(_WORDS.map("".join), min_size=1, max_size=3)), max_size=6))
+@given(
+    st.lists(st.tuples(_FILES, st.lists(_WORDS.map("".join), min_size=1, max_size=3)), max_size=6)
+)
 def test_no_two_clips_ever_share_a_name(drawn):
     takes = {"a" + "".join(words) + suffix: names for (words, suffix), names in drawn}
     stems = Stems(sorted(takes), set(), lambda *_: False)

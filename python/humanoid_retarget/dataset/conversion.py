@@ -147,7 +147,9 @@ def _recover(manifest: Manifest) -> None:
         manifest.commit()
 
 
-def _run(job: Job, ticket: Ticket, layout: Layout, manifest: Manifest, workers: Workers, progress: bool) -> Summary:
+def _run(
+    job: Job, ticket: Ticket, layout: Layout, manifest: Manifest, workers: Workers, progress: bool
+) -> Summary:
     summary = Summary(manifest.path)
 
     def deliver(outcomes: list[tuple[Source, Outcome]]) -> None:

@@ -18,7 +18,6 @@ import numpy as np
 
 from ..cleanup.options import Cleanup
 from ..errors import RetargetError
-from ..formats.files import replacing
 from ..formats.options import Limits, LoadOptions, SaveOptions
 from ..formats.registry import Format
 from ..rig import Rig

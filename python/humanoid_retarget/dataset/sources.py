@@ -148,7 +148,9 @@ class Selection:
         folder = _fixed_folder(pattern)
         holds_output = _is_below(self.output, os.path.realpath(folder))
         matched = False
-        for path in map(absolute, glob.iglob(glob.escape(folder) + pattern[len(folder) :], recursive=True)):
+        for path in map(
+            absolute, glob.iglob(glob.escape(folder) + pattern[len(folder) :], recursive=True)
+        ):
             matched = True
             real = os.path.realpath(path)
             if holds_output and is_within(real, self.output):
