@@ -18,7 +18,7 @@ static inline void require(bool holds, const char *law) {
 
 /* No slack, so that AddressSanitizer sees the first byte too many. */
 static inline void *allocate(size_t count, size_t size) {
-    void *memory = malloc(count * size + (count * size == 0));
+    void *memory = count > 0 ? calloc(count, size) : malloc(1);
     require(memory != NULL, "there is memory");
     return memory;
 }

@@ -9,7 +9,11 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     size_t count = size / sizeof(double);
-    double *values = memcpy(allocate(count, sizeof(double)), data, count * sizeof(double));
+    if (count == 0) {
+        return 0;
+    }
+    double *values = allocate(count, sizeof(double));
+    memcpy(values, data, count * sizeof(double));
     char *text = allocate(count * HR_MOST_PRINTED + 1, 1);
     for (int backend = 0; backend < HR_BACKEND_COUNT; backend++) {
         if (!hr_backend_available(backend)) {

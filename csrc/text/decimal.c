@@ -27,7 +27,10 @@ static bool skip(cursor *text, char c) {
 }
 
 static bool read_minus(cursor *text) {
-    return !skip(text, '+') && skip(text, '-');
+    bool more = text->at < text->end;
+    bool minus = more && *text->at == '-', plus = more && *text->at == '+';
+    text->at += minus | plus;
+    return minus;
 }
 
 /* Appends digits to `number`, and returns how many of them fitted. */
@@ -79,6 +82,6 @@ bool hr_parse_decimal(const char *begin, const char *end, float *value) {
     if (text.at != end || magnitude > FLT_MAX) {
         return false;
     }
-    *value = (float)(negative ? -magnitude : magnitude);
+    *value = (float)magnitude * (float)(1 - 2 * negative);
     return true;
 }

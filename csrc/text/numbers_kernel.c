@@ -55,22 +55,24 @@ HR_INLINE size_t list_bits(uint64_t bits, size_t at, size_t *offsets) {
 
 /* `edges` holds a begin and an end for each word. Returns how many words were numbers. */
 static size_t convert(const char *text, const size_t *edges, size_t words, float *values) {
-    for (size_t word = 0; word < words;) {
-        size_t group = 1;
-        uint64_t unread = 1;
+    /* Words that the vector code cannot read are put off, which costs no mispredicted branch. */
+    uint64_t unread[(BATCH_EDGES + HR_BLOCK_BYTES) / 2 / 64 + 1] = {0};
+    for (size_t word = 0; word < words; word += 4) {
+        uint64_t left = word + 4 <= words ? 15 : 15 >> (word + 4 - words);
 #if defined(HR_BUILD_AVX2)
-        if (word + 4 <= words && edges[2 * word] >= HR_WINDOW_BYTES) {
-            group = 4;
-            unread = hr_parse_four_decimals(text, edges + 2 * word, values + word);
+        if (left == 15 && edges[2 * word] >= HR_WINDOW_BYTES) {
+            left = hr_parse_four_decimals(text, edges + 2 * word, values + word);
         }
 #endif
-        for (; unread; unread &= unread - 1) {
-            size_t i = word + hr_lowest_bit(unread);
+        unread[word / 64] |= left << word % 64;
+    }
+    for (size_t first = 0; first < words; first += 64) {
+        for (uint64_t left = unread[first / 64]; left; left &= left - 1) {
+            size_t i = first + hr_lowest_bit(left);
             if (!hr_parse_decimal(text + edges[2 * i], text + edges[2 * i + 1], values + i)) {
                 return i;
             }
         }
-        word += group;
     }
     return words;
 }

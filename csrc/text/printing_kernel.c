@@ -17,7 +17,7 @@ typedef struct {
     uint32_t thousandths[BATCH];                 /* the point, and three decimals */
     uint32_t millionths[BATCH];                  /* three more */
     uint32_t whole_length[BATCH], length[BATCH]; /* the second is without trailing zeros */
-    uint32_t is_zero[BATCH];
+    uint32_t minus[BATCH];
 } batch;
 
 static inline uint32_t four_digits(uint32_t number) {
@@ -33,9 +33,10 @@ static inline uint32_t used_bytes(uint32_t digits) {
     return (uint32_t)((bits > 0) + (bits > 0xFF) + (bits > 0xFFFF) + (bits > 0xFFFFFF));
 }
 
-/* The result is right up to LARGEST_USUAL. */
-static inline void split(const double *values, size_t count, batch *parts) {
+/* The parts are right for numbers under LARGEST_USUAL. Returns whether all of them are. */
+static inline bool split(const double *values, size_t count, batch *parts) {
     double rounded[BATCH];
+    int32_t largest = 0;
     for (size_t i = 0; i < count; i++) {
         double size = fabs(values[i]) + 5e-7;
         rounded[i] = size < LARGEST_USUAL + 0.5 ? size : LARGEST_USUAL + 0.5;
@@ -51,8 +52,10 @@ static inline void split(const double *values, size_t count, batch *parts) {
         parts->whole_length[i] = 4 - skipped;
         parts->length[i] =
             4 - skipped + used_bytes(first | (uint32_t)(second != 0) << 24) + used_bytes(second);
-        parts->is_zero[i] = ((uint32_t)whole | fraction) == 0;
+        parts->minus[i] = (uint32_t)(values[i] < 0) & (((uint32_t)whole | fraction) != 0);
+        largest = whole > largest ? whole : largest;
     }
+    return largest < LARGEST_USUAL;
 }
 
 static inline void put_four(char *text, uint32_t word) {
@@ -62,14 +65,18 @@ static inline void put_four(char *text, uint32_t word) {
     memcpy(text, &word, sizeof word);
 }
 
-static inline char *place(const batch *parts, size_t i, bool negative, char *text) {
+static inline char *place(const batch *parts, size_t i, char *text) {
     *text = '-';
-    text += (uint32_t)negative & ~parts->is_zero[i];
+    text += parts->minus[i];
     char *point = text + parts->whole_length[i], *end = text + parts->length[i];
     put_four(text, parts->whole[i]);
     put_four(point, parts->thousandths[i]);
     put_four(point + 4, parts->millionths[i]);
     return end;
+}
+
+static inline bool is_usual(double value, bool exponents) {
+    return fabs(value) < LARGEST_USUAL && !(exponents && value != 0 && fabs(value) < 1);
 }
 
 static char *print_whole(uint32_t whole, char *text) {
@@ -105,13 +112,12 @@ char *HR_KERNEL(hr_print_rows)(const double *values, size_t rows, size_t width, 
     for (size_t first = 0; first < total; first += BATCH) {
         size_t count = total - first < BATCH ? total - first : BATCH;
         batch parts;
-        split(values + first, count, &parts);
+        bool all_usual = split(values + first, count, &parts) && !exponents;
         for (size_t i = 0; i < count; i++) {
-            double value = values[first + i];
-            if (fabs(value) < LARGEST_USUAL && !(exponents && value != 0 && fabs(value) < 1)) {
-                text = place(&parts, i, value < 0, text);
+            if (all_usual || is_usual(values[first + i], exponents)) {
+                text = place(&parts, i, text);
             } else {
-                text = print_unusual(value, text);
+                text = print_unusual(values[first + i], text);
             }
             *text++ = ' ';
             if (--left_in_row == 0) {

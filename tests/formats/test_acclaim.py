@@ -1,4 +1,5 @@
 import re
+import warnings
 
 import numpy as np
 import pytest
@@ -74,6 +75,15 @@ def test_spelling_changes_nothing(tmp_path, form):
     assert_same_poses(
         load_quietly(pair(tmp_path, *map(SPELLINGS[form], (AMC, ASF)))).poses, expected
     )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_accented_names(tmp_path, encoding):
+    texts = (text.replace("upper", "voilà").replace(".", ",") for text in (AMC, ASF))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", hr.RetargetWarning)
+        clip = hr.load(pair(tmp_path, *(text.encode(encoding) for text in texts)))
+    assert (clip.rig.names[2], len(clip)) == ("voilà", 3)
 
 
 def test_a_sliding_bone_moves_along_its_own_axes(tmp_path):

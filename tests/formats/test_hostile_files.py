@@ -127,7 +127,7 @@ def test_small_files_that_ask_for_much_stay_under_a_cap_on_memory_and_time(tmp_p
         start + "JOINT " + " " * 600_000: "line 1",
         start + "}#" * 300_000: "^0$",
         " \n" * 300_000 + "#": "HIERARCHY",
-        start + motion + "1," * 300_000 + "x": "not a finite number",
+        start + motion + "1 " + "1," * 300_000 + "x": "not a finite number",
     }
     paths = [written(tmp_path, text, f"{number}.bvh") for number, text in enumerate(cases)]
     run = subprocess.run([sys.executable, "-c", CAPPED, *paths], capture_output=True, text=True)

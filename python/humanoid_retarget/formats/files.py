@@ -28,6 +28,7 @@ _SIGNATURES: tuple[tuple[bytes | tuple[bytes, ...], str, tuple[str, ...]], ...] 
 )
 _LFS_POINTER = b"version https://git-lfs"
 _HEAD_BYTES = 256
+_WRITE_BUFFER_BYTES = 1 << 15  # holds all that comes before the poses of an .npz
 
 
 class MissingFileError(FormatError, FileNotFoundError):
@@ -48,7 +49,11 @@ def note_read(path: Path, data: bytes | memoryview | None = None) -> None:
 
 def check_file(path: Path, suffix: str | None = None) -> None:
     """Refuse what cannot be read, holds no data, or plainly is not what `suffix` promises."""
-    head = _read(path, _HEAD_BYTES)
+    check_contents(_read(path, _HEAD_BYTES), path, suffix)
+
+
+def check_contents(data: bytes, path: Path, suffix: str | None) -> None:
+    head = data[:_HEAD_BYTES]
     if not head:
         raise FormatError(f"{path}: the file is empty. Download or export it again.")
     if head.startswith(_LFS_POINTER):
@@ -87,40 +92,44 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     As with writing in place, a symbolic link is followed, and the file keeps its permissions.
     A missing folder is made. Failures of the system, such as a full disk, stay OSErrors.
     """
-    target = Path(os.path.realpath(path)) if path.is_symlink() else path
-    temporary = target.with_name(f".{os.urandom(8).hex()}{TEMPORARY_SUFFIX}")
-    permissions = _permissions_to_keep(target)
+    target, mode = _destination(os.fspath(path))
+    folder = os.path.dirname(target)
+    temporary = os.path.join(folder, f".{os.urandom(8).hex()}{TEMPORARY_SUFFIX}")
     try:
-        with _create(temporary) as file:
-            if permissions is not None:
-                with suppress(OSError):  # some file systems have none
-                    temporary.chmod(permissions)
+        with _create(temporary, folder) as file:
+            if mode is not None:
+                with suppress(OSError):  # some file systems have no permissions
+                    os.chmod(temporary, stat.S_IMODE(mode))
             yield file
         os.replace(temporary, target)
     except BaseException as error:
         with suppress(OSError):
-            temporary.unlink()
-        if isinstance(error, OSError) and error.errno and error.filename in (None, str(temporary)):
+            os.unlink(temporary)
+        if isinstance(error, OSError) and error.errno and error.filename in (None, temporary):
             raise OSError(error.errno, error.strerror, str(path)) from None
         raise
 
 
-def _create(path: Path) -> BinaryIO:
+def _create(path: str, folder: str) -> BinaryIO:
     try:
-        return open(path, "xb")
+        return open(path, "xb", _WRITE_BUFFER_BYTES)
     except FileNotFoundError:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return open(path, "xb")
+        os.makedirs(folder, exist_ok=True)
+        return open(path, "xb", _WRITE_BUFFER_BYTES)
 
 
-def _permissions_to_keep(path: Path) -> int | None:
+def _destination(path: str) -> tuple[str, int | None]:
+    """The file that writing to `path` would change, and its mode if it exists."""
     try:
-        mode = path.stat().st_mode
+        mode = os.lstat(path).st_mode
+        if stat.S_ISLNK(mode):
+            path = os.path.realpath(path)
+            mode = os.stat(path).st_mode
     except (FileNotFoundError, NotADirectoryError):
-        return None
+        return path, None
     if not stat.S_ISREG(mode):
         what = "a folder" if stat.S_ISDIR(mode) else "no ordinary file"
         raise FormatError(f"{path}: this is {what}. Name a file to write.")
     if not os.access(path, os.W_OK):
         raise FormatError(f"{path}: the file is read-only. Make it writable, or name another.")
-    return stat.S_IMODE(mode)
+    return path, mode

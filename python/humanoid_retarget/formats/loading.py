@@ -14,7 +14,7 @@ from ..mapping.detection import describe
 from ..rig import Rig, assemble, checked_known
 from ..skeleton import Skeleton
 from .contents import Contents, Motion, Take
-from .files import MissingFileError, check_file, note_read
+from .files import MissingFileError, note_read
 from .options import Limits, LoadOptions, PathLike, as_path, check_limit, limits_of
 from .overrides import amended, borrowed_pose, frame_pose
 from .registry import BY_NAME, BY_SUFFIX, check_keywords, input_format, reader_for
@@ -91,7 +91,7 @@ def read_contents(source: PathLike, options: LoadOptions) -> Contents:
         raise RetargetError("limits must be a Limits, as in limits=Limits(max_bones=10_000).")
     path = as_path(source)
     suffix = path.suffix.lower()
-    if isinstance(source, str) and source == path.name and not suffix:
+    if not suffix and isinstance(source, str) and source == path.name:
         from ..builtin import BUILTINS
 
         if source.lower() in BUILTINS:
@@ -100,9 +100,8 @@ def read_contents(source: PathLike, options: LoadOptions) -> Contents:
             raise MissingFileError(
                 f"{source!r} is neither a file nor a built-in rig. {suggest(source, BUILTINS)}"
             )
-    check_file(path, suffix)
     try:
-        contents = reader_for(input_format(path))(path, options)
+        contents = reader_for(input_format(path, suffix))(path, options)
     except MemoryError:
         raise FormatError(f"{path}: there is not enough memory to read it. Split it.") from None
     note_read(path)

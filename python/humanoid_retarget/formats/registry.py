@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from ..errors import FormatError, suggest, warn
 from .contents import Contents
+from .files import check_file
 from .options import LoadOptions, SaveOptions
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ class Format:
     writer: str | None = None
     holds_several_clips: bool = False
     keywords: tuple[str, ...] = ()  # of loading or saving, that only some formats take
+    checks_its_file: bool = False  # on the bytes that it reads anyway
 
 
 _BVH = ("root_positions", "joint_positions", "encoding")
@@ -34,15 +36,23 @@ _SMPL = ("body_model",)
 
 # The first entry with a suffix is that suffix's format.
 FORMATS = (
-    Format("bvh", (".bvh",), "bvh.reader:read", "bvh.writer:write", keywords=_BVH),
+    Format(
+        "bvh", (".bvh",), "bvh.reader:read", "bvh.writer:write", keywords=_BVH, checks_its_file=True
+    ),
     Format("npz", (".npz",), "npz.reader:read", "npz.writer:write", keywords=_SMPL),
     Format("glb", (".glb",), "gltf.reader:read", "gltf.writer:write_glb", True),
     Format("gltf", (".gltf",), "gltf.reader:read", "gltf.writer:write_gltf", True),
     Format("vrm", (".vrm",), "gltf.reader:read", "gltf.writer:write_vrm", True),
     Format("vrma", (".vrma",), "gltf.reader:read"),
     Format("fbx", (".fbx",), "fbx.reader:read"),
-    Format("amc", (".amc",), "acclaim.amc:read", keywords=("skeleton", "encoding")),
-    Format("asf", (".asf",), "acclaim.asf:read", keywords=("encoding",)),
+    Format(
+        "amc",
+        (".amc",),
+        "acclaim.amc:read",
+        keywords=("skeleton", "encoding"),
+        checks_its_file=True,
+    ),
+    Format("asf", (".asf",), "acclaim.asf:read", keywords=("encoding",), checks_its_file=True),
     Format("amass", (".npz",), "smpl.amass:read", "smpl.amass:write", keywords=_SMPL),
     Format("smpl", (".smpl",), "smpl.codec:read", "smpl.codec:write", keywords=_SMPL),
     Format(
@@ -65,12 +75,15 @@ def _resolve(name: str | None) -> Any:
     return getattr(importlib.import_module(f"{__package__}.{module}"), function)
 
 
-def input_format(path: Path) -> Format:
-    entry = BY_SUFFIX.get(path.suffix.lower())
+def input_format(path: Path, suffix: str) -> Format:
+    """The format of a file that exists and looks as its lower-case suffix promises."""
+    entry = BY_SUFFIX.get(suffix)
+    if entry is None or not entry.checks_its_file:
+        check_file(path, suffix)
     if entry is None:
         raise FormatError(
-            f"{path}: the suffix {path.suffix!r} names no known format. "
-            + suggest(path.suffix, sorted(BY_SUFFIX))
+            f"{path}: the suffix {suffix!r} names no known format. "
+            + suggest(suffix, sorted(BY_SUFFIX))
         )
     return entry
 

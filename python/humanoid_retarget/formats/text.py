@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import FormatError, RetargetError, warn
-from .files import read_bytes
+from .files import check_contents, read_bytes
 
 # UTF-32's marks begin like UTF-16's, so they come first.
 _BYTE_ORDER_MARKS = (
@@ -39,9 +39,10 @@ class LineError(Exception):
         return FormatError(f"{path}, line {self.line}: {self.message}")
 
 
-def read_text(path: Path, encoding: str | None) -> bytes:
+def read_text(path: Path, suffix: str, encoding: str | None) -> bytes:
     """The file as UTF-8 or, if it has a legacy encoding that was not named, as it is."""
     data = read_bytes(path)
+    check_contents(data, path, suffix)
     if data.startswith(codecs.BOM_UTF8):
         return data[len(codecs.BOM_UTF8) :]
     encoding = _wide_encoding(data) or encoding
@@ -117,8 +118,9 @@ def plain_numbers(data: bytes) -> bytes:
     """Rows of numbers with the same lines, but without comments and regional spellings."""
     for lookalike, meant in _LOOKALIKES.items():
         data = data.replace(lookalike.encode(), meant.encode())
-    data = re.sub(rb"(?<![^\s])(?:#|//)[^\r\n]*", b" ", data.replace(b"\xa0", b" "))
-    # Commas are decimal unless they stand beside points in most of the text, or in no number.
+    data = re.sub(rb"\xa0(?<![\x80-\x9f\xa1-\xff]\xa0)", b" ", data)  # a legacy no-break space
+    data = re.sub(rb"(?:#|//)(?<!\S#)[^\r\n]*", b" ", data)
+    # Commas are decimal where points are rare, or where one stands alone within a word.
     decimal = data.count(b",") > 2 * data.count(b".") or re.search(rb"\s-?\d+,\d+\s", data)
     if decimal:
         data = re.sub(rb",(?!\d)", b" ", data)

@@ -12,7 +12,6 @@ from ...arrays import POSE_WIDTH, Float32s, Indices
 from ...errors import FormatError, warn
 from ..channels import ANGLE, AXIS, POSITION, column_table, poses_of
 from ..contents import Contents, Motion, Take
-from ..files import check_file
 from ..options import Limits, LoadOptions, as_path, check_limit, limits_of
 from ..text import (
     LineError,
@@ -55,12 +54,11 @@ _EXPLANATIONS = {
 
 
 def read(path: Path, options: LoadOptions) -> Contents:
-    data = read_text(path, options.get("encoding"))
+    data = read_text(path, ".amc", options.get("encoding"))
     start = _HEADER.match(data).end()  # type: ignore[union-attr]
     header = decode_lines(data[:start], guess_encoding(data[:start]))
     given = options.get("skeleton")
     skeleton_path = find_skeleton(path, header) if given is None else as_path(given)
-    check_file(skeleton_path, ".asf")
     asf = read_asf(skeleton_path, options)
     keywords = {key.upper(): rest for key, rest in re.findall(r"(?m)^[ \t]*:(\S+)(.*)", header)}
     rows = _rows(data, start, asf, "FULLY-SPECIFIED" in keywords, limits_of(options), path)
@@ -73,18 +71,23 @@ def read(path: Path, options: LoadOptions) -> Contents:
 
 
 def _rows(
-    data: bytes, start: int, asf: Asf, complete: bool, limits: Limits, path: Path
+    data: bytes,
+    start: int,
+    asf: Asf,
+    complete: bool,
+    limits: Limits,
+    path: Path,
+    respelt: bool = False,
 ) -> Float32s:
     order, names, table = _lookup_table(asf)
     frames, width = _core.count_amc_frames(data, start), sum(map(len, asf.freedoms))
     check_limit(limits, "max_bytes", 4 * frames * max(width, POSE_WIDTH * len(order)), path)
     rows, last_seen = np.empty((frames, width), np.float32), np.empty(len(order), np.int64)
     fault, at, frame, jumps = _core.parse_amc(data, start, names, table, complete, rows, last_seen)
-    if fault in (_Fault.UNKNOWN_BONE, _Fault.BAD_NUMBER, _Fault.WRONG_COUNT):
+    if fault and not respelt:
+        del rows
         body = data[start:].decode(guess_encoding(data[start:]), "replace").encode()
-        if (plain := data[:start] + plain_numbers(body)) != data:
-            del rows
-            return _rows(plain, start, asf, complete, limits, path)
+        return _rows(data[:start] + plain_numbers(body), start, asf, complete, limits, path, True)
     if fault and frame > 0 and not re.search(rb"[\r\n]\s*+\S", data[at:]) and _is_cut(data, fault):
         warn(f"{path}: the last frame is cut short. It was left out, and {frame} were read.")
         rows = rows[:frame]

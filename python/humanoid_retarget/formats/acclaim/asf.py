@@ -76,7 +76,7 @@ def read(path: Path, options: LoadOptions) -> Contents:
 
 
 def read_asf(path: Path, options: LoadOptions) -> Asf:
-    data, limits = read_text(path, options.get("encoding")), limits_of(options)
+    data, limits = read_text(path, ".asf", options.get("encoding")), limits_of(options)
     try:
         asf = _parse(data, limits)
     except LineError as error:

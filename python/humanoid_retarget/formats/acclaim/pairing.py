@@ -1,5 +1,6 @@
 """Finds the skeleton that belongs to a motion file."""
 
+import os
 import re
 from pathlib import Path, PureWindowsPath
 
@@ -13,6 +14,10 @@ def find_skeleton(motion: Path, header: str) -> Path:
     stems = [motion.stem, *(motion.stem[:cut] for cut in reversed(cuts))]
     named = re.findall(r"(?im)^(?:#!OML:ASF|:ASF-FILE)[ \t]+(\S.*)", header)
     stems += [PureWindowsPath(name.strip()).stem for name in named]
+    # Listing a dataset's folder for each of its files would take quadratic time.
+    for stem in stems:
+        if os.path.isfile(exact := motion.parent / f"{stem}.asf"):
+            return exact
     beside = {path.stem.lower(): path for path in sorted(motion.parent.glob("*.[aA][sS][fF]"))}
     for stem in stems:
         if stem.lower() in beside:

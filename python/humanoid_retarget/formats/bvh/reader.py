@@ -46,7 +46,7 @@ def read(path: Path, options: LoadOptions) -> Contents:
 
 
 def _parse(path: Path, options: LoadOptions) -> tuple[Hierarchy, Header, Float32s]:
-    data, limits = read_text(path, options.get("encoding")), limits_of(options)
+    data, limits = read_text(path, ".bvh", options.get("encoding")), limits_of(options)
     start = motion_start(data)
     try:
         hierarchy = parse_hierarchy(data[:start], limits)

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...clip import Clip
 from ...errors import FormatError
@@ -18,31 +17,36 @@ from ..channels import Layout
 from ..files import replacing
 from ..options import SaveOptions
 from . import FORMAT_VERSION
-from .zipping import Members
+from .zipping import Member, member, write_archive
 
 
 def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
     (clip,) = clips
     try:
-        arrays = {"fps": np.array(clip.fps, np.float64), "info": _json(clip.info)}
+        info = _to_json(clip.info).encode()
     except (TypeError, ValueError) as error:
         raise FormatError(f"{path}: clip.info must be JSON-ready to be stored: {error}.") from None
-    if clip.name is not None:
-        arrays["name"] = np.array(str(clip.name))
-    if clip.contacts is not None:
-        arrays["contacts"] = clip.contacts
-    arrays["poses"] = clip.poses
     rig, description = clip.rig, clip.rig._description
     layout = rig._origin if isinstance(rig._origin, Layout) else None
-    members = _rig_members(rig, description.provenance, description.traits, layout)
+    members = [*_rig_members(rig, description.provenance, description.traits, layout)]
+    members += [_scalar_member("fps", clip.fps), _scalar_member("info", info)]
+    if clip.name is not None:
+        members.append(member("name", np.array(str(clip.name))))
+    if clip.contacts is not None:
+        members.append(member("contacts", clip.contacts))
     with replacing(path) as file:
-        members.extended(arrays.items()).write(file)
+        write_archive(file, [*members, member("poses", clip.poses)])
+
+
+@lru_cache(16, typed=True)
+def _scalar_member(key: str, value: float | bytes) -> Member:
+    return member(key, np.array(value))
 
 
 @lru_cache(16)
 def _rig_members(
     rig: Rig, provenance: Provenance, traits: Traits, layout: Layout | None
-) -> Members:
+) -> tuple[Member, ...]:
     """Equal rigs may differ in the other arguments, which so belong to the cache's key."""
     details: dict[str, Any] = {"provenance": asdict(provenance), "traits": asdict(traits)}
     if layout:
@@ -62,16 +66,15 @@ def _rig_members(
         "up": np.array(rig.up),
         "forward": np.array(rig.forward),
         "meters_per_unit": np.array(rig.meters_per_unit, np.float64),
-        "rig_details": _json(details),
+        "rig_details": np.array(_to_json(details).encode()),
     }
-    return Members().extended(arrays.items()).joined()
-
-
-def _json(value: object) -> NDArray[np.bytes_]:
-    return np.array(json.dumps(value, default=_plain).encode())
+    return tuple(member(key, array) for key, array in arrays.items())
 
 
 def _plain(value: object) -> object:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     raise TypeError(f"it holds a {type(value).__name__}")
+
+
+_to_json = json.JSONEncoder(default=_plain).encode

@@ -1,11 +1,11 @@
 """Writes uncompressed .npz archives. Unlike numpy.savez, it can reuse members that many files
-share, and copies no array. Equal arrays give equal bytes."""
+share, and copies no array. Equal arrays give equal bytes. Every archive is Zip64, so that
+large ones take no other path."""
 
 import struct
 import zlib
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, BinaryIO
+from collections.abc import Sequence
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,42 +19,43 @@ _NPY_MAGIC = b"\x93NUMPY\x01\x00"
 _NPY_ALIGNMENT = 64
 
 
-@dataclass(frozen=True)
-class Members:
-    """The start of an archive."""
+class Member(NamedTuple):
+    head: bytes  # the zip's local header, and the .npy's
+    data: bytes | memoryview
+    listing: bytes  # its entry in the directory, but for the offset that ends it
 
-    parts: tuple[bytes | memoryview, ...] = ()
-    size: int = 0
-    directory: bytes = b""
-    count: int = 0
 
-    def extended(self, arrays: Iterable[tuple[str, NDArray[Any]]]) -> "Members":
-        parts, size, directory, count = list(self.parts), self.size, self.directory, self.count
-        for key, array in arrays:
-            name, header = f"{key}.npy".encode(), _npy_header(array)
-            data = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
-            length, crc = len(header) + len(data), crc32(data, zlib.crc32(header))
-            facts = (_ZIP64_VERSION, 0, 0, 0, _FIRST_DAY, crc, _SEE_ZIP64, _SEE_ZIP64, len(name))
-            common = struct.pack("<5H3IH", *facts)
-            local = b"PK\3\4" + common + struct.pack("<H", 20) + name
-            local += struct.pack("<2H2Q", 1, 16, length, length)
-            directory += b"PK\1\2" + struct.pack("<H", _ZIP64_VERSION) + common
-            directory += struct.pack("<4H2I", 28, 0, 0, 0, 0, _SEE_ZIP64) + name
-            directory += struct.pack("<2H3Q", 1, 24, length, length, size)
-            parts += [local + header, data]
-            size, count = size + len(local) + length, count + 1
-        return Members(tuple(parts), size, directory, count)
+def member(key: str, array: NDArray[Any]) -> Member:
+    name, header = f"{key}.npy".encode(), _npy_header(array)
+    data = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
+    length, crc = len(header) + len(data), crc32(data, zlib.crc32(header))
+    facts = (_ZIP64_VERSION, 0, 0, 0, _FIRST_DAY, crc, _SEE_ZIP64, _SEE_ZIP64, len(name))
+    local = struct.pack("<4s5H3I2H", b"PK\3\4", *facts, 20)
+    central = struct.pack(
+        "<4s6H3I5H2I", b"PK\1\2", _ZIP64_VERSION, *facts, 28, 0, 0, 0, 0, _SEE_ZIP64
+    )
+    return Member(
+        local + name + struct.pack("<2H2Q", 1, 16, length, length) + header,
+        data,
+        central + name + struct.pack("<2H2Q", 1, 24, length, length),
+    )
 
-    def joined(self) -> "Members":
-        return Members((b"".join(self.parts),), self.size, self.directory, self.count)
 
-    def write(self, file: BinaryIO) -> None:
-        totals = (self.count, self.count, len(self.directory))
-        end = struct.pack("<4sQ2H2I", b"PK\6\6", 44, _ZIP64_VERSION, _ZIP64_VERSION, 0, 0)
-        end += struct.pack("<4Q", *totals, self.size)
-        end += struct.pack("<4sIQI", b"PK\6\7", 0, self.size + len(self.directory), 1)
-        end += struct.pack("<4s4H2IH", b"PK\5\6", 0, 0, *totals, min(self.size, _SEE_ZIP64), 0)
-        file.writelines([*self.parts, self.directory + end])
+def write_archive(file: BinaryIO, members: Sequence[Member]) -> None:
+    size, directory = 0, b""
+    for head, data, listing in members:
+        file.write(head)
+        file.write(data)
+        directory += listing + size.to_bytes(8, "little")
+        size += len(head) + len(data)
+    totals = (len(members), len(members), len(directory))
+    versions = (_ZIP64_VERSION, _ZIP64_VERSION)
+    file.write(
+        directory
+        + struct.pack("<4sQ2H2I4Q", b"PK\6\6", 44, *versions, 0, 0, *totals, size)
+        + struct.pack("<4sIQI", b"PK\6\7", 0, size + len(directory), 1)
+        + struct.pack("<4s4H2IH", b"PK\5\6", 0, 0, *totals, min(size, _SEE_ZIP64), 0)
+    )
 
 
 def crc32(data: memoryview, crc: int) -> int:
