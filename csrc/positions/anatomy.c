@@ -179,7 +179,7 @@ static void stand(const hr_sticks *figure, const hr_anatomy *anatomy, const hr_v
     for (int role = 0; role < HR_BODY_ROLES; role++) {
         int part = role < HR_TRUNK_ROLES ? HR_ABSENT : part_of(role);
         if (hr_has_joint(figure, role)) {
-            double turn = part == HR_FOOT ? pitch : part == HR_TOE ? -pitch : 0;
+            double turn = part == HR_FOOT ? pitch : 0;
             hr_pose local = {offset[role], hr_about(HR_AXIS_X, turn)};
             stance[figure->joint[role].bone] = local;
             world[role] =

@@ -3,12 +3,13 @@
  * each joint's rule, from the hips outward. */
 #include "positions/fit.h"
 
+#include "math/lanes_trig.h"
 #include "positions/lanes_sticks.h"
 
 /* A bend is measured in about radians. Below the first, it is anatomy or noise. */
 static const float IDLE_BEND = 0.12f, UNIT_WEIGHT_BEND = 0.2f, CLEAREST_BEND = 3.0f;
 static const float OVERSTRETCH = 0.35f; /* how far a joint may bend the wrong way */
-static const float RELAXED_WEIGHT = 0.03f, FOOT_WEIGHT = 3.0f;
+static const float RELAXED_WEIGHT = 0.01f, FOOT_WEIGHT = 3.0f;
 /* Fitted SMPL motion keeps its rest's skew, and retargeted motion has none. */
 static const float SKEW_SHARE = 0.6f;
 static const float NEAR_REST_W = 0.71f; /* two such quaternions have a positive dot product */
@@ -26,8 +27,9 @@ typedef struct {
     hr_vecs along, hinge, quarter;
 } limb_axes;
 
+/* A sum of unit vectors across the limb, each times its weight. */
 typedef struct {
-    hr_lanes cos, sin, weight;
+    hr_lanes cos, sin;
 } evidence;
 
 HR_INLINE hr_vecs span_direction(const block *b, hr_span span) {
@@ -107,7 +109,6 @@ HR_INLINE limb_axes axes_of(const block *b, const hr_stick_rules *rules,
 HR_INLINE void add_evidence(evidence *sum, const limb_axes *axes, hr_vecs hinge, hr_lanes weight) {
     sum->cos += weight * hr_vecs_dot(hinge, axes->hinge);
     sum->sin += weight * hr_vecs_dot(hinge, axes->quarter);
-    sum->weight += weight;
 }
 
 /* Of a right triangle; 0 if there is none. */
@@ -144,7 +145,7 @@ static void add_foot(evidence *sum, const limb_axes *axes, const hr_hinged_limb 
 
 static evidence measure_roll(const block *b, const hr_stick_rules *rules, int number) {
     const hr_hinged_limb *limb = &rules->limb[number];
-    evidence sum = {hr_splat(RELAXED_WEIGHT), hr_splat(0), hr_splat(RELAXED_WEIGHT)};
+    evidence sum = {hr_splat(RELAXED_WEIGHT), hr_splat(0)};
     if (limb->end != HR_ABSENT) {
         limb_axes axes = axes_of(b, rules, limb);
         hr_vecs lower = direction(b, limb->lower, limb->end);
@@ -157,23 +158,24 @@ static evidence measure_roll(const block *b, const hr_stick_rules *rules, int nu
 }
 
 static void measure_rolls(const block *b, const hr_stick_rules *rules, hr_rolls *rolls) {
-    evidence e[HR_HINGED_LIMBS];
+    hr_lanes a[HR_HINGED_LIMBS], w[HR_HINGED_LIMBS];
     for (int limb = 0; limb < HR_HINGED_LIMBS; limb++) {
-        e[limb] = measure_roll(b, rules, limb);
+        evidence sum = measure_roll(b, rules, limb);
+        a[limb] = hr_atan2(sum.sin, sum.cos);
+        w[limb] = hr_max(hr_sqrt(sum.cos * sum.cos + sum.sin * sum.sin), hr_splat(TINY));
     }
-    hr_store_four(rolls->cos, ROLL_STRIDE, (hr_quats){e[0].cos, e[1].cos, e[2].cos, e[3].cos});
-    hr_store_four(rolls->sin, ROLL_STRIDE, (hr_quats){e[0].sin, e[1].sin, e[2].sin, e[3].sin});
-    hr_store_four(rolls->weight, ROLL_STRIDE,
-                  (hr_quats){e[0].weight, e[1].weight, e[2].weight, e[3].weight});
+    hr_store_four(rolls->radians, ROLL_STRIDE, (hr_quats){a[0], a[1], a[2], a[3]});
+    hr_store_four(rolls->weight, ROLL_STRIDE, (hr_quats){w[0], w[1], w[2], w[3]});
 }
 
 static void find_hinges(const block *b, const hr_stick_rules *rules, const hr_rolls *rolls,
                         hr_vecs *hinges) {
-    hr_quats c = hr_load_four(rolls->cos, ROLL_STRIDE), s = hr_load_four(rolls->sin, ROLL_STRIDE);
-    hr_lanes cos[] = {c.x, c.y, c.z, c.w}, sin[] = {s.x, s.y, s.z, s.w};
+    hr_quats four = hr_load_four(rolls->radians, ROLL_STRIDE);
+    hr_lanes radians[] = {four.x, four.y, four.z, four.w};
     for (int limb = 0; limb < HR_HINGED_LIMBS; limb++) {
         limb_axes axes = axes_of(b, rules, &rules->limb[limb]);
-        hinges[limb] = hr_vecs_unit(mix(axes.hinge, cos[limb], axes.quarter, sin[limb]));
+        hr_sin_cos roll = hr_sincos(radians[limb]);
+        hinges[limb] = mix(axes.hinge, roll.cos, axes.quarter, roll.sin);
     }
 }
 

@@ -5,21 +5,25 @@
 
 static const double SMOOTHING_S = 0.06; /* at a weight of 1; it shrinks with the weight's root */
 static const double STIFFEST = 1e6;
+static const float TURN = (float)(2 * HR_PI);
+
+/* The same angle, within half a turn of `near`. */
+static float unwrapped(float radians, float near) {
+    float turns = (near - radians) * (1 / TURN);
+    return radians + TURN * (float)(int32_t)(turns + copysignf(0.5f, turns));
+}
 
 void hr_smooth_rolls(hr_rolls *rolls, ptrdiff_t frames, double fps) {
     float stiffness = (float)fmin(SMOOTHING_S * fps * SMOOTHING_S * fps, STIFFEST);
-    hr_rolls carried = {0};
+    hr_rolls carried = {0}; /* what the earlier frames say of this one */
     for (ptrdiff_t frame = 0; frame < frames; frame++) {
         hr_rolls here = rolls[frame];
-        float link = frame + 1 < frames ? stiffness : 0;
         for (int limb = 0; limb < HR_HINGED_LIMBS; limb++) {
-            float weight = here.weight[limb] + carried.weight[limb];
-            float scale = 1 / (weight + link);
-            here.cos[limb] = (here.cos[limb] + carried.cos[limb]) * scale;
-            here.sin[limb] = (here.sin[limb] + carried.sin[limb]) * scale;
-            here.weight[limb] = link * scale;
-            carried.cos[limb] = link * here.cos[limb];
-            carried.sin[limb] = link * here.sin[limb];
+            float weight = here.weight[limb] + carried.weight[limb], before = carried.radians[limb];
+            float change = unwrapped(here.radians[limb], before) - before;
+            here.radians[limb] = before + change * (here.weight[limb] / weight);
+            here.weight[limb] = stiffness / (weight + stiffness); /* the next frame's say */
+            carried.radians[limb] = here.radians[limb];
             carried.weight[limb] = weight * here.weight[limb];
         }
         rolls[frame] = here;
@@ -27,8 +31,8 @@ void hr_smooth_rolls(hr_rolls *rolls, ptrdiff_t frames, double fps) {
     for (ptrdiff_t frame = frames - 2; frame >= 0; frame--) {
         hr_rolls *here = &rolls[frame];
         for (int limb = 0; limb < HR_HINGED_LIMBS; limb++) {
-            here->cos[limb] += here->weight[limb] * here[1].cos[limb];
-            here->sin[limb] += here->weight[limb] * here[1].sin[limb];
+            here->radians[limb] +=
+                here->weight[limb] * (here[1].radians[limb] - here->radians[limb]);
         }
     }
 }

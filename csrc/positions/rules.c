@@ -153,10 +153,10 @@ static int if_present(const chooser *c, int role) {
     return hr_has_joint(c->figure, role) ? role : HR_ABSENT;
 }
 
-static void measure_toe(const chooser *c, hr_hinged_limb *limb) {
+static void measure_toe(const chooser *c, hr_vec knee_hinge, hr_hinged_limb *limb) {
     hr_vec shin = hr_unit(hr_sub(c->rest[limb->end], c->rest[limb->lower]));
     hr_vec foot = hr_unit(hr_reject(hr_sub(c->rest[limb->toe], c->rest[limb->end]), shin));
-    hr_vec hinge = hr_unit(hr_reject(HR_AXIS_X, shin));
+    hr_vec hinge = hr_unit(hr_reject(knee_hinge, shin));
     limb->toe_ahead = (float)hr_dot(foot, hr_cross(shin, hinge));
     limb->toe_aside = (float)hr_dot(foot, hinge);
 }
@@ -166,7 +166,9 @@ static void choose_limb(chooser *c, int side, bool is_leg) {
         upper = hr_limb_role(side, is_leg ? HR_UPPER_LEG : HR_UPPER_ARM);
     double mirror = side == HR_LEFT ? 1 : -1;
     /* In a T-pose, knees fold back and elbows fold forward. */
-    hr_vec hinge = is_leg ? HR_AXIS_X : hr_scale(HR_AXIS_Y, -mirror);
+    hr_vec hinge = is_leg ? HR_AXIS_X : hr_scale(HR_AXIS_Y, -mirror),
+           aim = c->rules->rule[upper].rest_aim;
+    hinge = hr_unit(hr_reject(hinge, aim));
     for (int role = upper; role <= upper + 1; role++) {
         if (c->rules->rule[role].kind == HR_SWINGS) {
             set_rule(c, role, HR_HINGES, c->rules->rule[role].aim, hinge)->limb = number;
@@ -177,16 +179,14 @@ static void choose_limb(chooser *c, int side, bool is_leg) {
     limb->lower = if_present(c, upper + 1);
     limb->end = limb->lower == HR_ABSENT ? HR_ABSENT : if_present(c, upper + 2);
     limb->toe = is_leg && limb->end != HR_ABSENT ? if_present(c, upper + 3) : HR_ABSENT;
-    hr_vec centre = is_leg ? LEG_CENTRE : ARM_CENTRE, aim = c->rules->rule[upper].rest_aim;
+    hr_vec centre = is_leg ? LEG_CENTRE : ARM_CENTRE;
     limb->centre = hr_unit((hr_vec){centre.x * mirror, centre.y, centre.z});
-    limb->centre_hinge =
-        hr_rotate(hr_swing(aim, limb->centre, hinge), hr_unit(hr_reject(hinge, aim)));
+    limb->centre_hinge = hr_rotate(hr_swing(aim, limb->centre, hinge), hinge);
     if (limb->lower != HR_ABSENT) {
-        limb->skew =
-            (float)hr_dot(c->rules->rule[limb->lower].rest_aim, hr_unit(hr_reject(hinge, aim)));
+        limb->skew = (float)hr_dot(c->rules->rule[limb->lower].rest_aim, hinge);
     }
     if (limb->toe != HR_ABSENT) {
-        measure_toe(c, limb);
+        measure_toe(c, hinge, limb);
     }
 }
 

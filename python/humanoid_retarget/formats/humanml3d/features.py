@@ -13,9 +13,11 @@ from ..smpl.models import BODY_JOINTS, SMPL
 FPS = 20.0
 WIDTH = 263
 CONTACTS = slice(259, WIDTH)
+ENDING_KEY = "humanml3d_ending"  # in clip.info
+SAME_PLACE_M = 1e-4
 PARENTS = SMPL.parents[1:BODY_JOINTS]  # of joints 1 to 21
 
-_LOCAL_POSITIONS = slice(4, 67)
+_LOCAL_POSITIONS, _STEPS = slice(4, 67), slice(193, 259)
 _HIPS, _SHOULDERS, _COLLARS = (1, 2), (16, 17), (13, 14)  # left, right
 _RIGHT_THIGH_AND_SHIN = [4, 7]  # among the bones, which end at joints 1 to 21
 _FEET = [7, 10, 8, 11]
@@ -73,13 +75,25 @@ def encode(positions: Float64s) -> Float64s:
 
 def decode(features: Float64s) -> Float64s:
     """Positions come from the root's columns and the local positions; the rest is redundant."""
-    yaw = 2 * (np.cumsum(features[:, 0]) - features[:, 0])
+    yaw = _summed_yaw(features)
     steps = np.zeros((len(features), 1, 3))
     steps[1:, 0, ::2] = features[:-1, 1:3]
     local = np.zeros((len(features), BODY_JOINTS, 3))
     local[:, 0, 1] = features[:, 3]
     local[:, 1:] = features[:, _LOCAL_POSITIONS].reshape(-1, BODY_JOINTS - 1, 3)
     return _turned(local, -yaw) + np.cumsum(_turned(steps, -yaw), axis=0)
+
+
+def ending(features: Float64s, positions: Float64s) -> Float64s | None:
+    """The last decoded frame and the one that its steps lead to, unless the steps are inexact."""
+    steps = features[-2:, _STEPS].reshape(-1, BODY_JOINTS, 3)
+    reached = positions[-2:] + _turned(steps, -_summed_yaw(features)[-2:])
+    is_exact = np.abs(reached[0] - positions[-1]).max() < SAME_PLACE_M
+    return np.stack([positions[-1], reached[-1]]) if is_exact else None
+
+
+def _summed_yaw(features: Float64s) -> Float64s:
+    return 2 * (np.cumsum(features[:, 0]) - features[:, 0])
 
 
 def _leftward(positions: Float64s, pair: tuple[int, int]) -> Float64s:

@@ -14,7 +14,7 @@ from ..contents import Contents, Motion, Take
 from ..numpy_files import PickledArrayError, read_npy
 from ..options import Limits, LoadOptions, check_limit, limits_of
 from ..smpl.shape import finite_numbers
-from .features import CONTACTS, FPS, WIDTH, bones_of, decode
+from .features import CONTACTS, ENDING_KEY, FPS, WIDTH, bones_of, decode, ending
 from .statistics import statistics_of
 
 _BYTES_PER_FRAME = 4096  # the float64 features, their positions and the poses
@@ -26,12 +26,14 @@ _NEAR_FLOOR = 0.25  # thigh lengths
 
 def read(path: Path, options: LoadOptions) -> Contents:
     limits = limits_of(options)
-    array, contacts = read_frames(path, limits), None
+    array, contacts, info = read_frames(path, limits), None, {}
     statistics = statistics_of(options, limits)
     if array.ndim == 2:
         mean, std = statistics or (0.0, 1.0)
         features = array.astype(np.float64) * std + mean
         positions, contacts = decode(features), features[:, CONTACTS] > 0.5
+        if (last_two := ending(features, positions)) is not None:
+            info[ENDING_KEY] = last_two.tolist()
     elif statistics:
         raise FormatError(
             f"{path}: holds positions, which are never normalised. Drop mean= and std=."
@@ -51,7 +53,7 @@ def read(path: Path, options: LoadOptions) -> Contents:
         _check_proportions(positions, path, was_normalized=statistics is not None)
     elif options.get("up") is None:
         _check_up(positions.astype(np.float64), path)
-    take = Take(None, lambda: Motion(clip.poses, clip.fps, contacts))
+    take = Take(None, lambda: Motion(clip.poses, clip.fps, contacts, info))
     return Contents(clip.rig._skeleton, [take], description=clip.rig._description)
 
 

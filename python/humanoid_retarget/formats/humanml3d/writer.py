@@ -17,7 +17,17 @@ from ..options import Limits, PathLike, SaveOptions
 from ..smpl.models import BODY_JOINTS, SMPL
 from ..smpl.shape import Shape, finite_numbers, model_joints
 from ..smpl.writing import joint_bones, on_model, turn_upright
-from .features import FPS, WIDTH, bones_of, decode, encode, normalized, with_lengths
+from .features import (
+    ENDING_KEY,
+    FPS,
+    SAME_PLACE_M,
+    WIDTH,
+    bones_of,
+    decode,
+    encode,
+    normalized,
+    with_lengths,
+)
 from .statistics import statistics_of
 
 
@@ -26,9 +36,11 @@ def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
     body_model = options.get("body_model")
     joints = None if body_model is None else _skeleton_joints(body_model)
     positions = _positions(on_model(clips[0], path, SMPL, None)[0], path)
+    rows = len(positions) - 1
+    positions = _with_ending(positions, clips[0])
     if joints is not None:
         positions = with_lengths(positions, np.linalg.norm(bones_of(joints), axis=-1))
-    features = (encode(normalized(positions)) - mean) / std
+    features = (encode(normalized(positions))[:rows] - mean) / std
     with replacing(path) as file:
         np.save(file, features.astype(np.float32))
 
@@ -45,6 +57,17 @@ def _positions(clip: Clip, path: Path) -> Float64s:
     world = clip.rig.world(clip.poses.astype(np.float64))
     positions = world[:, joint_bones(clip.rig, BODY_JOINTS, SMPL), :3] * clip.rig.meters_per_unit
     return quaternions.rotate(turn_upright(clip.rig, "+y"), positions)
+
+
+def _with_ending(positions: Float64s, clip: Clip) -> Float64s:
+    """A decoded clip lacks its file's last frame, which had a say in the heading and the floor."""
+    ending = np.array(clip.info.get(ENDING_KEY, ()), np.float64)
+    if (
+        ending.shape != (2, BODY_JOINTS, 3)
+        or np.abs(ending[0] - positions[-1]).max() > SAME_PLACE_M
+    ):
+        return positions
+    return np.concatenate([positions, ending[1:]])
 
 
 def _skeleton_joints(body_model: PathLike | ArrayLike) -> Float64s:

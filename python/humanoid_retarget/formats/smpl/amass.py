@@ -13,6 +13,7 @@ from ..numpy_files import Archive
 from ..options import LoadOptions, SaveOptions, limits_of
 from .models import BODY_JOINTS, BY_JOINT_COUNT, MODELS, SMPL, SMPLH, SMPLX, Model
 from .reading import ParameterFile, Part
+from .shape import Shape, model_joints
 from .writing import parameters_of
 
 if TYPE_CHECKING:
@@ -65,8 +66,13 @@ def _no_motion(file: ParameterFile) -> FormatError:
 
 
 def _named_model(file: ParameterFile) -> Model | None:
+    """For a file whose widths leave the model open."""
     name = file.word("surface_model_type", "model_type") or ""
-    return MODELS.get(name.replace("-", "").replace("+", "").partition("_")[0])
+    named = MODELS.get(name.replace("-", "").replace("+", "").partition("_")[0])
+    if named or (body_model := file.options.get("body_model")) is None:
+        return named
+    joints = model_joints(body_model, Shape(), limits_of(file.options))
+    return SMPLX if len(joints) == len(SMPLX.names) else None
 
 
 def _whole_pose(file: ParameterFile, whole: Part) -> tuple[Model, list[tuple[int, Part]]]:

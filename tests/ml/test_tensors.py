@@ -1,0 +1,136 @@
+import multiprocessing
+import runpy
+import subprocess
+import sys
+import tracemalloc
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+
+import humanoid_retarget as hr
+from support.corpus import ROOT, need_module
+from support.ml import walk
+
+EXAMPLE = ROOT / "examples" / "dataloader.py"
+
+
+@pytest.fixture
+def torch():
+    need_module("torch")
+    import torch
+
+    return torch
+
+
+@pytest.fixture(scope="module")
+def retargeter():
+    return hr.Retargeter("smpl", "standard")
+
+
+@pytest.fixture
+def poses():
+    return np.resize(walk().poses, (4000, 24, 7))
+
+
+def peak_bytes(function):
+    function()
+    tracemalloc.start()
+    try:
+        function()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    "view",
+    [
+        lambda tensor: tensor,
+        lambda tensor: tensor.double(),
+        lambda tensor: tensor[::2],
+        lambda tensor: tensor.reshape(40, 100, 24, 7).transpose(0, 1),
+        lambda tensor: tensor.permute(2, 1, 0).contiguous().permute(2, 1, 0),
+        lambda tensor: tensor[:1].expand(4000, 24, 7),
+    ],
+)
+def test_tensors_are_read_and_filled_in_place(torch, retargeter, poses, view):
+    tensor = view(torch.from_numpy(poses))
+    expected = retargeter.solve(tensor.numpy())
+    out = torch.empty(expected.shape)
+    assert retargeter.solve(tensor, out=out) is out
+    np.testing.assert_array_equal(out.numpy(), expected)
+    assert peak_bytes(lambda: retargeter.solve(tensor, out=out)) < poses.nbytes / 20
+
+
+def test_tensors_serve_wherever_arrays_do(torch, poses):
+    clip, tensor = walk(), torch.from_numpy(poses)
+    assert np.shares_memory(hr.Clip(clip.rig, tensor, 30).poses, poses)
+    sixes = hr.as_rotations(tensor, "6d_rows")
+    np.testing.assert_array_equal(sixes, hr.as_rotations(poses, "6d_rows"))
+    assert hr.from_rotations(torch.from_numpy(sixes).half(), "6d_rows").dtype == np.float32
+    joints = clip.world()[..., :3]
+    fits = [hr.from_positions(x, layout="smpl", fps=30) for x in (joints, torch.from_numpy(joints))]
+    np.testing.assert_array_equal(fits[0].poses, fits[1].poses)
+
+
+def test_gradient_tracking_names_detach(torch, retargeter, poses):
+    with pytest.raises(hr.PoseError, match=r"detach\(\)"):
+        retargeter.solve(torch.from_numpy(poses).requires_grad_())
+    out = torch.empty(4000, len(retargeter.target.names), 7, requires_grad=True)
+    with pytest.raises(hr.PoseError, match=r"out.*detach\(\)"):
+        retargeter.solve(poses, out=out)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16", "int64"])
+def test_other_dtypes_name_float32(torch, retargeter, poses, dtype):
+    with pytest.raises(hr.PoseError, match="float32"):
+        retargeter.solve(torch.from_numpy(poses).to(getattr(torch, dtype)))
+
+
+class CudaTensor:
+    def __dlpack_device__(self):
+        return 2, 0
+
+    def __dlpack__(self, **_):
+        raise AssertionError("device memory must not be touched")
+
+
+def test_a_gpu_tensor_names_cpu(retargeter, poses):
+    for call in (
+        lambda: retargeter.solve(CudaTensor()),
+        lambda: retargeter.solve(poses, out=CudaTensor()),
+        lambda: hr.from_positions(CudaTensor(), layout="smpl", fps=20),
+        lambda: hr.from_rotations(CudaTensor(), "wxyz"),
+    ):
+        with pytest.raises(hr.PoseError, match=r"GPU.*\.cpu\(\)"):
+            call()
+
+
+@pytest.mark.skipif(not find_spec("jax"), reason="JAX is optional")
+def test_jax_arrays_are_read_in_place_and_never_written():
+    # In its own process, because JAX's threads make every later fork unsafe.
+    script = """
+import jax.numpy as jnp, numpy as np, pytest, humanoid_retarget as hr
+clip = hr.load("standard")
+retargeter, array = hr.Retargeter(clip.rig, "smpl"), jnp.asarray(clip.poses)
+assert np.array_equal(retargeter.solve(array), retargeter.solve(clip.poses))
+assert hr.Clip(clip.rig, array, 30).poses.ctypes.data == array.unsafe_buffer_pointer()
+with pytest.raises(hr.PoseError):
+    retargeter.solve(array, out=jnp.zeros((len(clip), 24, 7)))
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    "method", sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()})
+)
+def test_the_dataloader_example(torch, method, tmp_path):
+    walk("smplx").save(tmp_path / "walk.npz", format="amass")
+    sources, saved = ["standard", str(tmp_path / "walk.npz")], tmp_path / "seen.pt"
+    command = [sys.executable, EXAMPLE, *sources, "--start-method", method, "--save", saved]
+    subprocess.run(command, check=True, timeout=300)
+    windows = runpy.run_path(str(EXAMPLE))["Windows"](sources, "smpl")
+    seen = torch.load(saved)
+    assert len(seen) == len(windows) > 4
+    assert torch.equal(seen, torch.stack([windows[index] for index in range(len(windows))]))
