@@ -14,16 +14,13 @@ def find_skeleton(motion: Path, header: str) -> Path:
     stems = [motion.stem, *(motion.stem[:cut] for cut in reversed(cuts))]
     named = re.findall(r"(?im)^(?:#!OML:ASF|:ASF-FILE)[ \t]+(\S.*)", header)
     stems += [PureWindowsPath(name.strip()).stem for name in named]
-    # Listing a dataset's folder for each of its files would take quadratic time.
-    for stem in stems:
-        if os.path.isfile(exact := motion.parent / f"{stem}.asf"):
-            return exact
-    beside = {path.stem.lower(): path for path in sorted(motion.parent.glob("*.[aA][sS][fF]"))}
+    names = sorted(name for name in os.listdir(motion.parent) if name[-4:].lower() == ".asf")
+    beside = {name[:-4].lower(): name for name in names}
     for stem in stems:
         if stem.lower() in beside:
-            return beside[stem.lower()]
+            return motion.parent / beside[stem.lower()]
     if len(beside) == 1:
-        (only,) = beside.values()
+        only = motion.parent / names[0]
         # Where both names are numbered, the numbers tell of different subjects.
         if not all(re.search(r"\d", path.stem) for path in (only, motion)):
             warn(
