@@ -117,7 +117,11 @@ class Sketch:
         for side in ("left", "right"):
             first = self.roles[f"{side}_{start.get(part, 'lower_leg')}"]
             last = self.roles[f"{side}_{part}"]
-            positions[self.below(last)] += (positions[last] - positions[first]) * (factor - 1)
+            change = (positions[last] - positions[first]) * (factor - 1)
+            beyond = self.below(last)
+            inner = [bone for bone in self.below(first) if bone not in beyond]
+            positions[inner] += (positions[inner] - positions[first]) * (factor - 1)
+            positions[beyond] += change
         return replace(self, positions=positions)
 
     def with_chain(self, name, role, offsets):

@@ -12,7 +12,7 @@ from ..skeleton import Skeleton
 from .checks import REMEDY, crossings, missing_for_solver, order_faults
 from .description import Evidence, RoleMap, Traits
 from .families import Hints, Match, match_family
-from .proposals import Proposal, best_proposal
+from .proposals import Proposal, best_proposal, second_opinion
 from .role_map import amended
 from .tree import Bones, Tree
 
@@ -36,6 +36,7 @@ class _Study:
 
     def __init__(self, skeleton: Skeleton) -> None:
         self.skeleton = skeleton
+        self.settled_by_motion: Proposal | None = None
 
     def __hash__(self) -> int:
         return hash(self.skeleton.shape)
@@ -123,8 +124,14 @@ def _stated(study: _Study, evidence: Evidence) -> tuple[Assignment, list[str]] |
 
 def _detected(study: _Study, evidence: Evidence) -> tuple[Assignment, list[str]]:
     proposal = study.proposal
-    if not proposal.is_settled:
-        proposal = _with_other_poses(study, evidence) or proposal
+    if not proposal.is_sure and evidence.motion is not None and study.settled_by_motion:
+        proposal = study.settled_by_motion
+    elif not proposal.is_sure:
+        poses = _other_poses(study.skeleton, evidence)
+        forward = evidence.given.forward
+        proposal = second_opinion(proposal, study.tree, poses, study.match, forward)
+        if proposal.is_sure and evidence.motion is not None and not forward:
+            study.settled_by_motion = proposal  # for the other clips of a dataset
     names = study.skeleton.names
     roles = {role: names[proposal.bones[role]] for role in ROLES if role in proposal.bones}
     opening = "No humanoid was found" if proposal.method == "none" else "The roles were detected"
@@ -132,23 +139,14 @@ def _detected(study: _Study, evidence: Evidence) -> tuple[Assignment, list[str]]
     return Assignment(roles, proposal.method, reasons), list(proposal.doubts)
 
 
-def _with_other_poses(study: _Study, evidence: Evidence) -> Proposal | None:
-    """The rest may be no body, while a reference, the bind pose or the motion shows one."""
+def _other_poses(skeleton: Skeleton, evidence: Evidence) -> list[Tree]:
     known = (evidence.given.reference, evidence.stated.reference, evidence.bind_pose)
     poses = [pose for pose in known if pose is not None]
     if evidence.motion is not None and len(evidence.motion):
         frames = np.unique(np.linspace(0, len(evidence.motion) - 1, _SAMPLED_FRAMES).astype(int))
         poses += list(np.asarray(evidence.motion[frames], np.float64))
-    usable = [p for p in poses if np.isfinite(p).all() and p[:, 3:].any(axis=1).all()]
-    trees = [Tree(study.skeleton, pose) for pose in usable]
-    forward = evidence.given.forward
-    options = [study.proposal]
-    if trees or forward:
-        options.append(best_proposal([study.tree, *trees], study.match, forward))
-    if trees and not options[-1].is_settled:
-        options.append(best_proposal(trees, study.match, forward))
-    found = [option for option in options[1:] if option.method != "none"]
-    return min(found, key=lambda option: len(option.doubts), default=options[-1])
+    usable = [pose for pose in poses if np.isfinite(pose).all() and pose[:, 3:].any(axis=1).all()]
+    return [Tree(skeleton, pose) for pose in usable]
 
 
 def _bones(study: _Study, roles: Mapping[str, str]) -> Bones:

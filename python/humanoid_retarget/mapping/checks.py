@@ -9,7 +9,6 @@ from ..roles import ARMS, FINGERS, LEGS, SIDES, TRUNK, opposite
 from .posture import is_folded, is_upright, trunk_vector
 from .tree import Bones, Tree, both
 from .vectors import cosine
-from .words import words_of
 
 if TYPE_CHECKING:
     from ..rig import Rig
@@ -90,7 +89,6 @@ def crossings(tree: Tree, bones: Bones) -> Iterator[str]:
         arms
         and legs
         and is_upright(tree, bones)
-        and not _is_straight_line(tree, bones)
         and cosine(tree.span(*arms), tree.span(*legs)) < _CROSSED_COSINE
     ):
         yield "the left arm is on the side of the right leg"
@@ -108,13 +106,6 @@ def doubts_about(tree: Tree, bones: Bones) -> Iterator[str]:
         yield from _odd_lengths(tree, bones)
         if is_beast(tree, bones):
             yield "it has the build of an animal"
-
-
-def _is_straight_line(tree: Tree, bones: Bones) -> bool:
-    """Whether an arm points along the trunk and away from the legs, as in no real pose of rest."""
-    trunk = trunk_vector(tree, bones)
-    pairs = zip(both(bones, "upper_arm"), both(bones, "lower_arm"), strict=False)
-    return any(cosine(tree.span(*pair), trunk) > 0.95 for pair in pairs)
 
 
 def _segments(tree: Tree, bones: Bones, side: str, limb: str) -> list[float]:
@@ -150,11 +141,11 @@ def _odd_lengths(tree: Tree, bones: Bones) -> Iterator[str]:
 
 def is_beast(tree: Tree, bones: Bones) -> bool:
     """Wings or paws for arms; or a tail, on a body that is not upright or has a dog's build."""
-    if words_of(tree.names[bones["left_lower_arm"]]).say("animal"):
+    if tree.words[bones["left_lower_arm"]].say("animal"):
         return True
-    if is_upright(tree, bones) and not _is_straight_line(tree, bones):
+    if is_upright(tree, bones):
         return False
-    if not any(words_of(name).say("tail") for name in tree.names):
+    if not any(words.say("tail") for words in tree.words):
         return False
     arm, leg = (_limb_length(tree, bones, limb) for limb in _LIMBS)
     trunk = math.hypot(*trunk_vector(tree, bones))

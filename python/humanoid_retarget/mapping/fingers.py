@@ -6,7 +6,6 @@ from itertools import combinations
 from ..roles import DIGITS, FINGERS
 from .tree import Bones, Tree
 from .vectors import dot
-from .words import words_of
 
 _PHALANGES = 3
 # A first bone lies in the palm if it is this many times longer than its distance from the wrist.
@@ -21,7 +20,7 @@ Chain = list[int]
 def map_fingers(tree: Tree, hand: int, side: str) -> Bones:
     """`hand` carries the fingers. It is the forearm on a rig with no hand joint."""
     chains = finger_chains(tree, hand)
-    digits = _named_digits(tree, hand) or _placed_digits(tree, hand, chains)
+    digits = _named_digits(tree, hand, chains) or _placed_digits(tree, hand, chains)
     bones: Bones = {}
     for digit, chain in digits.items():
         starts_in_palm = _starts_in_palm(tree, hand, digit, chain)
@@ -47,7 +46,7 @@ def finger_chains(tree: Tree, hand: int) -> list[Chain]:
 
 
 def _is_joint(tree: Tree, bone: int) -> bool:
-    return not words_of(tree.names[bone]).say("end", "other")
+    return not tree.words[bone].say("end", "other")
 
 
 def _joints_under(tree: Tree, bone: int) -> list[int]:
@@ -58,48 +57,51 @@ def _long_children(tree: Tree, bone: int) -> list[int]:
     return [child for child in _joints_under(tree, bone) if tree.height[child] > 1]
 
 
-def _named_digits(tree: Tree, hand: int) -> dict[str, Chain]:
+def _named_digits(tree: Tree, hand: int, chains: Sequence[Chain]) -> dict[str, Chain]:
     """For each digit, the longest line of bones that bear its name."""
     lines: dict[int, dict[str, Chain]] = {hand: {}}
     digits: dict[str, Chain] = {}
 
     def rank(chain: Chain) -> float:
-        return sum(0.1 if words_of(tree.names[bone]).say("helper") else 1.0 for bone in chain)
+        return sum(0.1 if tree.words[bone].say("helper") else 1.0 for bone in chain)
 
     for bone in tree.subtree(hand)[1:]:
         lines[bone] = above = lines[tree.parent[bone]]
-        if (digit := words_of(tree.names[bone]).digit) and _is_joint(tree, bone):
+        if (digit := tree.words[bone].digit) and _is_joint(tree, bone):
             chain = [*above.get(digit, ()), bone][: 2 * len(FINGERS["left", digit])]
             lines[bone] = above | {digit: chain}
             if rank(chain) > rank(digits.get(digit, [])):
                 digits[digit] = chain
-    if list(digits) == ["thumb"] and len(finger_chains(tree, hand)) > 1:
+    if list(digits) == ["thumb"] and len(chains) > 1:
         return {}  # the other fingers are numbered
+    plain = [c for c in chains if tree.words[c[-1]].say("finger") and not tree.words[c[-1]].digit]
+    if "index" in digits and len(plain) == 1:
+        digits.setdefault("middle", plain[0])  # it stands for the remaining fingers
     return {digit: _trimmed(tree, hand, chain) for digit, chain in digits.items()}
 
 
 def _trimmed(tree: Tree, hand: int, chain: Chain) -> Chain:
     """Without helpers and bones shared with another digit, and with a palm bone of its own."""
-    chain = [bone for bone in chain if not words_of(tree.names[bone]).say("helper")] or chain
-    digit = words_of(tree.names[chain[0]]).digit
-    carried = {words_of(tree.names[bone]).digit for bone in tree.subtree(chain[0])}
+    chain = [bone for bone in chain if not tree.words[bone].say("helper")] or chain
+    digit = tree.words[chain[0]].digit
+    carried = {tree.words[bone].digit for bone in tree.subtree(chain[0])}
     if len(chain) > 1 and carried - {digit, None}:
         return chain[1:]
     palm = tree.parent[chain[0]]
     is_own = palm != hand and len(_joints_under(tree, palm)) == 1
-    return [palm, *chain] if is_own and words_of(tree.names[palm]).say("metacarpal") else chain
+    return [palm, *chain] if is_own and tree.words[palm].say("metacarpal") else chain
 
 
 def _placed_digits(tree: Tree, hand: int, chains: Sequence[Chain]) -> dict[str, Chain]:
     """The thumb is nearest to the wrist, and the others follow along the knuckles."""
     chains = sorted(chains, key=lambda chain: -min(len(chain), _PHALANGES))[: len(DIGITS)]
     if len(chains) < 2:
-        named = [c for c in chains if words_of(tree.names[c[0]]).say("finger")]
+        named = [c for c in chains if tree.words[c[0]].say("finger")]
         return {"index": named[0]} if named else {}
     shared = min(_PHALANGES, *map(len, chains))
 
     def remoteness(chain: Chain) -> float:
-        if words_of(tree.names[chain[-1]]).digit == "thumb":
+        if tree.words[chain[-1]].digit == "thumb":
             return 0.0
         fewer = all(len(chain) < len(other) for other in chains if other is not chain)
         distance = sum(tree.distance(hand, bone) for bone in chain[:shared])
@@ -121,7 +123,7 @@ def _placed_digits(tree: Tree, hand: int, chains: Sequence[Chain]) -> dict[str, 
 
 def _starts_in_palm(tree: Tree, hand: int, digit: str, chain: Chain) -> bool:
     """A thumb's three joints are its phalanges, and any digit's fourth may be a mere tip."""
-    is_named = words_of(tree.names[chain[0]]).say("metacarpal")
+    is_named = tree.words[chain[0]].say("metacarpal")
     if digit == "thumb":
         return is_named and len(chain) > _PHALANGES
     if is_named or len(chain) < _PHALANGES:

@@ -6,7 +6,6 @@ from itertools import combinations
 from .posture import is_upright
 from .tree import Bones, Tree, both
 from .vectors import Vector, dot, minus, rejection, unit
-from .words import words_of
 
 _MOST_BONES = 7  # from the chest to the head
 _MOST_CHILDREN, _MOST_CANDIDATES = 24, 200
@@ -18,6 +17,7 @@ _MIRROR_TOLERANCE = 0.03
 _CROWN_RATIO = 1.15  # a last bone this much longer than the one before spans the skull
 # Scores.
 _HAS_NECK, _HAS_FACE, _HAS_TWIN, _NECK_GOES_ON = 0.8, 1.2, -2.0, -1.0
+_IS_NAMED, _PER_LEAN = 4.0, -10.0
 _PER_EXTRA_BONE, _IS_CROWN, _IS_DOUBLE, _PER_TURN = -0.15, -1.2, -2.5, -4.0
 
 
@@ -42,7 +42,9 @@ def find_head(tree: Tree, bones: Bones) -> int | None:
             height > _LOWEST
             and abs(dot(offset, across)) < _FARTHEST_ASIDE * size + height * size / 2
         ):
+            lean = math.hypot(*rejection(offset, trunk)) / size - _FARTHEST_ASIDE - height / 4
             scores[bone] = _score(tree, bone, depth, height, trunk, has_ends)
+            scores[bone] += _PER_LEAN * max(lean, 0.0)
     return max(scores, key=scores.__getitem__, default=None)
 
 
@@ -58,7 +60,7 @@ def _candidates(tree: Tree, chest: int, limbs: list[int]) -> list[tuple[int, int
     for bone, depth in found:
         if depth < _MOST_BONES and len(found) < _MOST_CANDIDATES:
             found.extend((child, depth + 1) for child in tree.children[bone])
-    return [pair for pair in found if not words_of(tree.names[pair[0]]).say("end", "other")]
+    return [pair for pair in found if not tree.words[pair[0]].say("end", "other")]
 
 
 def _score(
@@ -68,6 +70,7 @@ def _score(
     incoming = tree.distance(parent, bone)
     score = -math.log1p(((height - _USUAL_HEIGHT) / _HEIGHT_SPREAD) ** 2)
     score += _HAS_NECK + _PER_EXTRA_BONE * (depth - 2) if depth > 1 else 0.0
+    score += _IS_NAMED * tree.words[bone].say("head")
     score += _HAS_FACE * _has_face(tree, bone, size)
     score += _IS_DOUBLE * (incoming < _COINCIDENT * size)
     aside = math.hypot(*rejection(tree.span(parent, bone), trunk)) / size

@@ -7,18 +7,17 @@ hierarchy, so that it holds in any pose, even the zero pose of a bone-aligned ri
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 
 from .fingers import finger_chains
 from .tree import Tree
 from .vectors import cosine, rejection
-from .words import words_of
 
 # Bounds on the search, which keep it linear in the size of the skeleton.
-_MOST_SIBLINGS, _MOST_PAIRS, _MOST_MATCHED, _DEEPEST_JOINT = 48, 120, 48, 12
-_PARTNERS, _READINGS_PER_PAIR = 2, 2
+_MOST_SIBLINGS, _MOST_PAIRS, _MOST_MATCHED, _DEEPEST_JOINT = 48, 80, 40, 12
+_PARTNERS, _READINGS_PER_PAIR, _MOST_CHILDREN = 2, 2, 8
 _SHORTEST_BRANCH = 0.15  # of the longest one that has a mirror image
-_MOST_UNLIKE = 0.8
+_COMPARED_STEPS, _REACH_WEIGHT, _SIZE_WEIGHT, _MOST_UNLIKE = 3, 0.15, 0.05, 0.5
 _COINCIDENT = 0.01  # of a limb's length
 _WITH_END = 1.3  # a limb with its hand or foot, in lengths of its two segments
 _SPLIT_SHARES = (0.15, 0.75)  # where along a segment a twist bone may lie
@@ -30,7 +29,8 @@ _COVERAGE = 4.0  # times the logarithm of the share of the branch that the two s
 _IS_SPLIT, _PER_INNER_JOINT, _PER_KINK, _PER_TRAILING_BONE = -0.35, -0.2, -12.0, -0.4
 _HAS_NO_END, _IS_CENTRAL, _NAME_OBJECTS, _NAME_AGREES = -1.2, -3.0, -3.0, 1.0
 _IS_NEAR_AN_END, _DOUBLES_BACK, _SKIPS_HAND = -1.0, -2.5, -2.5
-_HAS_FINGERS, _HAS_TOE, _TOE_TURNS = 1.5, 0.4, 1.0
+_SKIPS_THIGH, _LACKS_CLAVICLE, _IS_WRIST = -1.0, -1.5, 0.2
+_HAS_FINGERS, _LEG_HAS_FINGERS, _HAS_TOE, _TOE_TURNS = 1.5, -1.0, 0.4, 1.0
 _LEG_LEAD_IN, _PER_LEAD_IN = 0.3, -4.0  # legs start within this share of their length from the fork
 _DOUBLED_COSINE = math.cos(math.radians(140))
 _TOE_COSINE = math.cos(math.radians(30))
@@ -39,6 +39,8 @@ _LIMB_WORDS = {
     "arm": ("arm", "upper_arm", "lower_arm", "shoulder", "hand", "wrist"),
     "leg": ("leg", "upper_leg", "lower_leg", "foot", "ankle"),
 }
+
+_END_WORDS = {"arm": ("hand", "wrist"), "leg": ("foot", "ankle")}
 
 Joints = tuple[int, int, int | None]  # the last is None where the limb has no hand or foot joint
 
@@ -73,11 +75,29 @@ def surprise(ratio: float, usual: float, spread: float) -> float:
 
 
 def _unlikeness(tree: Tree, first: int, second: int) -> float:
-    offsets = [tree.distance(tree.parent[bone], bone) for bone in (first, second)]
+    """Mostly by the first few bones, as a prop may lengthen one branch by any amount."""
+    steps = list(_first_steps(tree, first, second))
+    scale = sum(map(max, steps)) or 1.0
     reaches = tree.reach[first], tree.reach[second]
-    scale = max(offsets[0] + reaches[0], offsets[1] + reaches[1]) or 1.0
-    lengths = (3 * abs(offsets[0] - offsets[1]) + abs(reaches[0] - reaches[1])) / scale
-    return lengths + 0.1 * abs(math.log(tree.size[first] / tree.size[second]))
+    difference = sum(abs(a - b) for a, b in steps) / scale
+    difference += _REACH_WEIGHT * abs(reaches[0] - reaches[1]) / (max(reaches) or 1.0)
+    return difference + _SIZE_WEIGHT * abs(math.log(tree.size[first] / tree.size[second]))
+
+
+def _first_steps(tree: Tree, first: int, second: int) -> Iterator[tuple[float, float]]:
+    """The offsets down two branches, through the children that agree best."""
+
+    def agreement(pair: tuple[int, int]) -> float:
+        offsets = [tree.offset[bone] for bone in pair]
+        return 3 * min(offsets) - 2 * max(offsets) + min(tree.reach[bone] for bone in pair)
+
+    for _ in range(_COMPARED_STEPS):
+        yield tree.offset[first], tree.offset[second]
+        children = [tree.longest_first[bone][:_COMPARED_STEPS] for bone in (first, second)]
+        if not all(children):
+            yield sum(tree.offset[bones[0]] for bones in children if bones), 0.0
+            return
+        first, second = max(product(children[0], children[1]), key=agreement)
 
 
 def _mirrored_branches(tree: Tree) -> list[tuple[int, int]]:
@@ -100,16 +120,12 @@ def _mirrored_branches(tree: Tree) -> list[tuple[int, int]]:
 
 def _mirror_images(tree: Tree, first: int, second: int) -> dict[int, int]:
     """Pairs the bones of two branches, from the top down. A prop in one hand finds no partner."""
-
-    def main_children(bone: int) -> list[int]:
-        return sorted(tree.children[bone], key=lambda child: -tree.reach[child])[:_DEEPEST_JOINT]
-
     matched = [(first, second, 1)]
     for bone, image, depth in matched:
-        free = (
-            main_children(image) if depth < _DEEPEST_JOINT and len(matched) < _MOST_MATCHED else []
-        )
-        options = sorted((_unlikeness(tree, a, b), a, b) for a in main_children(bone) for b in free)
+        if depth == _DEEPEST_JOINT or len(matched) >= _MOST_MATCHED:
+            continue
+        children = (tree.longest_first[parent][:_MOST_CHILDREN] for parent in (bone, image))
+        options = sorted((_unlikeness(tree, a, b), a, b) for a, b in product(*children))
         taken: set[int] = set()
         for _, child, partner in options:
             if taken.isdisjoint((child, partner)):
@@ -125,7 +141,8 @@ def _readings(tree: Tree, top: int, image: dict[int, int]) -> Iterator[Limbs]:
         for start, middle in combinations(range(len(path) - 1), 2):
             if limbs := _reading(tree, image, path, start, middle):
                 yield limbs
-        for start in range(len(path) - 1):
+        # Only a forearm with fingers shows plainly enough where it ends to be split.
+        for start in range(len(path) - 1)[0 if tree.children[end] else -1 :]:
             if limbs := _reading_without_end(tree, image, path, start):
                 yield limbs
 
@@ -161,14 +178,15 @@ def _reading_without_end(
     first, middle = path[start], path[-1]
     upper = tree.distance(first, middle)
     children = tree.children[middle]
-    if not upper or (children and not any(_is_fan(tree, middle, child) for child in children)):
+    has_fan = any(_is_fan(tree, middle, child) for child in children[:_MOST_SIBLINGS])
+    if not upper or not (has_fan or (not children and tree.longest_first[first][0] == middle)):
         return None
     lower = max((tree.distance(middle, c) for c in children), default=tree.reach[middle]) or upper
     score = _start_score(tree, image, path, start, upper + lower) + _HAS_NO_END
     score += _segment_score(tree, path[start:]) - surprise(lower / upper, 0.95, _BALANCE_SPREAD)
     score -= surprise(tree.distance(image[first], image[middle]) / upper, 1.0, _SYMMETRY_SPREAD)
     if not tree.reach[middle]:
-        score += _HAS_NO_END + 2 * _IS_SPLIT * (len(path) - start - 2)
+        score += _HAS_NO_END
     sides = (first, middle, None), (image[first], image[middle], None)
     return Limbs(sides, tree.parent[path[0]], upper + lower, score)
 
@@ -198,12 +216,21 @@ def _segment_score(tree: Tree, chain: list[int]) -> float:
     start, *inner, end = chain
     line, length = tree.span(start, end), tree.distance(start, end)
     score = _IS_SPLIT if inner else 0.0
+    if inner and _is_wrist_twist(tree, inner[-1], length):
+        return _segment_score(tree, chain[:-1]) + _IS_WRIST
     for bone in inner:
         kink = math.hypot(*rejection(tree.span(start, bone), line)) / length
         score += _PER_INNER_JOINT + _PER_KINK * kink
         low, high = _SPLIT_SHARES
         score += _IS_NEAR_AN_END * (not low < tree.distance(start, bone) / length < high)
     return score
+
+
+def _is_wrist_twist(tree: Tree, bone: int, length: float) -> bool:
+    """Whether its only child is in the same place, and carries the fingers."""
+    child, *others = tree.children[bone]
+    is_double = not others and tree.distance(bone, child) < _COINCIDENT * length
+    return is_double and len(tree.children[child]) > 1
 
 
 def _is_hand(tree: Tree, bone: int, child: int) -> bool:
@@ -220,10 +247,18 @@ def _as(kind: str, tree: Tree, limbs: Limbs) -> Limbs:
     if end is not None and fingers < 2:
         trailing = min(tree.height[joints[2]] for joints in limbs.sides if joints[2] is not None)
         score += _PER_TRAILING_BONE * min(max(trailing - 3, 0), _DEEPEST_JOINT)
+    if end is not None and tree.words[end].say(*_END_WORDS[kind]):
+        score += _NAME_AGREES * (not tree.words[end].digit and not tree.words[end].say("end"))
     if kind == "arm":
+        # A rig that affords twist bones has clavicles too.
+        score += _LACKS_CLAVICLE * (
+            tree.parent[first] == limbs.fork and tree.parent[middle] != first
+        )
         score += _HAS_FINGERS * (fingers > 1)
     else:
         lead_in = tree.distance(limbs.fork, first) / limbs.length
+        score += _LEG_HAS_FINGERS * (fingers > 2)
+        score += _SKIPS_THIGH * _continues_upward(tree, limbs)
         score += _PER_LEAD_IN * min(max(lead_in - _LEG_LEAD_IN, 0.0), 0.5)
         if end is not None and tree.reach[end] > _COINCIDENT * limbs.length:
             toes = [tree.span(end, child) for child in tree.children[end]] or [tree.tip[end]]
@@ -232,9 +267,17 @@ def _as(kind: str, tree: Tree, limbs: Limbs) -> Limbs:
     return Limbs(limbs.sides, limbs.fork, limbs.length, score)
 
 
+def _continues_upward(tree: Tree, limbs: Limbs) -> bool:
+    """Whether the bone above the thigh is already as far aside, and lies along it."""
+    (first, middle, _), (image, *_) = limbs.sides
+    above, other = tree.parent[first], tree.parent[image]
+    is_aside = tree.distance(above, other) > _SPLIT_SHARES[1] * tree.distance(first, image)
+    return is_aside and cosine(tree.span(above, first), tree.span(first, middle)) > _TOE_COSINE
+
+
 def _name_score(kind: str, tree: Tree, bone: int) -> float:
     """Names such as "leg_joint_2" tell the limb, though not the joint."""
-    words = words_of(tree.names[bone])
+    words = tree.words[bone]
     if words.say("other", "tail", "end"):
         return _NAME_OBJECTS
     if words.say(*_LIMB_WORDS[kind]):

@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 from ..roles import ARM_PARTS, ARMS, DIGITS, LEG_PARTS, LEGS, SIDES
 from .tree import Bones, Tree, both
 from .trunk import find_hips
-from .words import Words, words_of
+from .vectors import cosine
+from .words import Words
 
 # How well a meaning fits each part of a limb.
 _FITS: dict[str, dict[str, float]] = {
@@ -27,7 +28,7 @@ _FITS: dict[str, dict[str, float]] = {
     "upper_leg": {"upper_leg": 1.0},
     "lower_leg": {"lower_leg": 1.0},
     "ankle": {"foot": 1.0},
-    "foot": {"foot": 0.95, "toe": 0.5},
+    "foot": {"foot": 1.0, "toe": 0.5},
     "toe": {"toe": 1.0},
 }
 _OPTIONAL_PARTS = ("clavicle", "toe")
@@ -35,6 +36,7 @@ _OPTIONAL_WEIGHT = 0.3
 _HELPER_WEIGHT = 0.5
 _UNKNOWN_WORD_WEIGHT = 0.93
 _DEFORM_WEIGHT = 1.1
+_IN_LINE_COSINE = 0.95
 _LOOSE_FIT = 0.9  # a bone outside its limb's hierarchy needs an unambiguous word
 
 _Chain = tuple[float, Bones]
@@ -42,17 +44,19 @@ _Chain = tuple[float, Bones]
 
 def map_by_names(tree: Tree) -> Bones:
     """Hips, head and limbs, as far as the names tell."""
-    words = [words_of(name) for name in tree.names]
     bones: Bones = {}
     for side in SIDES:
-        fits = {bone: _fits(words[bone]) for bone in tree.order if words[bone].side == side}
+        fits = {
+            bone: _fits(tree.words[bone]) for bone in tree.order if tree.words[bone].side == side
+        }
         for parts in (ARM_PARTS, LEG_PARTS):
-            limb = _best_chain(tree, words, fits, parts)
-            _add_loose_parts(tree, words, fits, parts, limb)
+            limb = _best_chain(tree, fits, parts)
+            _add_loose_parts(tree, fits, parts, limb)
+            _raise_start(tree, fits, parts, limb)
             if "hand" in limb:
-                limb["hand"] = _wrist_or_hand(tree, words, limb["hand"])
+                limb["hand"] = _wrist_or_hand(tree, limb["hand"])
             bones |= {f"{side}_{part}": bone for part, bone in limb.items()}
-    if (head := _head(tree, words, bones)) is not None:
+    if (head := _head(tree, bones)) is not None:
         bones["head"] = head
     if (hips := find_hips(tree, bones)) is not None:
         bones["hips"] = hips
@@ -60,13 +64,17 @@ def map_by_names(tree: Tree) -> Bones:
 
 
 def names_every_joint(tree: Tree, bones: Bones) -> bool:
-    """False where a limb goes on past its last named joint, as in "arm_1", "arm_2", "arm_3"."""
-    return not any(
-        tree.children[bones[middle]]
-        for side in SIDES
-        for *_, middle, end in (ARMS[side], LEGS[side][:3])
-        if middle in bones and end not in bones
-    )
+    """False where a limb goes on past its last named joint, or has "leg_1" to "leg_4"."""
+    for side in SIDES:
+        for *_, middle, end in (ARMS[side], LEGS[side][:3]):
+            if middle not in bones:
+                continue
+            below = tree.children[bones[middle]]
+            is_vague = max(_fits(tree.words[bones[middle]]).values()) < 1
+            repeats = any(tree.words[child] == tree.words[bones[middle]] for child in below)
+            if (below and end not in bones) or (is_vague and repeats):
+                return False
+    return True
 
 
 def _trust(words: Words) -> float:
@@ -93,9 +101,7 @@ def _fits(words: Words) -> dict[str, float]:
     return {part: fit for meaning in meanings for part, fit in _FITS[meaning].items()}
 
 
-def _best_chain(
-    tree: Tree, words: Sequence[Words], fits: Mapping[int, dict[str, float]], parts: Sequence[str]
-) -> Bones:
+def _best_chain(tree: Tree, fits: Mapping[int, dict[str, float]], parts: Sequence[str]) -> Bones:
     """Of equal chains the one that starts highest, which is right for limbs split in two."""
     nothing: _Chain = (0.0, {})
     # For each bone, the best chain at or above it that uses only the first n parts.
@@ -106,7 +112,7 @@ def _best_chain(
             best[bone] = chains = [nothing]
             for place, part in enumerate(parts):
                 weight = _OPTIONAL_WEIGHT if part in _OPTIONAL_PARTS else 1.0
-                gain = fit.get(part, 0.0) * weight * _trust(words[bone])
+                gain = fit.get(part, 0.0) * weight * _trust(tree.words[bone])
                 options = [above[place + 1], chains[-1]]
                 if gain:
                     options.append((above[place][0] + gain, above[place][1] | {part: bone}))
@@ -120,7 +126,6 @@ def _best_chain(
 
 def _add_loose_parts(
     tree: Tree,
-    words: Sequence[Words],
     fits: Mapping[int, dict[str, float]],
     parts: Sequence[str],
     limb: Bones,
@@ -132,35 +137,62 @@ def _add_loose_parts(
             for bone, fit in fits.items()
             if part not in limb
             and fit.get(part, 0.0) >= _LOOSE_FIT
-            and _trust(words[bone]) > _HELPER_WEIGHT * _DEFORM_WEIGHT
+            and _trust(tree.words[bone]) > _HELPER_WEIGHT * _DEFORM_WEIGHT
             and not any(tree.carries(bone, other) for other in limb.values())
         ]
         if loose:
-            limb[part] = max(loose, key=lambda bone: (_trust(words[bone]), tree.size[bone]))
+            limb[part] = max(loose, key=lambda bone: (_trust(tree.words[bone]), tree.size[bone]))
 
 
-def _wrist_or_hand(tree: Tree, words: Sequence[Words], hand: int) -> int:
+def _raise_start(
+    tree: Tree, fits: Mapping[int, dict[str, float]], parts: Sequence[str], limb: Bones
+) -> None:
+    """In "clavicle, shoulder, bicep, elbow" the arm starts at the shoulder, if lengths agree."""
+    start, middle, end = (part for part in parts if part not in _OPTIONAL_PARTS)
+    if not limb.keys() >= {start, middle, end}:
+        return
+    first, elbow = limb[start], limb[middle]
+    above = tree.parent[first]
+    top = tree.parent[above] if above >= 0 else -1
+    if start not in fits.get(above, ()) or (
+        "clavicle" in parts and "clavicle" not in fits.get(top, ())
+    ):
+        return
+    lower = tree.distance(elbow, limb[end])
+    is_nearer = (
+        abs(tree.distance(above, elbow) - lower) < abs(tree.distance(first, elbow) - lower) / 2
+    )
+    is_split = tree.words[above].meanings == tree.words[first].meanings
+    if (is_nearer or is_split) and cosine(
+        tree.span(above, first), tree.span(first, elbow)
+    ) > _IN_LINE_COSINE:
+        limb[start] = above
+        if limb.get("clavicle") == above:
+            limb["clavicle"] = top
+
+
+def _wrist_or_hand(tree: Tree, hand: int) -> int:
     """Trackers put a "hand" in the palm, as a leaf or beside the thumb, past the real joint."""
     wrist = tree.parent[hand]
-    if wrist < 0 or not words[wrist].say("wrist") or words[wrist].say("helper"):
+    if wrist < 0 or not tree.words[wrist].say("wrist") or tree.words[wrist].say("helper"):
         return hand
-    beside_thumb = any(words[child].digit for child in tree.children[wrist])
+    beside_thumb = any(tree.words[child].digit for child in tree.children[wrist])
     return wrist if beside_thumb or not tree.children[hand] else hand
 
 
-def _head(tree: Tree, words: Sequence[Words], bones: Bones) -> int | None:
+def _head(tree: Tree, bones: Bones) -> int | None:
     arms = both(bones, "upper_arm")
     chest = tree.fork(arms) if arms else -1
     heads = [
         bone
         for bone in tree.order
-        if words[bone].say("head")
-        and words[bone].side is None
-        and _trust(words[bone])
+        if tree.words[bone].say("head")
+        and tree.words[bone].side is None
+        and _trust(tree.words[bone])
         and not any(tree.carries(bone, other) for other in bones.values())
     ]
 
     def rank(bone: int) -> tuple[bool, bool, float]:
-        return tree.carries(chest, bone), not words[bone].say("neck"), _trust(words[bone])
+        return tree.carries(chest, bone), not tree.words[bone].say("neck"), _trust(tree.words[bone])
 
     return max(heads, key=rank, default=None)

@@ -22,21 +22,29 @@ def trunk_vector(tree: Tree, bones: Bones) -> Vector:
 
 def is_upright(tree: Tree, bones: Bones) -> bool:
     """Whether the legs lead away from the trunk, whichever way is up."""
+    return uprightness(tree, bones) > _UPRIGHT_COSINE and not is_folded(tree, bones)
+
+
+def uprightness(tree: Tree, bones: Bones) -> float:
+    """From 1 for legs in line with the trunk, to -1."""
     legs = _limb_vector(tree, bones, "upper_leg", "lower_leg", "foot")
-    return -cosine(trunk_vector(tree, bones), legs) > _UPRIGHT_COSINE
+    return -cosine(trunk_vector(tree, bones), legs)
 
 
 def is_folded(tree: Tree, bones: Bones) -> bool:
-    """Whether this is the zero pose of a bone-aligned rig, whose limbs all lie along one line."""
+    """Whether this is the zero pose of a bone-aligned rig.
+
+    Its limbs all lie along one line, and not all of them hang away from the head.
+    """
     limbs = [
-        tree.span(bones[f"{side}_{start}"], bones[f"{side}_{end}"])
-        for start, end in (("upper_leg", "lower_leg"), ("upper_arm", "lower_arm"))
-        for side in ("left", "right")
-        if f"{side}_{start}" in bones and f"{side}_{end}" in bones
+        tree.span(*segment)
+        for limb in ("leg", "arm")
+        for segment in zip(both(bones, f"upper_{limb}"), both(bones, f"lower_{limb}"), strict=False)
     ]
-    lines = [*limbs, trunk_vector(tree, bones)]
-    along = all(abs(cosine(lines[0], line)) > _STRAIGHT_COSINE for line in lines)
-    return along and not is_upright(tree, bones)
+    trunk = trunk_vector(tree, bones)
+    if not limbs or any(abs(cosine(limbs[0], limb)) < _STRAIGHT_COSINE for limb in limbs):
+        return False
+    return any(cosine(limb, trunk) > _UPRIGHT_COSINE for limb in limbs)
 
 
 def is_on_all_fours(tree: Tree, bones: Bones) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from ..roles import SIDES
+from ..roles import DIGITS, FINGERS, SIDES
 from .checks import doubts_about, is_beast, missing_for_solver, missing_limbs, order_faults
 from .families import Match
 from .fingers import map_fingers
@@ -14,10 +14,10 @@ from .sides import with_sides
 from .topology import map_by_topology
 from .tree import Bones, Tree, both
 from .trunk import find_hips, find_neck, loose_spine, says_hips, spine_path, spine_roles
-from .words import words_of
 
 _NO_LIMBS = "neither its names nor its shape show two legs and two arms on a trunk"
 _QUADRUPED = "it stands on four legs"
+_SEARCHED_POSES = 2
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,7 @@ class Proposal:
     doubts: tuple[str, ...] = ()
 
     @property
-    def is_settled(self) -> bool:
-        """Whether no other pose of the skeleton could improve on it."""
+    def is_sure(self) -> bool:
         return not self.doubts and self.reason != _NO_LIMBS
 
 
@@ -67,10 +66,39 @@ def best_proposal(
     return doubted or Proposal("none", _NO_LIMBS, partial)
 
 
+def second_opinion(
+    first: Proposal, rest: Tree, poses: Sequence[Tree], match: Match | None, forward: str | None
+) -> Proposal:
+    """For a rest that left doubts, as a reference, the bind pose or the motion may show a body."""
+
+    def opinions() -> Iterator[Proposal]:
+        is_body = first.method != "none" and not is_folded(rest, first.bones)
+        if is_body:
+            yield best_proposal([rest, *poses], match, forward)
+        ranked = sorted(poses, key=lambda pose: -_stature(pose))
+        for place in range(min(len(ranked), _SEARCHED_POSES)):
+            yield best_proposal([*ranked[place:], *ranked[:place]], match)
+        if poses and not is_body:
+            yield best_proposal([rest, *poses], match)
+
+    found = []
+    for opinion in opinions():
+        if opinion.method != "none":
+            if opinion.is_sure:
+                return opinion
+            found.append(opinion)
+    return min(found, key=lambda opinion: len(opinion.doubts), default=first)
+
+
+def _stature(pose: Tree) -> float:
+    """How far the joints are spread, which is most when the body is stretched out."""
+    return float(pose.world[:, :3].var(axis=0).sum())
+
+
 def _lacks_only_arms(tree: Tree, bones: Bones) -> bool:
     """Some characters have no arms or no elbows. So has a bird."""
     has_rest = "head" in bones and both(bones, "lower_leg")
-    return bool(has_rest) and not any(words_of(name).say("animal", "tail") for name in tree.names)
+    return bool(has_rest) and not any(words.say("animal", "tail") for words in tree.words)
 
 
 def _limbs(bones: Bones) -> list[list[int]]:
@@ -105,7 +133,10 @@ def _by_topology(poses: Sequence[Tree], forward: str | None) -> Iterator[Proposa
         bones, is_sure = with_sides(poses, bones, forward)
         if not is_sure:
             doubts.append("little tells its left from its right")
-        if not any(is_upright(pose, bones) for pose in poses) and not is_folded(tree, bones):
+        if is_folded(tree, bones):
+            if len(poses) == 1 and not doubts:
+                doubts.append("its rest pose is no body")
+        elif not any(is_upright(pose, bones) for pose in poses):
             doubts.append("it does not stand upright")
         reason = "the names do not tell the joints, so the hierarchy and the geometry decided"
         yield Proposal("topology", reason, _completed(tree, bones), tuple(doubts))
@@ -134,13 +165,22 @@ def _completed(tree: Tree, bones: Bones, spine: Sequence[int] = ()) -> Bones:
     taken = set(bones.values())
     bones = _with(tree, bones, spine_roles([bone for bone in path if bone not in taken]))
     for side in SIDES:
-        hand = bones.get(f"{side}_hand", bones.get(f"{side}_lower_arm"))
-        if hand is not None and tree.children[hand]:
-            fingers = map_fingers(tree, hand, side)
-            for digit in dict.fromkeys(role.rpartition("_")[0] for role in fingers):
-                if f"{digit}_proximal" not in bones:
-                    joints = {role: b for role, b in fingers.items() if role.startswith(digit)}
-                    bones = _with(tree, bones, joints)
+        bones = _with_fingers(tree, bones, side)
+    return bones
+
+
+def _with_fingers(tree: Tree, bones: Bones, side: str) -> Bones:
+    """Adds each digit that is missing, and the missing joints of each that agrees."""
+    hand = bones.get(f"{side}_hand", bones.get(f"{side}_lower_arm"))
+    if hand is None or set(tree.children[hand]) <= set(bones.values()):
+        return bones
+    found = map_fingers(tree, hand, side)
+    for digit in DIGITS:
+        _, proximal, *_ = roles = FINGERS[side, digit]
+        joints = {role: found[role] for role in roles if role in found}
+        agrees = proximal not in bones or bones[proximal] == found.get(proximal)
+        if agrees and not joints.keys() <= bones.keys():
+            bones = _with(tree, bones, joints)
     return bones
 
 

@@ -13,14 +13,14 @@ from .fingers import map_fingers
 from .posture import is_folded, trunk_vector
 from .tree import Bones, Tree, both
 from .vectors import Vector, cosine, cross, dot, minus, rejection, unit
-from .words import words_of
 
-_NAMED, _GIVEN = 100.0, 20.0
-_TOES, _KNEES, _ELBOWS, _FACE, _HANDS, _THUMBS = 4.0, 3.0, 0.7, 1.0, 1.5, 0.7
-_POSITIVE_OFFSETS, _USUAL_AXES, _LEFT_FIRST = 0.6, 0.4, 0.1
+_NAMED, _GIVEN = 100.0, 3.0
+_TOES, _KNEES, _ELBOWS, _FACE, _HANDS, _THUMBS = 4.0, 3.0, 0.7, 1.0, 1.5, 1.5
+_POSITIVE_OFFSETS, _SPINE_BEHIND, _USUAL_AXES, _LEFT_FIRST = 0.6, 1.0, 0.4, 0.1
 _SURE = 1.6
-_FULL_BEND = 0.12  # a joint's distance from its limb's chord, in limb lengths
+_FULL_BEND = 0.06  # a joint's distance from its limb's chord, in limb lengths
 _FULL_OPPOSITION = 0.25  # the sine of the thumb's angle out of the palm
+_FULL_SETBACK = 0.15  # in hip widths
 _ALONG_COSINE = 0.9
 
 
@@ -31,18 +31,22 @@ def with_sides(poses: Sequence[Tree], bones: Bones, forward: str | None) -> tupl
     """
     tree = poses[0]
     bodies = [pose for pose in poses if not is_folded(pose, bones)]
-    if (
-        bodies
-        and _mean([cosine(_across(p, bones, "arm"), _across(p, bones, "leg")) for p in bodies]) < 0
-    ):
+    agreement = _mean(
+        [
+            cosine(_across(pose, bones, "arm"), _across(pose, bones, "leg"))
+            for pose in bodies or poses
+        ]
+    )
+    # In a folded pose, chest and pelvis may each have their own axes.
+    are_linked = bool(bodies) or abs(agreement) > _ALONG_COSINE
+    if are_linked and agreement < 0:
         bones = _swapped(bones, ARM_PARTS)
     arms = _own_odds(tree, bones, "arm") + _HANDS * _chirality(tree, bones)
     legs = _own_odds(tree, bones, "leg")
-    if bodies:
-        shared = arms + legs + _mean([_facing_odds(pose, bones) for pose in bodies])
-        if forward:
-            shared += _GIVEN * cosine(_forward(bodies[0], bones, "leg"), AXES[forward].tolist())
-        arms = legs = shared
+    if are_linked:
+        arms = legs = arms + legs + _mean([_facing_odds(pose, bones) for pose in bodies])
+    if forward and tree in bodies:
+        arms = legs = arms + _GIVEN * cosine(_forward(tree, bones, "leg"), AXES[forward].tolist())
     for parts, odds in ((ARM_PARTS, arms), (LEG_PARTS, legs)):
         if odds < 0:
             bones = _swapped(bones, parts)
@@ -67,6 +71,9 @@ def _swapped(bones: Bones, parts: Sequence[str]) -> Bones:
 def _across(tree: Tree, bones: Bones, limb: str) -> Vector:
     """From right to left."""
     left, right = both(bones, f"upper_{limb}")
+    if is_folded(tree, bones):  # only the first bones of the two branches are in place
+        fork = tree.fork((left, right))
+        left, right = tree.path(fork, left)[0], tree.path(fork, right)[0]
     return tree.span(right, left)
 
 
@@ -78,7 +85,7 @@ def _own_odds(tree: Tree, bones: Bones, limb: str) -> float:
     """From the names and the habits, which hold in any pose."""
     odds = 0.0
     for side, bone in zip(SIDES, both(bones, f"lower_{limb}"), strict=True):
-        if named := words_of(tree.names[bone]).side:
+        if named := tree.words[bone].side:
             odds += _NAMED if named == side else -_NAMED
     left, right = both(bones, f"upper_{limb}")
     odds += _LEFT_FIRST if left < right else -_LEFT_FIRST
@@ -86,16 +93,26 @@ def _own_odds(tree: Tree, bones: Bones, limb: str) -> float:
         # Mirroring a limb negates its offsets, and the left one is built first.
         offsets = [sum(tree.pose[bone, :3]) for bone in both(bones, f"lower_{limb}")]
         odds += _POSITIVE_OFFSETS * ((offsets[0] > 0) * 1.0 - (offsets[1] > 0))
+        odds += _SPINE_BEHIND * _spine_behind(tree, bones) * (limb == "leg")
     return odds + _USUAL_AXES * _usual_axes(tree, bones, limb)
+
+
+def _spine_behind(tree: Tree, bones: Bones) -> float:
+    """The spine leaves the pelvis behind the hip joints."""
+    thighs = both(bones, "upper_leg")
+    spine = tree.path(tree.fork(thighs), tree.fork(both(bones, "upper_arm")))
+    if len(spine) < 2:
+        return 0.0
+    across = _across(tree, bones, "leg")
+    forward = unit(cross(across, tree.span(*spine[:2])))
+    ahead = dot(minus(tree.middle(thighs), tree.position[spine[0]]), forward)
+    return _clipped(ahead / (_FULL_SETBACK * math.hypot(*across) or 1.0))
 
 
 def _usual_axes(tree: Tree, bones: Bones, limb: str) -> float:
     """Left is +X in most worlds. A trunk bone that lies along X has it on +Z or -Y."""
-    starts = both(bones, f"upper_{limb}")
-    fork = tree.fork(starts)
-    left, right = (tree.path(fork, bone)[0] for bone in starts)
-    across = tree.span(right, left) if is_folded(tree, bones) else _across(tree, bones, limb)
-    return dot(unit(across), (1.0, -1.0, 1.0) if is_folded(tree, bones) else (1.0, 0.0, 0.0))
+    usual = (1.0, -1.0, 1.0) if is_folded(tree, bones) else (1.0, 0.0, 0.0)
+    return dot(unit(_across(tree, bones, limb)), usual)
 
 
 def _facing_odds(tree: Tree, bones: Bones) -> float:
@@ -152,4 +169,4 @@ def _chirality(tree: Tree, bones: Bones) -> float:
             index, thumb, last = hand
             palm = cross(index, minus(index, last))
             odds += sign * _clipped(cosine(thumb, palm) / _FULL_OPPOSITION) / 2
-    return odds if math.isfinite(odds) else 0.0
+    return odds

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from .. import quaternions
 from ..roles import ARM_PARTS, LEG_PARTS, LEGS, SIDES
@@ -12,7 +13,6 @@ from .posture import is_upright, trunk_vector
 from .tree import Bones, Tree, both
 from .trunk import find_hips
 from .vectors import cosine
-from .words import words_of
 
 _MOST_LIMBS, _MOST_BODIES = 24, 12
 _ARM_PER_LEG, _ARM_SPREAD = 0.65, 0.25
@@ -20,6 +20,8 @@ _LEG_PER_TRUNK, _LEG_SPREAD = 1.7, 0.3
 _NARROWEST_SHOULDERS = 0.3  # in arm lengths
 _SHORTEST_TOE, _LONGEST_TOE = 0.03, 0.6  # from the ankle, in leg lengths
 _BALL_SHARE = 0.75  # of what lies beyond it, the ball is at least this far from the ankle
+_SURE_LOPSIDEDNESS, _MOST_LOPSIDEDNESS = 0.12, 0.3  # in lengths of a limb's longer segment
+_SURE_TILT = math.sin(math.radians(15))
 _LOOSE_FOOT_SHARES = (0.5, 1.8)  # from the knee, in thigh lengths
 _LOOSE_FOOT_COSINE = math.cos(math.radians(20))
 # Scores.
@@ -50,17 +52,44 @@ def map_by_topology(tree: Tree) -> tuple[Bones, list[str]]:
     }
     bodies = [_body(tree, arms, legs) for arms in limbs["arm"] for legs in limbs["leg"]]
     bodies = _ranked(_with_trunk(tree, body) for body in _ranked(bodies)[:_MOST_BODIES] if body)
-    if not (found := [body for body in bodies if body and body.score > _LEAST_SCORE]):
+    if not (found := [body for body in bodies if body and _is_plausible(tree, body)]):
         return {}, []
     best, *rivals = found
     doubts = []
-    if best.score < _SURE_SCORE:
+    if best.score < _SURE_SCORE or _lopsidedness(tree, best.bones) > _SURE_LOPSIDEDNESS:
         doubts.append("its shape is unusual for a humanoid")
+    elif is_upright(tree, best.bones) and _tilt(tree, best.bones) > _SURE_TILT:
+        doubts.append("its hips or shoulders are far from level")
     for rival in rivals:
         if best.rank - rival.rank < _SURE_LEAD and (pair := _disagreement(best, rival)):
             doubts.append(f"{tree.names[pair[1]]!r} fits as well as {tree.names[pair[0]]!r}")
             break
     return _with_toes(tree, best.bones), doubts
+
+
+def _is_plausible(tree: Tree, body: _Body) -> bool:
+    """Among hundreds of branches some always pair up, but not as mirror images."""
+    return body.score > _LEAST_SCORE and _lopsidedness(tree, body.bones) < _MOST_LOPSIDEDNESS
+
+
+def _lopsidedness(tree: Tree, bones: Bones) -> float:
+    """The largest difference between the sides, of the lengths that no pose changes."""
+    differences: list[float] = []
+    for parts in (ARM_PARTS[1:], LEG_PARTS[:3]):
+        chains = list(zip(*filter(None, (both(bones, part) for part in parts)), strict=True))
+        fork = tree.fork(chain[0] for chain in chains)
+        lead_ins = [tree.length([fork, *tree.path(fork, chain[0])]) for chain in chains]
+        segments = [[tree.distance(*pair) for pair in pairwise(chain)] for chain in chains]
+        scale = max(*segments[0], *segments[1])
+        differences += [
+            abs(left - right) / scale for left, right in (lead_ins, *zip(*segments, strict=True))
+        ]
+    return max(differences)
+
+
+def _tilt(tree: Tree, bones: Bones) -> float:
+    lines = (tree.span(*both(bones, part)) for part in ("upper_arm", "upper_leg"))
+    return max(abs(cosine(line, trunk_vector(tree, bones))) for line in lines)
 
 
 def _ranked(bodies: Iterable[_Body | None]) -> list[_Body | None]:
@@ -162,6 +191,7 @@ def _loose_foot(tree: Tree, bones: Bones, thigh: int, shin: int) -> int | None:
         if low < tree.distance(shin, bone) < high
         and cosine(tree.span(shin, bone), onward) > _LOOSE_FOOT_COSINE
         and not any(tree.carries(bone, other) for other in bones.values())
+        and not tree.carries(bones["hips"], tree.parent[bone])
     ]
     return max(free, key=lambda bone: cosine(tree.span(shin, bone), onward), default=None)
 
@@ -170,9 +200,7 @@ def _toe(tree: Tree, foot: int, leg_length: float) -> int | None:
     """The child that leads farthest; past a metatarsal that starts at the ankle, its child."""
     bone, toe = foot, None
     while children := [
-        child
-        for child in tree.children[bone]
-        if not words_of(tree.names[child]).say("end", "other")
+        child for child in tree.children[bone] if not tree.words[child].say("end", "other")
     ]:
         bone = max(children, key=lambda child: tree.distance(foot, child) + tree.reach[child])
         distance = tree.distance(foot, bone)

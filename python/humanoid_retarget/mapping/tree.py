@@ -10,6 +10,7 @@ from ..arrays import Float64s
 from ..roles import SIDES
 from ..skeleton import Skeleton
 from .vectors import Vector, mean, minus
+from .words import Words, words_of_all
 
 Bones = dict[str, int]  # from role to bone
 
@@ -59,6 +60,10 @@ class Tree:
         return path[::-1]
 
     @cached_property
+    def words(self) -> list[Words]:
+        return words_of_all(self.names)
+
+    @cached_property
     def world(self) -> Float64s:
         pose = self.pose.astype(float)
         if len(self.children[-1]) == 1:
@@ -92,8 +97,21 @@ class Tree:
         reach = [*(math.hypot(*tip) for tip in self.tip), 0.0]
         for bone in reversed(self.order):
             parent = self.parent[bone]
-            reach[parent] = max(reach[parent], reach[bone] + self.distance(parent, bone))
+            reach[parent] = max(reach[parent], reach[bone] + self.offset[bone])
         return reach
+
+    @cached_property
+    def offset(self) -> list[float]:
+        """Each joint's distance from its parent."""
+        return [self.distance(parent, bone) for bone, parent in enumerate(self.parent)]
+
+    @cached_property
+    def longest_first(self) -> list[list[int]]:
+        """Each bone's children, by how far it reaches through them."""
+        return [
+            sorted(children, key=lambda child: -self.offset[child] - self.reach[child])
+            for children in self.children
+        ]
 
     @cached_property
     def height(self) -> list[int]:

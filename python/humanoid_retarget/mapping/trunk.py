@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from ..roles import SPINE
 from .tree import Bones, Tree, both
 from .vectors import dot, minus
-from .words import words_of
 
 _FAR_FROM_THIGHS = 1.0  # in thigh lengths: such a fork is a root on the floor
 _PELVIS_NEARNESS = 0.3  # of the fork's own distance from the thighs
@@ -33,14 +32,14 @@ def find_hips(tree: Tree, bones: Bones) -> int | None:
     parent = tree.parent[fork]
     if parent < 0 or says_hips(tree, fork):
         return fork
-    if says_hips(tree, parent) and words_of(tree.names[fork]).say("spine"):
+    if says_hips(tree, parent) and tree.words[fork].say("spine"):
         return parent
     is_raised = distance(fork) > _FORK_CLEARANCE * tree.distance(*thighs)
     return parent if is_raised and distance(parent) < _PELVIS_NEARNESS * distance(fork) else fork
 
 
 def says_hips(tree: Tree, bone: int) -> bool:
-    words = words_of(tree.names[bone])
+    words = tree.words[bone]
     return words.side is None and words.say("hips", "hip") and not words.say("other", "end")
 
 
@@ -68,7 +67,7 @@ def find_neck(tree: Tree, bones: Bones) -> int | None:
 
 
 def _says(tree: Tree, bone: int, meaning: str) -> bool:
-    words = words_of(tree.names[bone])
+    words = tree.words[bone]
     return words.side is None and words.say(meaning) and not words.say("other")
 
 
@@ -94,7 +93,7 @@ def loose_spine(tree: Tree, bones: Bones) -> list[int]:
         bone
         for bone in tree.order
         if _says(tree, bone, "spine")
-        and not words_of(tree.names[bone]).say("helper", "end")
+        and not tree.words[bone].say("helper", "end")
         and not tree.carries(bone, bones["hips"])
     ]
     return sorted(named, key=lambda bone: -tree.distance(bone, top))

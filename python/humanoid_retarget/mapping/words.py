@@ -4,16 +4,20 @@ import functools
 import json
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..roles import DIGITS, SIDES
 
-_NAMESPACE = re.compile(r".*[:|/]")
+_NAMESPACE = re.compile(r"\A.*[:|/]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _CASE_CHANGE = re.compile(
     r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])(?=[^\0-\u024f])"
 )
+_PREFIX = re.compile(r"[^\W_]+[\W_]+")
+_MOST_PREFIXES, _PREFIX_SHARE = 2, 0.9
 _LONGEST_RUN = 40  # letters; a longer run is no compound of words
 _SHORT_PIECES = ("l", "r", "up", "lo", "ik", "fk")  # others would be found inside any word
 
@@ -35,10 +39,20 @@ class Words:
         return max(digits, key=lambda digit: (digit != "middle", DIGITS.index(digit)), default=None)
 
 
+def words_of_all(names: Sequence[str]) -> list[Words]:
+    """A word that starts nearly every name is the character's, and says nothing of a bone."""
+    names = [_NAMESPACE.sub("", unicodedata.normalize("NFKC", name)) for name in names]
+    for _ in range(_MOST_PREFIXES):
+        starts = Counter(found[0] for name in names if (found := _PREFIX.match(name)))
+        for prefix, count in starts.most_common(1):
+            if count >= _PREFIX_SHARE * len(names):
+                names = [name.removeprefix(prefix) for name in names]
+    return [_words_of(name) for name in names]
+
+
 @functools.lru_cache(maxsize=8192)
-def words_of(name: str) -> Words:
-    text = _NAMESPACE.sub("", unicodedata.normalize("NFKC", name))
-    tokens = [word.casefold() for run in _LETTERS.findall(text) for word in _CASE_CHANGE.split(run)]
+def _words_of(name: str) -> Words:
+    tokens = [word.casefold() for run in _LETTERS.findall(name) for word in _CASE_CHANGE.split(run)]
     meanings: list[str] = []
     unknown = 0
     while tokens:

@@ -59,8 +59,11 @@ def match_family(tree: Tree) -> Match | None:
     """The most specific family whose names the rig has, with any prefix, case and separators."""
     best, best_rank = None, None
     for index in _indices(tree):
+        anchors = {family.roles[_ANCHOR] for family in families()}
+        endings = tuple(ending for anchor in anchors for ending in anchor)
+        shins = [key for key in index if key.endswith(endings)]
         for family in families():
-            for prefix in _prefixes(family, index):
+            for prefix in _prefixes(family, shins):
                 if match := _match(tree, family, index, prefix):
                     deforms = not _CONTROL_PREFIX.search(prefix)
                     rank = (deforms, len(family.has), len(match.bones))
@@ -142,9 +145,9 @@ def _index(tree: Tree, names: Sequence[str]) -> dict[str, int]:
     return index
 
 
-def _prefixes(family: Family, index: Mapping[str, int]) -> list[str]:
+def _prefixes(family: Family, keys: Sequence[str]) -> list[str]:
     endings = family.roles[_ANCHOR]
-    return [key.removesuffix(end) for end in endings for key in index if key.endswith(end)]
+    return [key.removesuffix(end) for end in endings for key in keys if key.endswith(end)]
 
 
 def _match(tree: Tree, family: Family, index: Mapping[str, int], prefix: str) -> Match | None:
