@@ -10,6 +10,7 @@ typedef struct {
     hr_quat world[HR_BODY_ROLES]; /* the estimates; the identity for an unmapped role */
     double flat_footed_frames;    /* how many frames showed the pitch of the feet */
     bool stands_straight;         /* whether some frame came near to a neutral stance */
+    bool tidy; /* whether the axes of its bones lie along the world's in a T-pose */
 } hr_draft;
 
 /* What a rig's family prescribes for one role. */

@@ -58,6 +58,7 @@ static void roll_arm_with_hand(hr_draft *draft, int side) {
 }
 
 void hr_draft_from_geometry(hr_draft *draft, const hr_convention convention[HR_ROLES]) {
+    draft->tidy = true;
     place_hips(draft);
     for (int role = HR_SPINE0; role < HR_BODY_ROLES; role++) {
         if (role == HR_NECK) {

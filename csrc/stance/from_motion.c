@@ -15,7 +15,10 @@ static const struct {
     double planted_shin;   /* cosine of the most that a shin tilts above a flat foot */
     double planted_spread; /* leg lengths; an ankle this much above its lowest counts 1/e */
     double level_foot;     /* a foot with less of its length level than this shows no heading */
-} MOTION = {25, 35, 5, 45, 0.25, 0.05, 0.1, 0.8, 0.015, 0.4};
+    double paired;         /* cosine between the line of two eyes and the way to their middle */
+} MOTION = {25, 35, 5, 45, 0.25, 0.05, 0.1, 0.8, 0.015, 0.4, 0.1};
+
+enum { MOST_HEAD_PARTS = 16 };
 
 typedef struct {
     const hr_samples *samples;
@@ -74,6 +77,31 @@ static void average_trunk(hr_draft *draft, const evidence *seen) {
     }
     hr_vec left = hr_in_bone(draft->typical, HR_HIPS, hr_leftward(draft->typical));
     draft->world[HR_HIPS] = hr_aimed(draft->world[HR_HIPS], left, HR_AXIS_X);
+}
+
+/* Two children at one distance from the head joint are the eyes, or some other pair. */
+static void square_head_to_eyes(hr_draft *draft) {
+    const hr_figure *figure = draft->typical.figure;
+    hr_vec eye[MOST_HEAD_PARTS], head = hr_pose_of(draft->typical, HR_HEAD).position;
+    int count = 0;
+    for (int bone = 0; bone < figure->tree.bones && count < MOST_HEAD_PARTS; bone++) {
+        if (hr_drafts(draft, HR_HEAD) && figure->tree.parent[bone] == figure->bone[HR_HEAD]) {
+            hr_vec offset = hr_sub(draft->typical.world[bone].position, head);
+            eye[count++] = hr_in_bone(draft->typical, HR_HEAD, offset);
+        }
+    }
+    for (int first = 0; first < count; first++) {
+        for (int second = 0; second < first; second++) {
+            hr_vec line = hr_unit(hr_sub(eye[first], eye[second]));
+            double leftward = hr_rotate(draft->world[HR_HEAD], line).x;
+            if (fabs(hr_dot(line, hr_unit(hr_add(eye[first], eye[second])))) < MOTION.paired &&
+                fabs(leftward) > sqrt(0.5)) {
+                line = hr_scale(line, leftward);
+                draft->world[HR_HEAD] = hr_aimed(draft->world[HR_HEAD], line, HR_AXIS_X);
+                return;
+            }
+        }
+    }
 }
 
 /* The mean of a bone on its carrier, after `own`, if it is not zero, is swung into place. */
@@ -180,13 +208,15 @@ static void flatten_foot(hr_draft *draft, const evidence *seen, int side) {
         hr_length(hr_reject(hr_rotate(flat, draft->along[foot]), HR_AXIS_Y)) < MOTION.level_foot;
     draft->world[foot] =
         points_down ? flat : hr_rolled(flat, HR_AXIS_Y, draft->along[foot], HR_AXIS_Z);
-    draft->world[toe] = mean_carried(draft, seen->samples, weight, toe, HR_ORIGIN);
+    draft->world[toe] =
+        mean_carried(draft, seen->samples, weight, toe, frames > 0 ? HR_ORIGIN : draft->along[toe]);
 }
 
 void hr_draft_from_motion(hr_draft *draft, const hr_samples *samples, hr_vec up) {
     evidence seen = {.samples = samples, .up = up};
     draft->stands_straight = weigh_frames(&seen) < MOTION.near_neutral;
     average_trunk(draft, &seen);
+    square_head_to_eyes(draft);
     average_clavicles(draft, &seen);
     for (int side = 0; side < HR_SIDES; side++) {
         int hand = hr_limb_role(side, HR_HAND);

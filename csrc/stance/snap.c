@@ -7,7 +7,9 @@
 static const struct {
     double tidy_mean, square_tidy_mean, trunk, head, head_tilt, clavicle, arm, leg, toe, foot;
     double doubtful_foot; /* when it is never seen flat on the floor */
-    double in_doubt;      /* for trunk and arms, when no motion averages their pose out */
+    double hunch;         /* for the spine, when no frame shows it standing straight */
+    double lone_arm;      /* when the other arm does not bear it out */
+    double posed_arm;     /* when no motion averages its pose out */
     double on_axis;       /* a segment this near to its bone's axis lies along it */
     double sure;          /* a bone that snaps by less vouches for its neighbours */
     double twist;         /* how far habit twists a bone that is not rolled on its parent */
@@ -23,7 +25,9 @@ static const struct {
           .toe = 12,
           .foot = 8,
           .doubtful_foot = 30,
-          .in_doubt = 44,
+          .hunch = 32,
+          .posed_arm = 44,
+          .lone_arm = 6,
           .on_axis = 3,
           .sure = 22,
           .twist = 68,
@@ -77,7 +81,7 @@ static void snap_or_square(hr_draft *draft, int role, double tolerance) {
     hr_quat tidy = hr_nearest_permutation(draft->world[role]);
     if (!snap_to(draft, role, tidy, tolerance)) {
         hr_vec left = hr_rotate(hr_inverse(tidy), HR_AXIS_X);
-        snap_to(draft, role, hr_aimed(draft->world[role], left, HR_AXIS_X), tolerance);
+        snap_to(draft, role, hr_aimed(draft->world[role], left, HR_AXIS_X), tolerance / 2);
     }
 }
 
@@ -124,6 +128,13 @@ static void snap_clavicles(hr_draft *draft) {
     }
 }
 
+/* Degrees about X from the estimate to the nearest tidy roll. */
+static double roll_of_arm(const hr_draft *draft, int side) {
+    int role = hr_limb_role(side, HR_UPPER_ARM);
+    hr_quat roll = hr_mul(untwisted(draft, role), hr_inverse(draft->world[role]));
+    return hr_angle_about(HR_AXIS_X, HR_AXIS_Y, hr_rotate(roll, HR_AXIS_Y)) / HR_DEGREE;
+}
+
 static void snap_arm(hr_draft *draft, int side, double tolerance) {
     int upper = hr_limb_role(side, HR_UPPER_ARM), lower = upper + 1, hand = upper + 2;
     if (!snap_limb(draft, upper, tolerance)) {
@@ -134,7 +145,7 @@ static void snap_arm(hr_draft *draft, int side, double tolerance) {
         snap_limb(draft, lower, SNAP.arm);
     }
     bool has_knuckles = !hr_is_zero(draft->along[hand]);
-    if (has_knuckles || !continued || !continue_limb(draft, hand, SNAP.twist)) {
+    if (!has_knuckles && !(continued && continue_limb(draft, hand, SNAP.twist))) {
         snap_limb(draft, hand, SNAP.arm);
     }
 }
@@ -184,31 +195,38 @@ static void snap_feet(hr_draft *draft) {
     }
 }
 
-void hr_snap_draft(hr_draft *draft, bool from_one_pose) {
-    if (!is_tidy(draft)) {
-        return;
-    }
+/* Without tidy axes, a spine can still stand straight. The clavicles follow the chest. */
+static void snap_trunk(hr_draft *draft, bool from_one_pose) {
     int chest = hr_carrying_role(draft->typical.figure, HR_NECK);
     hr_quat chest_before = draft->world[chest];
+    bool may_hunch = from_one_pose || !draft->stands_straight;
     for (int role = 0; role < HR_HEAD; role++) {
-        snap_or_square(draft, role,
-                       from_one_pose || !draft->stands_straight ? SNAP.in_doubt : SNAP.trunk);
+        double tolerance = may_hunch && role != HR_HIPS ? SNAP.hunch : SNAP.trunk;
+        if (draft->tidy) {
+            snap_or_square(draft, role, tolerance);
+        } else if (role != HR_HIPS) {
+            snap_to(draft, role, straightened(draft, role, draft->world[role]), tolerance);
+        }
     }
-    snap_head(draft);
     for (int side = 0; side < HR_SIDES; side++) {
         int clavicle = hr_limb_role(side, HR_CLAVICLE);
         draft->world[clavicle] =
             hr_mul3(draft->world[chest], hr_inverse(chest_before), draft->world[clavicle]);
     }
-    snap_clavicles(draft);
-    double tolerance[HR_SIDES];
-    for (int side = 0; side < HR_SIDES; side++) {
-        /* Habits are symmetric, so an arm may be further from tidy if the other is too. */
-        double other = untidiness(draft, hr_limb_role(HR_SIDES - 1 - side, HR_UPPER_ARM));
-        tolerance[side] = from_one_pose ? SNAP.in_doubt : fmin(other + SNAP.sure, SNAP.arm);
+}
+
+void hr_snap_draft(hr_draft *draft, bool from_one_pose) {
+    draft->tidy = is_tidy(draft);
+    snap_trunk(draft, from_one_pose);
+    if (!draft->tidy) {
+        return;
     }
+    snap_head(draft);
+    snap_clavicles(draft);
+    /* Habits are symmetric. If the arms disagree on the roll to undo, one is not tidy. */
+    bool agree = fabs(roll_of_arm(draft, HR_LEFT) - roll_of_arm(draft, HR_RIGHT)) < SNAP.sure;
     for (int side = 0; side < HR_SIDES; side++) {
-        snap_arm(draft, side, tolerance[side]);
+        snap_arm(draft, side, from_one_pose ? SNAP.posed_arm : agree ? SNAP.arm : SNAP.lone_arm);
     }
     snap_legs(draft);
     snap_feet(draft);

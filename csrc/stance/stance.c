@@ -2,7 +2,7 @@
 
 static const double RIGID = 1 - 1e-7;      /* the length of a mean rotation that never varies */
 static const double NEAR_PERMUTATION = 25; /* degrees */
-static const double RELAXED = 60; /* degrees from straight, for a finger that never moves */
+static const double RELAXED = 75; /* degrees from straight, for a finger that never moves */
 static const hr_vec THUMB = {0.75, -0.25, 0.6}; /* of a relaxed left hand, palm down */
 
 static hr_quat tidied(hr_quat rotation) {
@@ -79,10 +79,9 @@ static hr_quat straighten_finger(const hr_draft *draft, int role, hr_quat carrie
         hr_quat aimed = hr_aimed(carried, draft->along[role], aside);
         return hr_rolled(aimed, aside, job->convention[role].forward, HR_AXIS_Z);
     }
-    if ((role - HR_BODY_ROLES) % HR_DIGIT_JOINTS == HR_METACARPAL) {
-        return tidied(carried);
-    }
-    return tidied(hr_aimed(carried, draft->along[role], out));
+    bool in_palm = (role - HR_BODY_ROLES) % HR_DIGIT_JOINTS == HR_METACARPAL;
+    hr_quat straight = in_palm ? carried : hr_aimed(carried, draft->along[role], out);
+    return draft->tidy ? tidied(straight) : straight;
 }
 
 static void assemble(const hr_stance_job *job, const hr_draft *draft, hr_stance_bone *bones,

@@ -1,9 +1,11 @@
 """Stores a clip again in other ways that leave its joints where they are."""
 
 import numpy as np
+import pytest
 from scipy.spatial.transform import Rotation
 
 import humanoid_retarget as hr
+from humanoid_retarget.inspection import calibration_frames
 from humanoid_retarget.mapping.description import Evidence, Known
 from humanoid_retarget.mapping.detection import describe
 from humanoid_retarget.rig import assemble
@@ -17,6 +19,7 @@ from support.geometry import (
 )
 
 IDENTITY = [0.0, 0.0, 0.0, 1.0]
+strict = pytest.mark.filterwarnings("error::humanoid_retarget.RetargetWarning")
 
 
 def detected(skeleton, poses, fps=30.0, *, bind_pose=None, stated=None, **given):
@@ -121,3 +124,17 @@ def role_differences(first, second):
     rotations = [forward_kinematics(rig.parents, clip.poses)[1] for clip in (first, second)]
     degrees = degrees_between_rotations(*rotations).mean(axis=0)
     return {role: degrees[rig.index(role)] for role in rig.roles}
+
+
+def differences_on_standard(first, second):
+    """`role_differences` of two clips put on the standard rig, for the roles that they have."""
+    results = [hr.retarget(clip, "standard", cleanup=False) for clip in (first, second)]
+    differences = role_differences(*results)
+    return {role: differences[role] for role in first.rig.roles if role in differences}
+
+
+def without_calibration(clip, most_frames=150):
+    """An actor needs about a second more to leave a T-pose."""
+    start = calibration_frames(clip)
+    clip = clip[start + (round(clip.fps) if start > clip.fps / 4 else 0) :]
+    return clip[:: len(clip) // most_frames + 1]

@@ -140,7 +140,7 @@ def _inferred(
     if not posture.is_folded:
         legs_only = posture.is_square and posture.arm_swing < _RAISED_ARMS
         pose = stance_from_poses(figure, rest.pose[None].copy(), posture.up, axes, legs_only)
-        assert pose is not None
+        pose = rest.pose if pose is None else pose
         guess, tolerance = Reference(pose, "straightened"), _FITS_POSED_REST
         if legs_only:
             return guess
@@ -180,8 +180,11 @@ def _calibrated(figure: Figure, motion: Floats, axes: tuple[str, str]) -> Refere
 
 
 def _averaged(figure: Figure, motion: Floats, axes: tuple[str, str]) -> Reference | None:
+    first = figure.posture(motion[0], axes[0])
+    if first and first.is_folded and len(motion) > 1:
+        motion = motion[1:]
     poses = sample_frames(motion, _SAMPLES)
-    if (first := figure.posture(motion[0], axes[0])) and first.is_t_pose:
+    if first and first.is_t_pose:
         poses[::_ACTED_SHARE] = motion[0]
     pose = stance_from_poses(figure, poses, axes[0], axes)
     return None if pose is None else Reference(pose, "motion")
