@@ -16,7 +16,8 @@ from .timing import Row
 
 CORPUS = Path(os.environ.get("HUMANOID_RETARGET_CORPUS") or Path(__file__).parents[1] / "corpus")
 FILES = 2000
-ROUNDS = 3
+ROUNDS = 2
+_SMALL_FILE_BYTES = 200_000  # ten times all the files would write 25 GB, and measure the disk
 
 _CONVERT = """
 import resource, sys
@@ -79,11 +80,14 @@ def run() -> Iterator[Row]:
         return
     with tempfile.TemporaryDirectory() as scratch:
         originals = [Path(shutil.copy(path, scratch)) for path in found]
-        data = make_folder(Path(scratch, "data"), originals, FILES)
-        yield from _rows(data, make_folder(Path(scratch, "tenfold"), originals, 10 * FILES))
+        yield from _speed(make_folder(Path(scratch, "data"), originals, FILES))
+        small = [path for path in originals if path.stat().st_size < _SMALL_FILE_BYTES]
+        yield from _growth(
+            *(make_folder(Path(scratch, f"{n}"), small, n) for n in (FILES, 10 * FILES))
+        )
 
 
-def _rows(data: Path, tenfold: Path) -> Iterator[Row]:
+def _speed(data: Path) -> Iterator[Row]:
     cores = min(usable_cores(), 2)
     rounds = [
         (
@@ -100,8 +104,11 @@ def _rows(data: Path, tenfold: Path) -> Iterator[Row]:
     yield Row(speed, loadtxt.seconds / plain.seconds, reading, at_least=3, note=note)
     yield Row(f"{speed}, with quality", loadtxt.seconds / judged.seconds, reading, at_least=2)
     yield Row(f"speed of {cores} workers", alone.seconds / plain.seconds, "one", at_least=1.7)
-    large = _convert(tenfold, cores)
-    baseline = f"{FILES:,} files"
-    yield Row("time for ten times the files", large.seconds / plain.seconds, baseline, at_most=11)
-    for who, big, small in zip(("parent", "worker"), large.peaks, plain.peaks, strict=True):
-        yield Row(f"peak memory of the {who} for them", big / small, baseline, at_most=1.2)
+
+
+def _growth(data: Path, tenfold: Path) -> Iterator[Row]:
+    small, large = (_convert(folder, min(usable_cores(), 2)) for folder in (data, tenfold))
+    baseline = f"{FILES:,} small files"
+    yield Row("time for ten times the files", large.seconds / small.seconds, baseline, at_most=10)
+    for who, peak, before in zip(("parent", "worker"), large.peaks, small.peaks, strict=True):
+        yield Row(f"peak memory of the {who} for them", peak / before, baseline, at_most=1.2)

@@ -161,3 +161,11 @@ def test_a_fault_of_the_library_is_one_message_too(capsys, monkeypatch):
     assert convert("a.bvh --to smpl -o x.bvh") == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert "ZeroDivisionError" in line
+
+
+def test_a_side_file_is_not_overwritten_either(home):
+    for name in ("cmu_11.asf", "cmu_11_01_kick.amc"):
+        (home / name).write_bytes(corpus_file(f"asf_amc/{name}").read_bytes())
+    before = files(home)
+    assert convert("cmu_11_01_kick.amc --to smpl --format bvh -o cmu_11.asf") == 2
+    assert files(home) == before

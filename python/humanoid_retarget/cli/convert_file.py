@@ -8,6 +8,7 @@ from pathlib import Path
 from ..clip import Clip
 from ..dataset.edits import prepare
 from ..dataset.sources import Selection, is_pattern
+from ..formats.files import on_read
 from ..formats.loading import load, load_clips
 from ..formats.options import LoadOptions
 from ..formats.registry import Format
@@ -23,7 +24,22 @@ def convert_to_file(sources: list[str], format: Format, args: Namespace) -> int:
     files = [file for source in sources for file in _files(source, output)]
     options.refuse_overwriting(output, [*files, *options.named_files(args)])
     _require_room(len(files), "files", format)
-    target = options.target_rig(args)
+    opened: list[str] = []  # side files too, such as an .asf
+    listener = on_read.set(lambda path, _: opened.append(str(path)))
+    try:
+        results = _results(files, options.target_rig(args), format, args)
+    finally:
+        on_read.reset(listener)
+    options.refuse_overwriting(output, opened)
+    with naming(OUTPUT_FLAGS):
+        save_clips(results, output, format=format.name, **options.save_options(args, format))
+    takes = f"{len(results)} clips, " if len(results) > 1 else ""
+    frames = sum(map(len, results))
+    print(f"Wrote {output}: {takes}{frames:,} frames on {results[0].rig._label}")
+    return 0
+
+
+def _results(files: list[str], target: Rig, format: Format, args: Namespace) -> list[Clip]:
     loading = options.load_options(args)
     results: list[Clip] = []
     for file in files:
@@ -32,12 +48,7 @@ def convert_to_file(sources: list[str], format: Format, args: Namespace) -> int:
         results += _converted(clips, target, args)
         if len(files) > 1 and len(clips) == 1:  # exporters give all their takes one name
             results[-1].name = Path(file).stem
-    with naming(OUTPUT_FLAGS):
-        save_clips(results, output, format=format.name, **options.save_options(args, format))
-    takes = f"{len(results)} clips, " if len(results) > 1 else ""
-    frames = sum(map(len, results))
-    print(f"Wrote {output}: {takes}{frames:,} frames on {target._label}")
-    return 0
+    return results
 
 
 def _files(source: str, output: Path) -> list[str]:
