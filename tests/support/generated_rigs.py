@@ -7,11 +7,19 @@ from scipy.spatial.transform import Rotation
 APPENDAGES = {
     "tail": [("Tail", "hips", [(0, -0.03, -0.1)] + [(0, -0.08, -0.12)] * 6)],
     "wings": [
-        ("Wing_@", "chest", [(0.06, 0.05, -0.1), (0.3, 0.2, -0.15), (0.45, 0.1, -0.1), (0.4, -0.2, 0)])
+        (
+            "Wing_@",
+            "chest",
+            [(0.06, 0.05, -0.1), (0.3, 0.2, -0.15), (0.45, 0.1, -0.1), (0.4, -0.2, 0)],
+        )
     ],
     "twin tails": [("Hair_@", "head", [(0.1, 0.15, -0.05), *[(0.03, -0.2, -0.02)] * 5])],
     "hair": [
-        (f"Hair{strand}_@", "head", [(0.02 * strand, 0.15, 0.02 * strand - 0.12), *[(0.01, -0.08, 0)] * 3])
+        (
+            f"Hair{strand}_@",
+            "head",
+            [(0.02 * strand, 0.15, 0.02 * strand - 0.12), *[(0.01, -0.08, 0)] * 3],
+        )
         for strand in range(1, 5)
     ],
     "skirt": [
@@ -37,7 +45,12 @@ def with_appendage(body, kind):
 def varied(body, random):
     """The body changed at random, and the appendages that it gained."""
     size = {"arm": random.uniform(0.75, 1.25), "leg": random.uniform(0.6, 1.25)}
-    for part, limb in (("lower_arm", "arm"), ("hand", "arm"), ("lower_leg", "leg"), ("foot", "leg")):
+    for part, limb in (
+        ("lower_arm", "arm"),
+        ("hand", "arm"),
+        ("lower_leg", "leg"),
+        ("foot", "leg"),
+    ):
         body = body.stretched(part, size[limb] * random.uniform(0.9, 1.1))
     body = body.with_arms_lowered(random.choice([0, 45, 80]))
     kinds = random.choice(list(APPENDAGES), random.integers(4), replace=False).tolist()
@@ -47,7 +60,7 @@ def varied(body, random):
 
 
 def bone_aligned(body, random):
-    """A rest of offsets that mostly lie along X, with no rotations; and a clip that stands still."""
+    """A rest with no rotations, whose offsets lie along X; and a clip that stands still."""
     bones = {bone: role for role, bone in body.roles.items()}
     rotations = []
     for bone, position in enumerate(body.positions):

@@ -40,7 +40,10 @@ FAMILIES = {
         "Perception Neuron",
         humanik(spine="Spine Spine1 Spine2 Spine3", hand=NEURON_HAND, leg=""),
     ),
-    "Motorica": ("Mixamo", humanik(spine="Spine Spine1", hand=fingers("- @Hand#1 @Hand#2 @Hand#3"))),
+    "Motorica": (
+        "Mixamo",
+        humanik(spine="Spine Spine1", hand=fingers("- @Hand#1 @Hand#2 @Hand#3")),
+    ),
     "Captury": (
         "Mixamo",
         humanik(spine="Spine Spine1 Spine2 Spine3 Spine4", hand="@HandEE=fingertips"),
@@ -64,7 +67,10 @@ FAMILIES = {
         sketch(f"""Root=floor Hips=hips(Spine1=spine Spine2=spine Chest=spine(
             Neck1=neck Neck2=neck/head Head=head(HeadEnd=crown, Jaw=jaw, @Eye=eye),
             @Shoulder=clavicle @Arm=upper_arm @ForeArm=lower_arm @Hand=hand({
-            fingers("@Hand#1 @Hand#2 @Hand#3 @Hand#4 @Hand#End", thumb="- @Hand#1 @Hand#2 @Hand#3 @Hand#End")
+            fingers(
+                "@Hand#1 @Hand#2 @Hand#3 @Hand#4 @Hand#End",
+                thumb="- @Hand#1 @Hand#2 @Hand#3 @Hand#End",
+            )
         })), @Leg=upper_leg @Shin=lower_leg @Foot=foot @ToeBase=toe @ToeEnd=toe_tip)"""),
     ),
     "Rokoko Newton": (
@@ -72,7 +78,11 @@ FAMILIES = {
         sketch(f"""Root=floor Hips=hips(Spine1=spine Spine2=spine Spine3=spine Spine4=spine(
             Neck=neck Head=head HeadTip=crown, @Shoulder=clavicle @Arm=upper_arm
             @ForeArm=lower_arm @Hand=hand({
-            fingers("@Finger#Metacarpal @Finger#Proximal @Finger#Medial @Finger#Distal @Finger#Tip", "1 2 3 4 5", "- @Finger#Metacarpal @Finger#Proximal @Finger#Distal @Finger#Tip")
+            fingers(
+                "@Finger#Metacarpal @Finger#Proximal @Finger#Medial @Finger#Distal @Finger#Tip",
+                "1 2 3 4 5",
+                "- @Finger#Metacarpal @Finger#Proximal @Finger#Distal @Finger#Tip",
+            )
         })), @Thigh=upper_leg @Shin=lower_leg @Foot=foot @Toe=toe @ToeTip=toe_tip)"""),
     ),
     "Xsens": (
@@ -155,7 +165,9 @@ FAMILIES = {
             DEF-shoulder.@=clavicle DEF-upper_arm.@=upper_arm
             DEF-upper_arm.@.001=upper_arm/lower_arm DEF-forearm.@=lower_arm
             DEF-forearm.@.001=lower_arm/hand DEF-hand.@=hand({
-                fingers("- DEF-#.01.@ DEF-#.02.@ DEF-#.03.@", "thumb f_index f_middle f_ring f_pinky")
+                fingers(
+                    "- DEF-#.01.@ DEF-#.02.@ DEF-#.03.@", "thumb f_index f_middle f_ring f_pinky"
+                )
             })), DEF-pelvis.@=~hips, DEF-thigh.@=upper_leg DEF-thigh.@.001=upper_leg/lower_leg
             DEF-shin.@=lower_leg DEF-shin.@.001=lower_leg/foot DEF-foot.@=foot DEF-toe.@=toe)""",
             LR,
@@ -208,7 +220,9 @@ FAMILIES = {
         sketch(f"""Root=floor Hips=hips(Spine=spine Chest=spine UpperChest=spine(Neck=neck
             Head=head(Jaw=jaw, @Eye=eye), @Shoulder=clavicle @UpperArm=upper_arm
             @LowerArm=lower_arm @Hand=hand({
-            fingers("- @#Proximal @#Intermediate @#Distal", LITTLE, "- @#Metacarpal @#Proximal @#Distal")
+            fingers(
+                "- @#Proximal @#Intermediate @#Distal", LITTLE, "- @#Metacarpal @#Proximal @#Distal"
+            )
         })), @UpperLeg=upper_leg @LowerLeg=lower_leg @Foot=foot @Toes=toe)"""),
     ),
     "SMPL for Maya": (
@@ -270,7 +284,8 @@ STRANGERS = {
     ),
     "Plask": sketch(
         """hips=hips(spine=spine chest=spine(neck=neck head=head, @Shoulder=clavicle
-        @Arm=upper_arm @Elbow=lower_arm @Hand=hand), @UpLeg=upper_leg @Knee=lower_leg @Foot=foot)""",
+        @Arm=upper_arm @Elbow=lower_arm @Hand=hand),
+        @UpLeg=upper_leg @Knee=lower_leg @Foot=foot)""",
         ("left", "right"),
     ),
     "DeepMotion": sketch(

@@ -181,7 +181,9 @@ def fingers(joints, digits="Thumb Index Middle Ring Pinky", thumb=None):
         if digit == "thumb":
             names = thumb.split() if thumb else ["-", *names[1:]]
         pairs = zip(names, JOINTS, strict=False)
-        branches.append(" ".join(f"{n.replace('#', word)}={digit}_{j}" for n, j in pairs if n != "-"))
+        branches.append(
+            " ".join(f"{n.replace('#', word)}={digit}_{j}" for n, j in pairs if n != "-")
+        )
     return ", ".join(branches)
 
 

@@ -32,8 +32,8 @@ def checked_entries(entries: object, place: str) -> dict[str, str | None]:
         role = role_named(word)
         if role is None:
             advice = suggest(word, ROLES)
-            if role_named(name):
-                advice = f"The role comes first: {{{role_named(name)!r}: {word!r}}}."
+            if name in ROLES:
+                advice += f" The role comes first, so if {word!r} is the bone, exchange the two."
             raise MappingError(f"{place}: unknown role {word!r}. {advice}")
         if name is not None and not isinstance(name, str):
             raise MappingError(
