@@ -17,6 +17,7 @@ from support.stance import (
     bone_aligned,
     detected,
     differences_on_standard,
+    guessed,
     moved,
     posed_at_rest,
     redetected,
@@ -285,7 +286,6 @@ def test_hands_that_hang_at_rest_but_not_in_motion_are_raised():
     assert degrees_between_directions(wrist - elbow, knuckle - wrist) < 40
 
 
-@pytest.mark.filterwarnings("ignore::humanoid_retarget.RetargetWarning")
 @pytest.mark.parametrize("seed", range(40))
 def test_any_rest_roles_and_motion_give_a_finite_reference(walk, seed):
     random = np.random.default_rng(seed)
@@ -296,6 +296,6 @@ def test_any_rest_roles_and_motion_give_a_finite_reference(walk, seed):
         poses[0, :, 3:] = [0, 0, 0, 1]
         poses[0, :, :3] = np.eye(3)[random.integers(3, size=len(poses[0]))]
     roles = {role: bone for role, bone in walk.rig.roles.items() if random.random() < 0.9}
-    rig = detected(Skeleton(walk.rig.names, walk.rig.parents, poses[0]), poses[1:], roles=roles).rig
+    rig = guessed(Skeleton(walk.rig.names, walk.rig.parents, poses[0]), poses[1:], roles=roles).rig
     assert np.isfinite(rig.reference).all()
     np.testing.assert_allclose(np.linalg.norm(rig.reference[:, 3:], axis=1), 1, atol=1e-6)

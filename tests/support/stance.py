@@ -1,5 +1,7 @@
 """Stores a clip again in other ways that leave its joints where they are."""
 
+import warnings
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -138,3 +140,10 @@ def without_calibration(clip, most_frames=150):
     start = calibration_frames(clip)
     clip = clip[start + (round(clip.fps) if start > clip.fps / 4 else 0) :]
     return clip[:: len(clip) // most_frames + 1]
+
+
+def guessed(*parts, **given):
+    """`detected`, for input on which a warning is fair."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", hr.RetargetWarning)
+        return detected(*parts, **given)

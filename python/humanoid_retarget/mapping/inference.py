@@ -42,7 +42,7 @@ _NO_CONVENTIONS = frozen(_conventions({}))
 def stance_from_poses(
     figure: Figure, poses: Float64s, poses_up: str, axes: tuple[str, str], legs_only: bool = False
 ) -> Float64s | None:
-    """Overwrites `poses`. `axes` are the result's up and forward. None if the poses show nothing."""
+    """Overwrites `poses`. `axes` are the result's up and forward. None if they show nothing."""
     stance, used = _infer(figure, poses, poses_up, axes, _NO_CONVENTIONS, legs_only)
     return stance if used and np.isfinite(stance).all() else None
 
