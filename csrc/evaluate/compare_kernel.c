@@ -174,8 +174,16 @@ HR_INLINE hr_quats turn_of(const block *b, int which, int32_t at, const float un
     return hr_quats_mul(b->slots[which][at].rotation, splat_rotation(unrest));
 }
 
-/* How far a turn is from the one that the role's mode asks for. Between two guides it is half the
- * detour, which is zero anywhere on the arc from one to the other. */
+/* From a point to a segment, given its distances to both ends and the segment's length. */
+HR_INLINE hr_lanes distance_to_segment(hr_lanes to_start, hr_lanes to_end, hr_lanes length) {
+    hr_lanes squared = to_start * to_start;
+    hr_lanes along =
+        (squared - to_end * to_end + length * length) / hr_max(2.0f * length, hr_splat(1e-6f));
+    hr_lanes nearest = hr_min(hr_max(along, hr_splat(0)), length);
+    return hr_sqrt(hr_max(squared - nearest * (2.0f * along - nearest), hr_splat(0)));
+}
+
+/* How far a turn is from the one that the role's mode asks for, or from the arc between two. */
 HR_INLINE hr_lanes unexplained_degrees(const block *b, const hr_compared_role *role,
                                        hr_quats turn) {
     if (!role->guide[0]) {
@@ -187,8 +195,8 @@ HR_INLINE hr_lanes unexplained_degrees(const block *b, const hr_compared_role *r
         return degrees;
     }
     hr_quats second = turn_of(b, HR_SOURCE, role->guide[1], role->expected[1]);
-    degrees += degrees_of(offset_between(second, turn)) - degrees_of(offset_between(first, second));
-    return degrees * 0.5f;
+    return distance_to_segment(degrees, degrees_of(offset_between(second, turn)),
+                               degrees_of(offset_between(first, second)));
 }
 
 /* Shifts by one lane, taking the first from `*previous`, which then remembers `now`. */

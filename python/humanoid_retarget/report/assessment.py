@@ -61,7 +61,8 @@ class Assessment:
 
 def assess(source: Clip, result: Clip) -> Assessment:
     check_comparable(source, result)
-    pairing = pairing_of(source.rig, result.rig, driven_roles(source, result))
+    classic = result.info.get("preset") == "classic"
+    pairing = pairing_of(source.rig, result.rig, driven_roles(source, result), classic)
     modes, table = read_intent(source, result, pairing)
     compared = compare(source, result, pairing, table)
     figures = summarize(compared.errors)

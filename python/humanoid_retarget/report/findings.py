@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Flags, Float32s, Float64s
 from ..roles import SIDES
@@ -56,11 +57,14 @@ class Inquiry:
         found += self._drift()
         return (*found, *self._jerk(found))
 
-    def _spans(self, flagged: Flags) -> Spans:
+    def _runs(self, flagged: Flags, gap_s: float) -> NDArray[np.intp]:
+        """(runs, 2) starts and stops; a frame must be flagged."""
         frames = np.flatnonzero(flagged)
-        breaks = np.flatnonzero(np.diff(frames) > 1 + tolerances.SPAN_GAP_S * self.fps)
-        starts, stops = frames[np.r_[0, breaks + 1]], frames[np.r_[breaks, -1]] + 1
-        return tuple(zip(starts.tolist(), stops.tolist(), strict=True))
+        breaks = np.flatnonzero(np.diff(frames) > 1 + gap_s * self.fps)
+        return np.stack([frames[np.r_[0, breaks + 1]], frames[np.r_[breaks, -1]] + 1], axis=1)
+
+    def _spans(self, flagged: Flags) -> Spans:
+        return tuple(map(tuple, self._runs(flagged, tolerances.SPAN_GAP_S).tolist()))
 
     def _worst(self, series: Float32s, flagged: Flags) -> tuple[int, Spans, str]:
         frame, spans = int(np.where(flagged, series, -1).argmax()), self._spans(flagged)
@@ -94,9 +98,10 @@ class Inquiry:
 
     def _slides(self) -> Iterator[Finding]:
         for side, planted, slide in zip(SIDES, self.travel.planted, self.travel.slide, strict=True):
-            edges = np.flatnonzero(np.diff(planted, prepend=False, append=False))
-            starts, stops = edges[::2], edges[1::2]
-            slid = np.add.reduceat(slide, starts) if len(starts) else np.zeros(0, np.float32)
+            if not planted.any():
+                continue
+            starts, stops = self._runs(planted, tolerances.CONTACT_GAP_S).T
+            slid = np.add.reduceat(slide, starts)
             speeds = slid * self.fps / (stops - starts)
             wrong = (slid > tolerances.SLIDE_LEGS) & (speeds > tolerances.SLIDE_LEGS_S)
             if not wrong.any():
@@ -108,9 +113,15 @@ class Inquiry:
             message = f"{side}_foot slides {size:.1f} cm while planted, {_when(frame, spans)}."
             yield Finding("slide", f"{side}_foot", frame, spans, size, "cm", message)
 
+    def _shows(self, heights: Float32s, limit: float) -> bool:
+        """A brief excess must be larger to count."""
+        lasting = np.count_nonzero(heights > limit) >= min(
+            tolerances.BRIEF_S * self.fps, len(heights)
+        )
+        return bool(lasting or heights.max() > tolerances.BRIEF_FACTOR * limit)
+
     def _heights(self, kind: str, heights: Float32s, limit: float) -> Iterator[Finding]:
-        wrong = heights > limit
-        sides = [side for side, frames in zip(SIDES, wrong, strict=True) if frames.any()]
+        sides = [side for side, own in zip(SIDES, heights, strict=True) if self._shows(own, limit)]
         if not sides:
             return
         role, subject = ("hips", "The body") if len(sides) == 2 else (f"{sides[0]}_foot",) * 2
@@ -138,7 +149,7 @@ class Inquiry:
         counted = np.ones(len(ours), bool)
         edges = np.array([edge for finding in found for span in finding.spans for edge in span])
         counted[np.clip(edges.astype(int)[:, None] + np.arange(-1, 4), 0, len(ours) - 1)] = False
-        before, after = (float(np.sqrt(np.mean(j * j * counted))) for j in (theirs, ours))
+        before, after = (float(np.mean(jerks * counted)) for jerks in (theirs, ours))
         if after > tolerances.JERK_RATIO * before and after - before > tolerances.JERK_LEGS:
             added = (ours - theirs) * counted
             frame, spans, when = self._worst(added, added > (after - before) / 2)

@@ -100,26 +100,27 @@ def _allow_levelled_soles(
 
     Returns each row's slack in degrees: a toe is tilted along with its foot.
     """
-    slack = np.zeros(len(offsets))
-    for side, stated_deg in zip(SIDES, _stated_tilts(result), strict=True):
-        if (foot := pairing.row.get(f"{side}_foot")) is None:
-            continue
+    feet = {s: pairing.row[role] for s in SIDES if (role := f"{s}_foot") in pairing.row}
+    levelled = {side: _levelled(offsets[foot], sample.seen[:, foot]) for side, foot in feet.items()}
+    degrees = {side: _degrees_apart(offsets[foot], levelled[side]) for side, foot in feet.items()}
+    meant = _stated_tilts(result)
+    for side, foot in feet.items():
         turns = sample.turns[_standing(source, sample.frames, pairing, foot), foot]
-        levelled = _levelled(offsets[foot], sample.seen[:, foot])
-        degrees = _degrees_apart(offsets[foot], levelled)
-        is_flatter = _tilt(turns, levelled) < _tilt(turns, offsets[foot])
-        if is_flatter or abs(degrees - stated_deg) < tolerances.SAME_TILT_DEG:
-            offsets[foot] = levelled
-            slack[np.array(pairing.roles) == f"{side}_toe"] = degrees
+        if _tilt(turns, levelled[side]) < _tilt(turns, offsets[foot]):
+            meant.append(float(degrees[side]))  # a foot that never stands may copy this one
+    slack = np.zeros(len(offsets))
+    for side, foot in feet.items():
+        if any(abs(degrees[side] - tilt) < tolerances.SAME_TILT_DEG for tilt in meant):
+            offsets[foot] = levelled[side]
+            slack[np.array(pairing.roles) == f"{side}_toe"] = degrees[side]
     return slack
 
 
 def _stated_tilts(result: Clip) -> list[float]:
     try:
-        left, right = map(float, result.info["sole_tilt"])
+        return [float(tilt) for tilt in result.info["sole_tilt"]]
     except (LookupError, TypeError, ValueError):
-        return [0.0, 0.0]
-    return [left, right]
+        return []
 
 
 def _standing(source: Clip, frames: NDArray[np.intp], pairing: Pairing, foot: int) -> Flags:

@@ -11,8 +11,8 @@ from ..arrays import Flags, Float64s, frozen
 from ..rig import Rig
 from ..roles import ARMS, FINGER_ROLES, LEGS, ROLES
 from .figure import UP, Figure, toward_hips
-from .redistribution import chain_guides, shared_roles
-from .segments import canonical_frames, shared_segment
+from .redistribution import Guide, chain_guides, shared_roles
+from .segments import canonical_frames, frames_along, shared_segment
 from .tolerances import KERNEL_LIMITS
 
 LIMBS = (*(leg[:3] for leg in LEGS.values()), *(arm[1:] for arm in ARMS.values()))
@@ -45,7 +45,7 @@ class Pairing:
         shared: Roles of a spine or finger whose motion is shared among other joints.
     """
 
-    def __init__(self, source: Rig, result: Rig, wanted: Iterable[str]) -> None:
+    def __init__(self, source: Rig, result: Rig, wanted: Iterable[str], classic: bool) -> None:
         self.figures = figures = (figure_of(source), figure_of(result))
         self.roles = [role for role in wanted if role in source.roles and role in result.roles]
         self.row = {role: row for row, role in enumerate(self.roles)}
@@ -55,11 +55,10 @@ class Pairing:
             for role in self.roles
         ]
         self.segments = [shared_segment(role, *figures) for role in self.roles]
-        between = chain_guides(*figures)
-        self.guides = np.array([between.get(r, (figures[0].bone[r],) * 2) for r in self.roles])
         self.bones = np.array([[figure.bone[role] for role in self.roles] for figure in figures])
         theirs, ours = (canonical_frames(self.roles, *pair) for pair in (figures, figures[::-1]))
         self.aligned = quaternions.multiply(theirs, quaternions.inverse(ours))
+        self._find_guides(chain_guides(*figures, classic), theirs)
         slots = [self._slots(0, self.guides.ravel().tolist()), self._slots(1, [])]
         self.layouts = [_layout(figure, own) for figure, own in zip(figures, slots, strict=True)]
         self._guide_slots = np.array([[slots[0][bone] for bone in pair] for pair in self.guides])
@@ -78,7 +77,8 @@ class Pairing:
         """The rows for a result whose turns should be the source's times (roles, 4) `offsets`."""
         table = self.table.copy()
         table["slack_deg"] = slack_deg
-        table["expected"] = quaternions.multiply(table["expected"], offsets[:, None])
+        expected = np.where(absolute[:, None, None], self._guides_aligned, table["expected"])
+        table["expected"] = quaternions.multiply(expected, offsets[:, None])
         fingers = absolute & [role in FINGER_ROLES and self.is_judged(role) for role in self.roles]
         limbs = absolute & [role in LIMB_SEGMENTS for role in self.roles]
         table["is_aimed"] = fingers | limbs
@@ -90,6 +90,17 @@ class Pairing:
     def is_judged(self, role: str) -> bool:
         """No one joint of a finger with other phalanges has a right answer."""
         return role not in self.shared or role not in FINGER_ROLES
+
+    def _find_guides(self, between: dict[str, tuple[Guide, Guide]], frames: Float64s) -> None:
+        """A role's own bone guides it, unless it lies `between` two that may point elsewhere."""
+        self.guides = np.stack([self.bones[0]] * 2, axis=1)
+        own = np.stack([frames] * 2, axis=1)
+        for role in between.keys() & self.row.keys():
+            self.guides[self.row[role]] = [guide.bone for guide in between[role]]
+            own[self.row[role]] = frames_along([role] * 2, [g.direction for g in between[role]])
+        self._guides_unrest = quaternions.inverse(self.figures[0].rotations[self.guides])
+        to_role = quaternions.multiply(own, quaternions.inverse(frames)[:, None])
+        self._guides_aligned = quaternions.multiply(self._guides_unrest, to_role)
 
     def _limb_rows(self, limb: tuple[str, ...]) -> list[int]:
         whole = all(role in self.row for role in limb)
@@ -118,7 +129,7 @@ class Pairing:
             table["end"][:, which] = [slot[bone] for bone in ends]
             table["axis"][:, which] = quaternions.rotate(unrest, quaternions.normalize(directions))
             table["unrest"][:, which] = unrest
-        table["expected"] = quaternions.inverse(self.figures[0].rotations[self.guides])
+        table["expected"] = self._guides_unrest
         return table
 
 
@@ -144,5 +155,7 @@ def figure_of(rig: Rig) -> Figure:
 
 
 @lru_cache(_CACHED_PAIRS)
-def pairing_of(source: Rig, result: Rig, wanted: tuple[str, ...] = ROLES) -> Pairing:
-    return Pairing(source, result, wanted)
+def pairing_of(
+    source: Rig, result: Rig, wanted: tuple[str, ...] = ROLES, classic: bool = False
+) -> Pairing:
+    return Pairing(source, result, wanted, classic)

@@ -1,23 +1,28 @@
 """Spines, necks and fingers whose joints do not pair off, so that motion is shared along them."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Float64s
 from ..roles import FINGERS, ROLES, SPINE
-from .figure import CHAIN_OF, Figure
+from .figure import CHAIN_OF, UP, Figure
 
 
-def chain_guides(source: Figure, result: Figure) -> dict[str, tuple[int, int]]:
+class Guide(NamedTuple):
+    bone: int  # of the source
+    direction: Float64s  # toward the chain's next joint, at rest
+
+
+def chain_guides(source: Figure, result: Figure, classic: bool) -> dict[str, tuple[Guide, Guide]]:
     """For each role of an unequal spine or neck, the source's bones on either side of it."""
     guides = {}
     for roles, ends in ((SPINE, ("neck", "head")), (("neck",), ("head",))):
-        (theirs, their_shares), (ours, our_shares) = (
-            _chain(figure, roles, ends) for figure in (source, result)
-        )
-        their_roles, our_roles = (_roles_on(source, theirs, roles), _roles_on(result, ours, roles))
-        if not theirs or their_roles == our_roles:
+        theirs, their_shares = _chain(source, roles, ends, classic)
+        ours, our_shares = _chain(result, roles, ends, classic)
+        our_roles = _roles_on(result, ours, roles)
+        if not theirs or _roles_on(source, theirs, roles) == our_roles:
             continue
         for role, share in zip(our_roles, our_shares, strict=True):
             if role is not None:
@@ -58,23 +63,28 @@ def untransferred_roles(source: Figure, result: Figure, driven: Collection[str])
     }
 
 
-def _roles_on(figure: Figure, bones: list[int], roles: tuple[str, ...]) -> list[str | None]:
+def _roles_on(figure: Figure, links: list[Guide], roles: tuple[str, ...]) -> list[str | None]:
     role_of = {figure.bone[role]: role for role in roles if role in figure.bone}
-    return [role_of.get(bone) for bone in bones]
+    return [role_of.get(link.bone) for link in links]
 
 
 def _chain(
-    figure: Figure, roles: tuple[str, ...], ends: tuple[str, ...]
-) -> tuple[list[int], Float64s]:
-    """The bones from the first role up to the end, and how far along each one's middle lies."""
-    mapped = [figure.bone[role] for role in roles if role in figure.bone]
-    if not mapped:
+    figure: Figure, roles: tuple[str, ...], ends: tuple[str, ...], classic: bool
+) -> tuple[list[Guide], Float64s]:
+    """The bones from the first role up to the end, and how far along each one's middle lies.
+
+    The classic preset knows only the roles, and samples each at its start.
+    """
+    bones = [figure.bone[role] for role in roles if role in figure.bone]
+    if not bones:
         return [], np.zeros(0)
-    end = next((figure.bone[role] for role in ends if role in figure.bone), mapped[-1])
-    above = figure.rig._skeleton.ancestors(end)
-    bones = mapped
-    if set(mapped) <= set(above):
-        bones = sorted(above, key=lambda bone: len(figure.rig._skeleton.ancestors(bone)))
-        bones = bones[bones.index(mapped[0]) :]
-    lengths = np.linalg.norm(np.diff(figure.positions[[*bones, end]], axis=0), axis=1)
-    return bones, (np.cumsum(lengths) - lengths / 2) / (lengths.sum() or 1.0)
+    end = next((figure.bone[role] for role in ends if role in figure.bone), bones[-1])
+    skeleton = figure.rig._skeleton
+    if not classic and set(bones) <= set(above := skeleton.ancestors(end)):
+        line = [bone for bone in skeleton.order.tolist() if bone in above]
+        bones = line[line.index(bones[0]) :]
+    segments = np.diff(figure.positions[[*bones, end]], axis=0)
+    lengths = np.linalg.norm(segments, axis=1)
+    directions = [next(iter(segments[at:][lengths[at:] > 0]), UP) for at in range(len(bones))]
+    shares = (np.cumsum(lengths) - lengths * (1 if classic else 0.5)) / (lengths.sum() or 1.0)
+    return list(map(Guide, bones, directions)), shares

@@ -33,7 +33,11 @@ def shared_segment(role: str, source: Figure, result: Figure) -> Segment:
 
 def canonical_frames(roles: list[str], figure: Figure, other: Figure) -> Float64s:
     """(roles, 4) rotations: X along each role's own segment, Z toward its secondary direction."""
-    x = quaternions.normalize([_own_direction(role, figure, other) for role in roles])
+    return frames_along(roles, [_own_direction(role, figure, other) for role in roles])
+
+
+def frames_along(roles: list[str], directions: list[Float64s]) -> Float64s:
+    x = quaternions.normalize(directions)
     z = np.zeros_like(x)
     wanted = np.array([_secondary(role, along) for role, along in zip(roles, x, strict=True)])
     for secondary in (UP, FORWARD, wanted):

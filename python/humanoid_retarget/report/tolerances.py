@@ -10,7 +10,11 @@ INHERITED_DEG = 8.0  # a role no further off than an ancestor, plus this, is onl
 SPAN_GAP_S = 0.2  # a shorter pause does not end a finding's span
 
 PLANTED_HEIGHT_LEGS = 0.024  # 2 cm, on legs of 0.85 m
+STANDING_HEIGHT_LEGS = 0.06  # the same under a standing body, as captured floors slope
+STANDING_HIPS_LEGS = 0.7  # a body stands on a foot this far below its hips
 PLANTED_SPEED_LEGS_S = 0.12  # 10 cm/s
+SPEED_WINDOW_S = 1 / 30
+CONTACT_GAP_S = 0.1  # a shorter pause does not end a contact
 GROUND_SHARE = 0.05  # the quantile of a foot point's heights that counts as its lowest
 SAME_FLOOR_LEGS = 0.015
 SAME_FLOOR_SHARE = 0.25
@@ -19,9 +23,10 @@ SLIDE_LEGS = 0.04  # within one contact, and
 SLIDE_LEGS_S = 0.03  # on average over it
 FLOATING_LEGS = 0.04
 PENETRATION_LEGS = 0.05
+BRIEF_S, BRIEF_FACTOR = 0.15, 2.0  # for less time than this, those two limits are this much higher
 DRIFT_LEGS = 0.1  # plus
 DRIFT_PER_TRAVEL = 0.08  # as tools differ in the measure by which they scale a path
-JERK_RATIO = 2.0  # of the result's RMS jerk to the source's, and
+JERK_RATIO = 2.0  # of the result's mean jerk to the source's, and
 JERK_LEGS = 0.002  # an added third difference per frame; less is rounding
 
 CALIBRATION_FRAMES = 96

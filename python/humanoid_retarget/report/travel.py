@@ -12,6 +12,7 @@ from .pairing import Pairing
 from .statistics import QUANTILE, quantile, summarize
 
 _HEELS, _TOES, _FEET, _MID_HIPS = slice(0, 4, 2), slice(1, 4, 2), slice(0, 4), 4
+_FAR = np.float32(1e30)  # loses every minimum, and unlike infinity can be multiplied by 0
 _UP, _LEVEL = 1, slice(0, 3, 2)
 
 
@@ -38,14 +39,15 @@ def measure_travel(source: Clip, result: Clip, pairing: Pairing, compared: Compa
         feet = feet.copy()
         feet[1] += (paths[0] - paths[1])[:, None]
         paths[1] = paths[0]
-    steps = _steps(feet)
-    contacts = _contacts(tracks[0, _UP, _FEET], steps[0], source.fps)
-    toe_down = contacts[_TOES] & pairing.has_toes
-    planted = toe_down | contacts[_HEELS]
-    added = steps[1] - steps[0]
-    slide = np.where(toe_down, added[_TOES], added[_HEELS]) * planted
+    steps = _steps(feet, source.fps)
+    contacts = _contacts(tracks[0, _UP], steps[0], source.fps)
+    down = contacts.copy()
+    down[_TOES] &= pairing.has_toes
+    planted = down[_TOES] | down[_HEELS]
+    added = np.where(down, steps[1] - steps[0], _FAR)
+    slide = np.minimum(added[_HEELS], added[_TOES]) * planted  # a foot may pivot on either end
     heights = tracks[:, _UP, _FEET]
-    toes = np.where(pairing.has_toes, heights[:, _TOES], np.float32(np.inf))
+    toes = np.where(pairing.has_toes, heights[:, _TOES], _FAR)
     theirs, ours = np.minimum(heights[:, _HEELS], toes)
     floors = _floors(theirs, ours, planted)
     theirs, ours = theirs - floors[0], ours - floors[1]
@@ -61,19 +63,27 @@ def _level_length(vectors: Float32s) -> Float32s:
     return np.asarray(np.sqrt(vectors[0] * vectors[0] + vectors[1] * vectors[1]))
 
 
-def _steps(feet: Float32s) -> Float32s:
-    """(clips, points, frames) level distances to the next frame; the last is repeated."""
+def _steps(feet: Float32s, fps: float) -> Float32s:
+    """(clips, points, frames) level distances per frame, over a window that evens out jitter."""
+    frames = feet.shape[-1]
+    lag = min(max(round(tolerances.SPEED_WINDOW_S * fps), 1), frames - 1)
     steps = np.zeros((2, *feet.shape[2:]), np.float32)
-    if feet.shape[-1] > 1:
-        steps[..., :-1] = _level_length((feet[..., 1:] - feet[..., :-1]).swapaxes(0, 1))
-        steps[..., -1] = steps[..., -2]
+    if lag:
+        moves = (feet[..., lag:] - feet[..., :-lag]).swapaxes(0, 1)
+        first, stop = lag // 2, frames - lag + lag // 2
+        steps[..., first:stop] = _level_length(moves) / lag
+        steps[..., :first] = steps[..., first, None]
+        steps[..., stop:] = steps[..., stop - 1, None]
     return steps
 
 
 def _contacts(heights: Float32s, steps: Float32s, fps: float) -> Flags:
     """Deliberately plainer than the clean-up's detector, which it is used to judge."""
-    lowest = summarize(heights, tolerances.GROUND_SHARE)[:, QUANTILE, None].astype(np.float32)
-    low = heights < lowest + np.float32(tolerances.PLANTED_HEIGHT_LEGS)
+    feet = heights[_FEET]
+    raised = feet - summarize(feet, tolerances.GROUND_SHARE)[:, QUANTILE, None].astype(np.float32)
+    low = heights[_MID_HIPS] - feet > tolerances.STANDING_HIPS_LEGS
+    low &= raised < tolerances.STANDING_HEIGHT_LEGS
+    low |= raised < tolerances.PLANTED_HEIGHT_LEGS
     return np.asarray(low & (steps < tolerances.PLANTED_SPEED_LEGS_S / fps))
 
 
