@@ -27,8 +27,10 @@ summary = hr.convert_dataset(
     data, "smplx", output, jobs=int(jobs), quality=quality == "True", progress=False
 )
 assert not summary.failed and not summary.unchanged, summary
-peak = lambda who: resource.getrusage(who).ru_maxrss
-print(peak(resource.RUSAGE_SELF), peak(resource.RUSAGE_CHILDREN))
+own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+if sys.platform == "linux":  # there, ru_maxrss starts from the size of the launching process
+    own = next(line.split()[1] for line in open("/proc/self/status") if "VmHWM" in line)
+print(own, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 _LOADTXT = """
 import multiprocessing, pathlib, sys

@@ -1,3 +1,4 @@
+import errno
 import json
 import pickle
 import shutil
@@ -169,3 +170,27 @@ def test_a_manifest_of_someone_else_or_of_a_newer_release_is_left_alone(data, ou
         with pytest.raises(hr.RetargetError, match=words):
             convert(data, out)
         assert files(out) == {"manifest.jsonl": json.dumps(row).encode()}
+
+
+def test_a_file_that_may_not_be_read_fails_alone(data, out, monkeypatch):
+    def refusing(path, *arguments, **keywords):
+        if str(path).endswith("a.bvh"):  # permissions would not stop a test that runs as root
+            raise PermissionError(errno.EACCES, "Permission denied", str(path))
+        return real_open(path, *arguments, **keywords)
+
+    real_open = open
+    monkeypatch.setattr("builtins.open", refusing)
+    summary = convert(data, out)
+    assert (summary.converted, [each.cause for each in summary.failed]) == (2, ["unreadable"])
+    assert "Permission denied" in summary.failed[0].error
+
+
+def test_a_rig_is_prepared_once_for_all_its_files(tmp_path, out, monkeypatch):
+    def counting(source, *arguments, **keywords):
+        built.append(source)
+        return hr.Retargeter(source, *arguments, **keywords)
+
+    built = []
+    monkeypatch.setattr("humanoid_retarget.dataset.converter.Retargeter", counting)
+    data = write_walks(tmp_path / "data", "a.bvh", "b.bvh", "c/d.bvh")
+    assert (convert(data, out).converted, len(built)) == (3, 1)
