@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -10,6 +11,8 @@ from scipy.spatial.transform import Rotation
 import humanoid_retarget as hr
 from humanoid_retarget.mapping import assignment
 from humanoid_retarget.mapping.description import Known
+from humanoid_retarget.roles import CHAINS
+from humanoid_retarget.skeleton import Skeleton, unique_names
 from support.generated_rigs import bone_aligned, with_appendage
 from support.known_rigs import FAMILIES, STRANGERS, humanik, mixamo
 from support.role_checks import assigned, assigned_to, main_roles
@@ -151,3 +154,38 @@ def test_a_skeleton_is_studied_once_whatever_its_roots_offset(monkeypatch):
         found, _ = assigned_to(replace(body, positions=np.round(body.positions * 1234) + shift))
         assert found.roles == body.expected()
     assert len(calls) == 1
+
+
+def damaged(body, random):
+    """With bones moved to other parents or none, collapsed onto their parents, or renamed."""
+    names, parents, rest = list(body.names), list(body.parents), body.rest()
+    for bone in random.integers(len(names), size=random.choice([1, 3, len(names)])):
+        match random.integers(4):
+            case 0:
+                parents[bone] = int(random.integers(-1, bone))
+            case 1:
+                rest[bone, :3] = 0
+            case 2:
+                names[bone] = f"{bone}"
+            case _:
+                other = random.integers(len(names))
+                names[bone], names[other] = names[other], names[bone]
+    return unique_names(names), parents, rest
+
+
+def check_damaged_rig(seed):
+    random = np.random.default_rng(seed)
+    bodies = [*STRANGERS.values(), *(body for _, body in FAMILIES.values())]
+    body = bodies[seed % len(bodies)]
+    names, parents, rest = damaged(body.numbered() if random.random() < 0.4 else body, random)
+    found, _ = assigned(names, parents, rest, motion=rest[None] if seed % 2 else None)
+    assert len(set(found.roles.values())) == len(found.roles)
+    skeleton = Skeleton(names, parents, rest)
+    for chain in CHAINS:
+        bones = [skeleton.index[found.roles[role]] for role in chain if role in found.roles]
+        assert not any(low in skeleton.ancestors(high) for high, low in combinations(bones, 2))
+
+
+def test_a_damaged_rig_gets_a_legal_map_or_none():
+    for seed in range(300):
+        check_damaged_rig(seed)

@@ -41,7 +41,7 @@ def best_proposal(
     partial: Bones = {}
     for proposal in _proposals(poses, match, forward):
         bones = proposal.bones
-        if any(order_faults(tree, bones)):
+        if not _is_legal(tree, bones):
             continue
         if missing_for_solver(bones):
             partial = partial or bones
@@ -187,5 +187,8 @@ def _with_fingers(tree: Tree, bones: Bones, side: str) -> Bones:
 def _with(tree: Tree, bones: Bones, more: Bones) -> Bones:
     """Both maps, unless they clash."""
     merged = more | bones
-    clashes = len(set(merged.values())) < len(merged) or any(order_faults(tree, merged))
-    return bones if clashes else merged
+    return merged if _is_legal(tree, merged) else bones
+
+
+def _is_legal(tree: Tree, bones: Bones) -> bool:
+    return len(set(bones.values())) == len(bones) and not any(order_faults(tree, bones))
