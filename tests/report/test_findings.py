@@ -241,3 +241,22 @@ def test_the_classic_clavicle_goes_wrong_after_the_turn_and_a_mode_mends_it():
     (finding,) = [finding for finding in found if finding.kind == "pose"]
     assert finding.role == "right_clavicle"
     assert finding.spans[0][0] > 60
+
+
+@pytest.mark.parametrize("parts", [["toe"], ["toe", "foot"], ["hand"], ["clavicle"]])
+@pytest.mark.parametrize("lacking", ["source", "target"])
+def test_a_rig_that_lacks_roles_is_not_at_fault(parts, lacking):
+    source, result = walk_pair()
+    rigs = {"source": source.rig, "target": result.rig}
+    unmapped = {f"{side}_{part}": None for side in ("left", "right") for part in parts}
+    rigs[lacking] = rigs[lacking].with_roles(unmapped)
+    source = hr.Clip(rigs["source"], source.poses, source.fps)
+    assert hr.evaluate(source, hr.retarget(source, rigs["target"])).findings == ()
+
+
+@pytest.mark.parametrize("junk", [3, "x", [float("nan")], None])
+def test_another_tools_info_is_passed_over(junk):
+    source, result = walk_pair()
+    blind, odd = (copy_of(result, keep_info=False) for _ in range(2))
+    odd.info = dict.fromkeys(["modes", "hip_scale", "sole_tilt", "root_motion", "preset"], junk)
+    assert hr.evaluate(source, odd).to_dict() == hr.evaluate(source, blind).to_dict()

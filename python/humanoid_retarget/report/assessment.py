@@ -9,8 +9,9 @@ from ..arrays import Float32s, Float64s, frozen
 from ..clip import Clip
 from .comparison import REAL, check_comparable, compare
 from .findings import Finding, Inquiry
+from .guidance import Guidance, guidance_of
 from .intent import ABSOLUTE, driven_roles, read_intent
-from .pairing import LIMBS, Pairing, pairing_of
+from .pairing import LIMBS, pairing_of
 from .redistribution import untransferred_roles
 from .statistics import WORST_FRAME, summarize
 from .totals import Total, count_flips, totals
@@ -61,9 +62,9 @@ class Assessment:
 
 def assess(source: Clip, result: Clip) -> Assessment:
     check_comparable(source, result)
-    classic = result.info.get("preset") == "classic"
-    pairing = pairing_of(source.rig, result.rig, driven_roles(source, result), classic)
-    modes, table = read_intent(source, result, pairing)
+    pairing = pairing_of(source.rig, result.rig, driven_roles(source, result))
+    guidance = guidance_of(pairing, result.info.get("preset") == "classic")
+    modes, table = read_intent(source, result, guidance)
     compared = compare(source, result, pairing, table)
     figures = summarize(compared.errors)
     travel = measure_travel(source, result, pairing, compared)
@@ -74,7 +75,7 @@ def assess(source: Clip, result: Clip) -> Assessment:
         roles=pairing.roles,
         bones=[(source.rig.roles[role], result.rig.roles[role]) for role in pairing.roles],
         modes=modes,
-        intended=[_intended(*row, pairing) for row in zip(pairing.roles, modes, strict=True)],
+        intended=[_intended(*row, guidance) for row in zip(pairing.roles, modes, strict=True)],
         errors=frozen(compared.errors),
         figures=figures,
         clip={key: ClipMeasure(t.label, t.unit, _figures_of(t)) for key, t in whole.items()},
@@ -100,10 +101,10 @@ def _figures_of(total: Total) -> Float64s:
     return figures
 
 
-def _intended(role: str, mode: str, pairing: Pairing) -> str:
-    if not pairing.is_judged(role):
+def _intended(role: str, mode: str, guidance: Guidance) -> str:
+    if role in guidance.unjudged:
         return "shares a curl; not judged"
-    if role in pairing.shared or len(set(pairing.guides[pairing.row[role]])) > 1:
+    if role in guidance.chained:
         return "shares a chain's bend"
     if mode != ABSOLUTE:
         return "keeps its own anatomy"

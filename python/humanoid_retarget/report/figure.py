@@ -1,12 +1,13 @@
 """Figure: one rig as the report sees it, in character axes and leg lengths."""
 
+import math
 from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 
 from .. import quaternions
-from ..arrays import Float64s, Floats
+from ..arrays import Float32s, Float64s, Floats, frozen
 from ..body import body_of
 from ..rig import Rig
 from ..roles import CHAINS, DIGITS, SIDES
@@ -27,6 +28,9 @@ class Figure:
         self.leg_meters = self.leg_length * rig.meters_per_unit
         self.to_character = quaternions.inverse(body.frame)
         self.positions, self.rotations = self._in_character_axes(body.rest)
+        self._places = dict(
+            zip(self.bone, self.positions[[*self.bone.values()]].tolist(), strict=True)
+        )
 
     def _in_character_axes(self, world: Floats) -> tuple[Float64s, Float64s]:
         positions = quaternions.rotate(self.to_character, world[..., :3]) / self.leg_length
@@ -41,10 +45,6 @@ class Figure:
     def joint(self, role: str) -> Float64s:
         return np.asarray(self.positions[self.bone[role]])
 
-    def is_apart(self, role: str, other: str) -> bool:
-        offset = self.joint(other) - self.joint(role)
-        return bool(offset @ offset > _SHORTEST_SEGMENT_LEGS**2)
-
     def later(self, role: str) -> list[str]:
         """The mapped roles further along the chain that do not coincide with this one."""
         chain = CHAIN_OF[role]
@@ -56,7 +56,11 @@ class Figure:
         return self._apart(role, reversed(chain[: chain.index(role)]))
 
     def _apart(self, role: str, others: Iterable[str]) -> list[str]:
-        return [other for other in others if other in self.bone and self.is_apart(role, other)]
+        here, places = self._places[role], self._places
+        mapped = (other for other in others if other in places)
+        return [
+            other for other in mapped if math.dist(here, places[other]) > _SHORTEST_SEGMENT_LEGS
+        ]
 
     def knuckles(self, side: str) -> list[str]:
         roles = [f"{side}_{digit}_proximal" for digit in DIGITS[1:]]
@@ -83,7 +87,14 @@ class Figure:
             for wanted in (parts[1:], parts)
         ]
 
-    @property
+    @cached_property
+    def to_soles(self) -> Float32s:
+        """(4, 3): from each of `foot_bones` down to the floor, in the bone's own frame."""
+        unrest = quaternions.inverse(self.rotations[self.foot_bones])
+        offsets = quaternions.rotate(unrest, -self.positions[self.foot_bones] * UP)
+        return frozen(offsets.astype(np.float32))
+
+    @cached_property
     def foot_shape(self) -> Float64s:
         """(2, 3): from each ankle to the floor under its toe."""
         ankles, toes = self.positions[self.foot_bones[::2]], self.positions[self.foot_bones[1::2]]

@@ -13,6 +13,7 @@ from ..clip import Clip
 from ..roles import FINGER_ROLES, ROLES, SIDES
 from . import tolerances
 from .figure import UP
+from .guidance import Guidance
 from .pairing import LIMB_SEGMENTS, Pairing
 
 ABSOLUTE, REPLAYED = "absolute", "character_delta"
@@ -47,7 +48,8 @@ def driven_roles(source: Clip, result: Clip) -> tuple[str, ...]:
     )
 
 
-def read_intent(source: Clip, result: Clip, pairing: Pairing) -> Intent:
+def read_intent(source: Clip, result: Clip, guidance: Guidance) -> Intent:
+    pairing = guidance.pairing
     count = min(len(source), tolerances.CALIBRATION_FRAMES)
     frames = np.linspace(0, len(source) - 1, count).astype(int)
     with np.errstate(all="ignore"):  # the kernel finds the bad poses
@@ -58,13 +60,13 @@ def read_intent(source: Clip, result: Clip, pairing: Pairing) -> Intent:
             )
         )
         seen = _between(theirs, ours)
-        modes = _modes(stated_modes(result), seen, pairing)
+        modes = _modes(stated_modes(result), seen, guidance)
         absolute = np.array(modes) == ABSOLUTE
-        offsets = np.where(absolute[:, None], pairing.aligned, quaternions.IDENTITY)
+        offsets = np.where(absolute[:, None], guidance.aligned, quaternions.IDENTITY)
         slack = _allow_levelled_soles(
             source, result, pairing, _Sample(frames, theirs, seen), offsets
         )
-    return Intent(modes, pairing.table_for(offsets, absolute, slack))
+    return Intent(modes, guidance.table(offsets, absolute, slack))
 
 
 def _dummy_digits(clip: Clip) -> tuple[str, ...]:
@@ -79,14 +81,14 @@ def _degrees_apart(a: Float64s, b: Float64s) -> Float64s:
     return np.degrees(quaternions.angle(_between(a, b)))
 
 
-def _modes(stated: Mapping[str, Any], seen: Float64s, pairing: Pairing) -> list[str]:
+def _modes(stated: Mapping[str, Any], seen: Float64s, guidance: Guidance) -> list[str]:
     """A role has its usual mode, unless the other fits its motion better and fits it well."""
     misfit = {
-        ABSOLUTE: np.median(_degrees_apart(pairing.aligned, seen), axis=0),
+        ABSOLUTE: np.median(_degrees_apart(guidance.aligned, seen), axis=0),
         REPLAYED: np.median(_degrees_apart(quaternions.IDENTITY, seen), axis=0),
     }
     modes = []
-    for row, role in enumerate(pairing.roles):
+    for row, role in enumerate(guidance.pairing.roles):
         usual, other = (ABSOLUTE, REPLAYED) if role in _USUALLY_ABSOLUTE else (REPLAYED, ABSOLUTE)
         bound = min(misfit[usual][row] - tolerances.MODE_MARGIN_DEG, tolerances.MODE_FIT_DEG)
         modes.append(str(stated.get(role) or (other if misfit[other][row] < bound else usual)))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Float32s
+from ..arrays import Flags, Float32s, positive_number
 from ..clip import Clip
 from . import tolerances
 from .comparison import Comparison
@@ -26,7 +26,7 @@ class Travel(NamedTuple):
     penetration: Float32s  # (2, frames)
     drift: Float32s
     reach: Float32s  # the source's distance from where it began
-    jerks: Float32s  # (2, frames): RMS third difference of the source and of the result
+    jerks: Float32s  # (2, frames): the RMS third difference of the source and of the result
     floors: tuple[float, float]
 
 
@@ -41,14 +41,12 @@ def measure_travel(source: Clip, result: Clip, pairing: Pairing, compared: Compa
         paths[1] = paths[0]
     steps = _steps(feet, source.fps)
     contacts = _contacts(tracks[0, _UP], steps[0], source.fps)
-    down = contacts.copy()
-    down[_TOES] &= pairing.has_toes
+    down = contacts & pairing.has_point
     planted = down[_TOES] | down[_HEELS]
     added = np.where(down, steps[1] - steps[0], _FAR)
     slide = np.minimum(added[_HEELS], added[_TOES]) * planted  # a foot may pivot on either end
-    heights = tracks[:, _UP, _FEET]
-    toes = np.where(pairing.has_toes, heights[:, _TOES], _FAR)
-    theirs, ours = np.minimum(heights[:, _HEELS], toes)
+    heights = np.where(pairing.has_point, tracks[:, _UP, _FEET], _FAR)
+    theirs, ours = np.minimum(heights[:, _HEELS], heights[:, _TOES])
     floors = _floors(theirs, ours, planted)
     theirs, ours = theirs - floors[0], ours - floors[1]
     floating = np.maximum(ours - np.maximum(theirs, 0), 0) * planted
@@ -90,6 +88,8 @@ def _contacts(heights: Float32s, steps: Float32s, fps: float) -> Flags:
 def _floors(theirs: Float32s, ours: Float32s, planted: Flags) -> tuple[float, float]:
     """The source's floor is where its feet stand. The result's is at 0, or is the source's."""
     lowest = quantile(np.minimum(*theirs), tolerances.GROUND_SHARE)
+    if lowest == _FAR:  # no foot to compare
+        return 0.0, 0.0
     if not planted.any():
         planted = theirs <= lowest
     levels = theirs[planted]
@@ -106,7 +106,7 @@ def _floors(theirs: Float32s, ours: Float32s, planted: Flags) -> tuple[float, fl
 def _path_scale(result: Clip, pairing: Pairing) -> float:
     """The result's path over the source's, each in its own leg lengths."""
     try:
-        horizontal = float(result.info["hip_scale"][0])
+        horizontal = positive_number(result.info["hip_scale"][0], "hip_scale")
     except (LookupError, TypeError, ValueError):
         return 1.0
     return horizontal * pairing.figures[0].leg_meters / pairing.figures[1].leg_meters

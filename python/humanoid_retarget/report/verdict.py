@@ -15,6 +15,6 @@ def verdict(facts: Assessment) -> str:
     limbs = facts.figures[DIRECTION, rows, MEAN].mean()
     words = f"No faults were found. On average, limbs point {limbs:.1f}° from the source's"
     if not facts.travel.planted.any():
-        return f"{words}. The source never plants a foot, so slide and floating were not measured."
+        return f"{words}. No foot is ever planted, so slide and floating were not measured."
     slide = facts.clip["foot_slide_cm_s"].figures[MEAN]
     return f"{words}, and planted feet slide {slide:.1f} cm/s more."

@@ -1,0 +1,62 @@
+"""Guidance: the turn that each mode asks of each role, which the real error is measured from."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import quaternions
+from ..arrays import Flags, Float64s
+from ..roles import FINGER_ROLES
+from .pairing import CACHED_PAIRS, LIMB_SEGMENTS, Pairing
+from .redistribution import chain_guides, shared_roles
+from .segments import canonical_frames, frames_along
+
+
+class Guidance:
+    """A role is guided by the source's bone of that role or, in an unequal chain, by two around it.
+
+    Attributes:
+        aligned: (rows, 4). A role that points where the source's does has the source's turn times
+            this.
+        unjudged: The roles of fingers with other phalanges, where no one joint has a right answer.
+        chained: The roles of an unequal spine or neck.
+    """
+
+    def __init__(self, pairing: Pairing, classic: bool) -> None:
+        self.pairing = pairing
+        figures, roles = pairing.figures, pairing.roles
+        between = chain_guides(*figures, classic)
+        self.unjudged = shared_roles(*figures).intersection(FINGER_ROLES)
+        self.chained = between.keys() & set(roles)
+        theirs, ours = (canonical_frames(roles, *pair) for pair in (figures, figures[::-1]))
+        self.aligned = quaternions.multiply(theirs, quaternions.inverse(ours))
+        bones, frames = (np.stack([own, own], axis=1) for own in (pairing.bones[0], theirs))
+        for role in self.chained:
+            guides, row = between[role], pairing.row[role]
+            bones[row] = [guide.bone for guide in guides]
+            frames[row] = frames_along([role, role], [guide.direction for guide in guides])
+        self._slots = np.array([[pairing.slots[0][bone] for bone in pair] for pair in bones])
+        self._unrest = quaternions.inverse(figures[0].rotations[bones])
+        # A guide of another role may point elsewhere than the role's own bone.
+        to_role = quaternions.multiply(frames, quaternions.inverse(theirs)[:, None])
+        self._unrest_aligned = quaternions.multiply(self._unrest, to_role)
+
+    def table(self, offsets: Float64s, absolute: Flags, slack_deg: Float64s) -> NDArray[np.void]:
+        """The rows for a result whose turns should be the source's times (rows, 4) `offsets`."""
+        roles, table = self.pairing.roles, self.pairing.table.copy()
+        judged = np.array([role not in self.unjudged for role in roles])
+        fingers = absolute & judged & [role in FINGER_ROLES for role in roles]
+        limbs = absolute & [role in LIMB_SEGMENTS for role in roles] & (table["end"][:, 0] > 0)
+        unrest = np.where(absolute[:, None, None], self._unrest_aligned, self._unrest)
+        table["expected"] = quaternions.multiply(unrest, offsets[:, None])
+        table["slack_deg"] = slack_deg
+        table["is_aimed"] = fingers | limbs
+        # Rigs do not agree on a phalanx's roll, so only its aim counts.
+        table["guide"] = self._slots * (judged & ~fingers)[:, None]
+        return table
+
+
+@lru_cache(CACHED_PAIRS)
+def guidance_of(pairing: Pairing, classic: bool) -> Guidance:
+    return Guidance(pairing, classic)
