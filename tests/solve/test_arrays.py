@@ -87,6 +87,7 @@ def test_solving_into_a_buffer_copies_no_array(poses):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's peak resident size")
+@pytest.mark.external
 def test_the_core_allocates_nothing_that_grows_with_the_frames():
     """tracemalloc cannot see malloc, so this watches the process solve 145 MB."""
     script = """
