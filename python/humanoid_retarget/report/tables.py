@@ -93,8 +93,8 @@ def _role_table(facts: Assessment, rows: list[int]) -> Html:
     ]
     head = tag(
         "thead",
-        tag("tr", tag("th"), *groups, tag("th")),
-        tag("tr", tag("th", "Role"), *_statistic_heads() * 4, tag("th", "Intended difference")),
+        tag("tr", tag("th", colspan=2), *groups),
+        tag("tr", tag("th", "Role"), tag("th", "Intended difference"), *_statistic_heads() * 4),
     )
     body = tag("tbody", *(_role_row(facts, row) for row in rows))
     return tag("div", tag("table", head, body), class_="hr-wide")
@@ -109,4 +109,4 @@ def _role_row(facts: Assessment, row: int) -> Html:
         for cell in _cells(facts.figures[at, row], 1 + (at == POSITION), is_wrong and at == REAL)
     ]
     name = tag("td", role, title=f"{' → '.join(facts.bones[row])} ({facts.modes[row]})")
-    return tag("tr", name, *cells, tag("td", facts.intended[row], class_="hr-first hr-faint"))
+    return tag("tr", name, tag("td", facts.intended[row], class_="hr-faint"), *cells)
