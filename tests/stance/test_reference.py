@@ -253,7 +253,7 @@ def test_a_family_gives_one_reference_to_any_excerpt_and_to_the_bare_skeleton(na
     clip = corpus_clip(name)
     rig = clip.rig
     assert hr.Rig(rig.names, rig.parents, rig.rest, tips=rig.tips) == rig
-    for excerpt in np.array_split(clip.poses, 12):
+    for excerpt in np.array_split(clip.poses, 50):
         assert redetected(clip, excerpt, up="+y").rig == rig
 
 

@@ -11,20 +11,20 @@ from ..arrays import POSE_WIDTH, Float64s, Floats, frozen
 from .calibration import find_splice
 from .description import Description, Evidence, Traits
 from .figure import REMEMBERED, Figure, sample_frames
-from .inference import degrees_apart, stance_from_geometry, stance_from_poses
+from .inference import contradicts, degrees_apart, stance_from_geometry, stance_from_poses
 from .neutrality import Posture
 from .placement import faced, placed, turned
 from .wrists import with_straight_wrists
 
 _SAMPLES = 64
-_SAMPLES_TO_CONFIRM = 12
+_SAMPLES_TO_CONFIRM = 10
 _ACTED_SHARE = 4  # an acted T-pose takes the place of one sample in so many
 # Degrees.
 _CLEARLY_MORE_NEUTRAL = 5.0
 _RAISED_ARMS = 125.0
-_FITS_FAMILY = 70.0  # a wrong convention is off by 90 or more
 _FITS_POSED_REST = 20.0
 _LYING = 45.0
+_LEGS_UP = 140.0
 
 
 class Rest(NamedTuple):
@@ -74,7 +74,7 @@ def best_rest(figure: Figure, bind_pose: Float64s | None) -> Rest:
 def checked_reference(figure: Figure, pose: Float64s, up: str, label: str) -> Reference:
     """What the user gives stands as it is."""
     posture = figure.posture(pose, up) if figure.rest else None
-    if posture is None or (posture.lean < _LYING and not posture.is_folded):
+    if posture is None or (posture.lean < _LYING and posture.thigh_swing < _LEGS_UP):
         return Reference(pose, "user")
     doubt = (
         f"The reference pose given for {label} is no body that stands along {up}, so results will "
@@ -136,35 +136,41 @@ def _inferred(
     figure: Figure, rest: Rest, evidence: Evidence, hint: Mapping[str, Any], axes: tuple[str, str]
 ) -> Reference:
     """What the skeleton alone suggests is the same for every clip, so it stands if it can."""
-    motion, posture = evidence.motion, rest.posture
-    if not posture.is_folded:
-        legs_only = posture.is_square and posture.arm_swing < _RAISED_ARMS
-        pose = stance_from_poses(figure, rest.pose[None].copy(), posture.up, axes, legs_only)
-        pose = rest.pose if pose is None else pose
-        guess, tolerance = Reference(pose, "straightened"), _FITS_POSED_REST
-        if legs_only:
-            return guess
-    elif hint:
-        guess = Reference(stance_from_geometry(figure, hint, axes), "family")
-        tolerance = _FITS_FAMILY
-    else:
-        doubt = (
-            f"The rest pose of {evidence.label} is no body, and there is no motion to learn a "
-            "stance from, so the roll of its limbs is a guess. Settle it with reference=: a "
-            "standing pose, or a file of this rig that has motion."
-        )
-        guess, tolerance = Reference(stance_from_geometry(figure, {}, axes), "geometry", doubt), 0
-    if motion is None or not len(motion):
+    motion = evidence.motion if evidence.motion is not None and len(evidence.motion) else None
+    if not rest.posture.is_folded:
+        return _straightened(figure, rest, motion, axes)
+    guess = stance_from_geometry(figure, hint, axes)
+    if hint and (
+        motion is None
+        or not contradicts(figure, sample_frames(motion, _SAMPLES_TO_CONFIRM), guess, axes)
+    ):
+        return Reference(guess, "family")
+    if seen := _from_motion(figure, motion, axes):
+        return seen
+    doubt = (
+        f"The rest pose of {evidence.label} is no body, and there is no motion to learn a "
+        "stance from, so the roll of its limbs is a guess. Settle it with reference=: a "
+        "standing pose, or a file of this rig that has motion."
+    )
+    return Reference(guess, "geometry", doubt)
+
+
+def _straightened(
+    figure: Figure, rest: Rest, motion: Floats | None, axes: tuple[str, str]
+) -> Reference:
+    legs_only = rest.posture.is_square and rest.posture.arm_swing < _RAISED_ARMS
+    pose = stance_from_poses(figure, rest.pose[None].copy(), rest.posture.up, axes, legs_only)
+    guess = Reference(rest.pose if pose is None else pose, "straightened")
+    if legs_only or not (seen := _from_motion(figure, motion, axes)):
         return guess
-    if guess.source == "family":
-        quick = stance_from_poses(figure, sample_frames(motion, _SAMPLES_TO_CONFIRM), axes[0], axes)
-        if quick is None or degrees_apart(figure, guess.pose, quick) < tolerance:
-            return guess
-    seen = _calibrated(figure, motion, axes) or _averaged(figure, motion, axes)
-    if seen is None:
-        return guess
-    fits = seen.source == "motion" and degrees_apart(figure, guess.pose, seen.pose) < tolerance
-    return guess if fits else seen
+    fits = degrees_apart(figure, guess.pose, seen.pose) < _FITS_POSED_REST
+    return guess if fits and seen.source == "motion" else seen
+
+
+def _from_motion(figure: Figure, motion: Floats | None, axes: tuple[str, str]) -> Reference | None:
+    if motion is None:
+        return None
+    return _calibrated(figure, motion, axes) or _averaged(figure, motion, axes)
 
 
 def _calibrated(figure: Figure, motion: Floats, axes: tuple[str, str]) -> Reference | None:
