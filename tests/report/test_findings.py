@@ -260,3 +260,11 @@ def test_another_tools_info_is_passed_over(junk):
     blind, odd = (copy_of(result, keep_info=False) for _ in range(2))
     odd.info = dict.fromkeys(["modes", "hip_scale", "sole_tilt", "root_motion", "preset"], junk)
     assert hr.evaluate(source, odd).to_dict() == hr.evaluate(source, blind).to_dict()
+
+
+def test_a_grounded_result_may_not_hover_at_the_height_of_the_sources_floor():
+    source = moved(walk_pair()[0], [0, 0.1, 0])
+    hovering = moved(hr.retarget(source, "standard_body"), [0, 0.1, 0])
+    hovering.info["grounded"] = True
+    (finding,) = hr.evaluate(source, hovering).findings
+    assert (finding.kind, round(finding.size)) == ("floating", 10)

@@ -10,6 +10,8 @@ import humanoid_retarget as hr
 from support.browser import changed_pixels, chromium, console_errors, find, open_player, picture
 from support.corpus import ROOT, corpus_file, need_module
 
+pytestmark = pytest.mark.external
+
 FIRST, MENDING, DATASET = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 

@@ -18,6 +18,8 @@ from support.browser import (
 )
 from support.faults import bent, renamed, repeated, walk_pair
 
+pytestmark = pytest.mark.external
+
 END = "\ue010"  # WebDriver's code for the End key
 
 

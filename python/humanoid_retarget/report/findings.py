@@ -114,10 +114,10 @@ class Inquiry:
             yield Finding("slide", f"{side}_foot", frame, spans, size, "cm", message)
 
     def _shows(self, heights: Float32s, limit: float) -> bool:
-        """A brief excess must be larger to count."""
-        lasting = np.count_nonzero(heights > limit) >= min(
-            tolerances.BRIEF_S * self.fps, len(heights)
-        )
+        """A brief excess must be larger to count, unless the feet are never down for longer."""
+        planted_frames = np.count_nonzero(self.travel.planted.any(axis=0)) or len(heights)
+        brief_frames = min(tolerances.BRIEF_S * self.fps, int(planted_frames))
+        lasting = np.count_nonzero(heights > limit) >= brief_frames
         return bool(lasting or heights.max() > tolerances.BRIEF_FACTOR * limit)
 
     def _heights(self, kind: str, heights: Float32s, limit: float) -> Iterator[Finding]:

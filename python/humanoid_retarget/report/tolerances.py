@@ -16,8 +16,9 @@ PLANTED_SPEED_LEGS_S = 0.12  # 10 cm/s
 SPEED_WINDOW_S = 1 / 30
 CONTACT_GAP_S = 0.1  # a shorter pause does not end a contact
 GROUND_SHARE = 0.05  # the quantile of a foot point's heights that counts as its lowest
+UNEVEN_FLOOR_LEGS = 0.05  # how far under its typical level a floor may reach
 SAME_FLOOR_LEGS = 0.015
-SAME_FLOOR_SHARE = 0.25
+SAME_FLOOR_SHARE = 0.1
 
 SLIDE_LEGS = 0.04  # within one contact, and
 SLIDE_LEGS_S = 0.03  # on average over it

@@ -47,7 +47,7 @@ def measure_travel(source: Clip, result: Clip, pairing: Pairing, compared: Compa
     slide = np.minimum(added[_HEELS], added[_TOES]) * planted  # a foot may pivot on either end
     heights = np.where(pairing.has_point, tracks[:, _UP, _FEET], _FAR)
     theirs, ours = np.minimum(heights[:, _HEELS], heights[:, _TOES])
-    floors = _floors(theirs, ours, planted)
+    floors = _floors(theirs, ours, planted, result.info.get("grounded") is True)
     theirs, ours = theirs - floors[0], ours - floors[1]
     floating = np.maximum(ours - np.maximum(theirs, 0), 0) * planted
     penetration = np.maximum(np.minimum(theirs, 0) - ours, 0)
@@ -85,7 +85,9 @@ def _contacts(heights: Float32s, steps: Float32s, fps: float) -> Flags:
     return np.asarray(low & (steps < tolerances.PLANTED_SPEED_LEGS_S / fps))
 
 
-def _floors(theirs: Float32s, ours: Float32s, planted: Flags) -> tuple[float, float]:
+def _floors(
+    theirs: Float32s, ours: Float32s, planted: Flags, grounded: bool
+) -> tuple[float, float]:
     """The source's floor is where its feet stand. The result's is at 0, or is the source's."""
     lowest = quantile(np.minimum(*theirs), tolerances.GROUND_SHARE)
     if lowest == _FAR:  # no foot to compare
@@ -95,10 +97,10 @@ def _floors(theirs: Float32s, ours: Float32s, planted: Flags) -> tuple[float, fl
     levels = theirs[planted]
     floor, lowered = quantile(levels, 0.5), quantile(levels - ours[planted], 0.5)
     margin = max(tolerances.SAME_FLOOR_LEGS, tolerances.SAME_FLOOR_SHARE * abs(floor))
-    if abs(lowered) < min(margin, abs(lowered - floor)):
+    if not grounded and abs(lowered) < min(margin, abs(lowered - floor)):
         return floor, floor
     # A captured floor is uneven, so a result may be grounded on any level that the feet reach.
-    band = (min(lowest, levels.min()), levels.max())
+    band = (max(min(lowest, levels.min()), floor - tolerances.UNEVEN_FLOOR_LEGS), levels.max())
     is_level = abs(lowered - min(max(lowered, band[0]), band[1])) < tolerances.SAME_FLOOR_LEGS
     return lowered if is_level else floor, 0.0
 
