@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     hr_vec along;   /* the bone's axis that runs along it, where its offsets do not tell; or zero */
     hr_vec forward; /* the bone's axis that faces forward, or up on feet and toes; or zero */
-    double pitch;   /* radians: the forward lean of a trunk bone, the drop of a foot; or NaN */
+    double lean;    /* radians forward, for a bone of the trunk */
 } hr_convention;
 
 /* `up` is the vertical of the samples, of which there is at least one. */

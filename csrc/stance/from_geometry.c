@@ -76,8 +76,7 @@ void hr_draft_from_geometry(hr_draft *draft, const hr_convention convention[HR_R
     for (int role = 0; role < HR_BODY_ROLES; role++) {
         hr_quat tidy = hr_nearest_permutation(draft->world[role]);
         bool foot = hr_is_limb_part(role, HR_FOOT, HR_FOOT);
-        double pitch = foot ? hr_usual_foot_pitch(draft) : 0;
-        pitch = isnan(convention[role].pitch) ? pitch : convention[role].pitch;
+        double pitch = foot ? hr_usual_foot_pitch(draft) : convention[role].lean;
         draft->world[role] = hr_mul(hr_about(HR_AXIS_X, pitch), tidy);
     }
 }

@@ -16,6 +16,7 @@ from ..roles import BODY_ROLES, ROLE_NUMBER, ROLES
 from .figure import DIRECTIONS, REMEMBERED, Figure
 
 _OTHER_AXES = math.cos(math.radians(65) / 2)  # a wrong convention is off by 90 degrees or more
+_USUAL_NECK_LEAN = math.radians(15)  # well within the leans that the solver takes for anatomy
 _LEAST_CONTRADICTIONS = 2
 _DIGITS_KEPT = 9  # so that clips that agree on a stance give it the same bytes
 
@@ -23,12 +24,10 @@ _DIGITS_KEPT = 9  # so that clips that agree on a stance give it the same bytes
 def _conventions(hint: Mapping[str, Any]) -> Float64s:
     """The rows of hr_convention, from a family's data. Its keys are patterns of roles."""
     table = np.zeros((len(ROLES), 7))
-    table[:, 6] = math.nan
     for field, columns in (("along", slice(0, 3)), ("forward", slice(3, 6))):
         for patterns, axis in hint.get(field, {}).items():
             table[_matching(patterns), columns] = AXES[axis]
-    for patterns, degrees in hint.get("pitch", {}).items():
-        table[_matching(patterns), 6] = math.radians(degrees)
+    table[ROLE_NUMBER["neck"], 6] = _USUAL_NECK_LEAN if hint.get("neck_leans") else 0
     return table
 
 
