@@ -64,11 +64,11 @@ void hr_find_belt(hr_work *work) {
     ptrdiff_t count = sample_velocities(work, x, z);
     /* The geometric median, by Weiszfeld's iteration: it turns with the clip. */
     float belt_x = 0, belt_z = 0;
-    for (int round = 0; round < MEDIAN_ROUNDS; round++) {
+    for (int pass = 0; pass < MEDIAN_ROUNDS; pass++) {
         float sum_x = 0, sum_z = 0, total = 1e-30f;
         for (ptrdiff_t i = 0; i < count; i++) {
             float dx = x[i] - belt_x, dz = z[i] - belt_z;
-            float weight = round == 0 ? 1 : 1 / sqrtf(dx * dx + dz * dz + 1e-3f);
+            float weight = pass == 0 ? 1 : 1 / sqrtf(dx * dx + dz * dz + 1e-3f);
             sum_x += weight * x[i];
             sum_z += weight * z[i];
             total += weight;

@@ -79,7 +79,7 @@ static void run_sweep(const hr_work *work, const sweep *steps) {
             ptrdiff_t frame = whole + (lane < left ? lane : left - 1);
             memcpy(work->tail + lane * stride, poses + frame * stride, frame_bytes);
         }
-        run_steps(work, steps, (hr_span){work->tail, stride, whole, HR_MAX_LANES});
+        run_steps(work, steps, (hr_span){work->tail, stride, whole, left});
         memcpy(poses + whole * stride, work->tail, (size_t)left * frame_bytes);
     }
 }
@@ -104,6 +104,9 @@ static void study_source(hr_work *work) {
     }
     if (plan->passes & HR_PASS_FEET) {
         KERNEL(hr_weigh_contacts)(work);
+    }
+    if (plan->passes & HR_PASS_HANDS) {
+        KERNEL(hr_weigh_touches)(work);
     }
 }
 

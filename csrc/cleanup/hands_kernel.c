@@ -1,5 +1,6 @@
 /* Hand contacts. As the source's hands come together, the gap between the target's palms becomes
- * the source's, scaled. Each arm does half, and no frame depends on another. */
+ * the source's, scaled. Each arm does half. Hands that only come near are left alone. */
+#include "cleanup/filters.h"
 #include "cleanup/limb.h"
 
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
 /* Where straight arms cannot follow, the meeting point moves toward the shoulders or away. */
 HR_INLINE void move_meeting_point(arm_state *arms) {
     hr_vecs outward = hr_vecs_add(arms[HR_LEFT].goal, arms[HR_RIGHT].goal);
-    hr_lanes length = hr_max(hr_vecs_length(outward), hr_splat(HR_HANDS_MEET.none));
+    hr_lanes length = hr_max(hr_vecs_length(outward), hr_splat(HR_HANDS_NEAR.none));
     hr_vecs inward = hr_vecs_scale(outward, -1.0f / length);
     hr_vote vote = hr_no_votes();
     for (int side = 0; side < HR_SIDES; side++) {
@@ -54,9 +55,15 @@ static void join_hands(const hr_work *work, hr_block block, hr_lanes meeting) {
     }
 }
 
+void HR_KERNEL(hr_weigh_touches)(hr_work *work) {
+    hr_envelop(work, work->tracks.touch, HR_TOUCH_BLEND_S);
+}
+
 void HR_KERNEL(hr_join_hands)(const hr_work *work, hr_span span) {
     for (ptrdiff_t offset = 0; offset < span.frames; offset += HR_LANES) {
-        hr_lanes meeting = hr_load(work->tracks.meeting + span.first + offset);
+        ptrdiff_t frame = span.first + offset;
+        
+        hr_lanes meeting = hr_load(work->tracks.nearness + frame) * hr_load(work->tracks.touch + frame);
         if (hr_any(hr_less(hr_splat(0), meeting))) {
             join_hands(work, hr_block_of(span, offset), meeting);
         }

@@ -21,11 +21,11 @@ HR_INLINE void measure_leg(const hr_work *work, int side, const hr_placed *world
         rise[end] = clearance[end] * plan->height_scale + plan->foot[side].standing[end] + bias -
                     ends[end].y;
     }
-    hr_lanes by_ball = hr_faded(clearance[HR_BALL] - clearance[HR_HEEL], HR_TOE_LEADS);
-    hr_lanes raised = rise[HR_HEEL] + (rise[HR_BALL] - rise[HR_HEEL]) * by_ball;
-    hr_vecs goal = hr_vecs_sub(ankle.position, world[leg->upper].position);
-    goal.y += hr_clamp(raised, -HR_LARGEST_OFFSET, HR_LARGEST_OFFSET) * hr_load(foot->hold + frame);
-    hr_store_vecs(foot->goal, frame, goal);
+    int first = plan->leading_end[side], second = 1 - first;
+    hr_lanes by_first = hr_faded(clearance[first] - clearance[second], HR_END_LEADS);
+    hr_lanes raised = rise[second] + (rise[first] - rise[second]) * by_first;
+    hr_store(foot->rise + frame, hr_clamp(raised, -HR_LARGEST_OFFSET, HR_LARGEST_OFFSET));
+    hr_store_vecs(foot->goal, frame, hr_vecs_sub(ankle.position, world[leg->upper].position));
 
     hr_reach reach = hr_reach_of(hr_shape_of(leg, world, true));
     hr_store(foot->bend + frame, reach.bend);
@@ -86,7 +86,7 @@ HR_INLINE hr_lanes refined_bend(const hr_foot_tracks *foot, hr_vecs goal, ptrdif
     hr_lanes step =
         (now.cos - wanted) * now.sin / (now.sin * now.sin + HR_KNEE_DAMPING * HR_KNEE_DAMPING);
     hr_lanes limit = hr_min(hr_abs(bend), HR_PI_F - hr_abs(bend)) * HR_KEPT_BEND;
-    return extra + hr_min(hr_max(step, -limit), limit);
+    return extra + hr_min(hr_max(step, -limit), limit) * hr_firmness(foot, frame);
 }
 
 HR_INLINE void pose_leg(const hr_work *work, int side, const hr_placed *world, hr_block block) {

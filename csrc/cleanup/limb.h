@@ -105,4 +105,10 @@ HR_INLINE void hr_pose_limb(const hr_bone_set *set, const hr_limb *limb, const h
                     hr_quats_mul(hr_seen_from(world[limb->end].rotation, undo), end_turn));
 }
 
+/* 0 to 1: how firmly either end of a foot is planted. */
+HR_INLINE hr_lanes hr_firmness(const hr_foot_tracks *foot, ptrdiff_t frame) {
+    hr_lanes heel = hr_load(foot->pin[HR_HEEL] + frame), ball = hr_load(foot->pin[HR_BALL] + frame);
+    return heel + ball - heel * ball;
+}
+
 #endif

@@ -53,7 +53,7 @@ static hr_foot plan_foot(hr_bone_set *set, const hr_body *body, int side, hr_vec
     return (hr_foot){{point_at(set, body, bone, heel), point_at(set, body, bone, ball)},
                      {(float)heel.y, (float)ball.y},
                      hr_rest_in_space(body, bone).rotation,
-                     hr_sub(heel, ball)};
+                     hr_sub(heel, ball), limb_bone(body, side, HR_TOE) >= 0};
 }
 
 static hr_limb plan_limb(hr_bone_set *set, const hr_body *body, int side, int first_part,
@@ -115,6 +115,8 @@ static void plan_legs(hr_cleanup_plan *plan, const hr_cleanup_request *request) 
         plan->real_foot[side] = hr_include(&plan->feet, limb_bone(body, side, HR_FOOT));
         hr_vec like_the_source = hr_scale(plan->source.foot[side].heel_from_ball, -1);
         plan->foot[side] = plan_foot(&plan->legs, body, side, like_the_source);
+        bool toes = plan->foot[side].has_toe && plan->source.foot[side].has_toe;
+        plan->leading_end[side] = toes ? HR_BALL : HR_HEEL;
         if (limb_bone(request->source, side, HR_FOOT) >= 0) {
             plan->leg[side] = plan_limb(&plan->legs, body, side, HR_UPPER_LEG, (hr_vec){0, 0, -1});
         }

@@ -38,7 +38,8 @@ typedef struct {
     hr_point end[HR_FOOT_ENDS];
     float standing[HR_FOOT_ENDS]; /* each end's height in the rest */
     hr_quat rest;                 /* the rotation of the heel's bone in the rest */
-    hr_vec heel_from_ball;        /* in the rest */
+    hr_vec heel_from_ball; /* in the rest */
+    bool has_toe;
 } hr_foot;
 
 typedef struct {
@@ -98,6 +99,7 @@ typedef struct {
     int32_t thigh[HR_SIDES];
     hr_limb leg[HR_SIDES], arm[HR_SIDES];
     hr_foot foot[HR_SIDES];
+    int leading_end[HR_SIDES]; /* wins when both are planted: the ball, unless it is a guess */
     hr_vec palm[HR_SIDES];
     float gap_scale;
     float standing_height;

@@ -3,7 +3,7 @@
 #include "cleanup/statistics.h"
 
 typedef struct {
-    bool found, steps;
+    double share; /* of the frames that show it; 0 if too few do */
     float x, z;
 } tilt;
 
@@ -16,58 +16,86 @@ static bool stands_flat(const hr_work *work, int side, ptrdiff_t i) {
            (x * x + z * z < HR_LARGEST_TILT * HR_LARGEST_TILT);
 }
 
-/* Most samples must agree in tilt, and in height: on a ramp the tilt is real. */
-static tilt measure_tilt(hr_work *work, int side) {
+/* Heels are often raised at rest, and toes seldom, so the flat frames are those around the lowest
+ * heels. Returns how many it has gathered. */
+static ptrdiff_t sample_flat_frames(const hr_work *work, int side, float *x, float *z) {
     const hr_foot_tracks *foot = &work->tracks.foot[side];
-    float *x = hr_sample_buffer(work, 0), *z = hr_sample_buffer(work, 1);
-    float *height = hr_sample_buffer(work, 2);
-    ptrdiff_t step = hr_sample_step(work), count = 0;
+    float *copy = hr_sample_buffer(work, 2);
+    ptrdiff_t step = hr_sample_step(work), count = 0, flat = 0;
     for (ptrdiff_t i = 0; i < work->frames; i += step) {
         x[count] = foot->tilt_x[i];
-        z[count] = foot->tilt_z[i];
-        height[count] = foot->end[HR_BALL].y[i];
+        z[count] = copy[count] = foot->tilt_z[i];
         count += stands_flat(work, side, i);
     }
-    if (count < 2 || (double)(count * step) < HR_TILT_EVIDENCE_S * work->job->fps) {
-        return (tilt){0};
+    float lowest_heel = count ? hr_select_rank(copy, count, count * 3 / 4) : 0;
+    for (ptrdiff_t i = 0; i < count; i++) {
+        x[flat] = x[i];
+        z[flat] = z[i];
+        flat += fabsf(z[i] - lowest_heel) < HR_TILT_SPREAD;
     }
-    tilt result = {false, (double)(count * step) < HR_NEVER_STEPS * (double)work->frames,
-                   hr_median(x, count), hr_median(z, count)};
-    float level = hr_median(height, count), nearest = INFINITY;
-    ptrdiff_t agreeing = 0;
-    for (ptrdiff_t i = 0; i < work->frames; i += step) {
-        float dx = foot->tilt_x[i] - result.x, dz = foot->tilt_z[i] - result.z;
-        float miss = stands_flat(work, side, i) ? dx * dx + dz * dz : INFINITY;
-        agreeing += (miss < HR_TILT_SPREAD * HR_TILT_SPREAD) &
-                    (fabsf(foot->end[HR_BALL].y[i] - level) < HR_SAME_LEVEL);
-        if (miss < nearest) {
-            nearest = miss;
-            work->flat_frame[side] = i;
-        }
-    }
-    result.found = 2 * agreeing > count;
-    return result;
+    return flat;
 }
 
-/* In a standing pose, one heel may really be raised throughout. */
-static bool rests_on_its_ball(tilt own, tilt other) {
-    return !own.steps && other.found && fabsf(own.z) > fabsf(other.z) + HR_TILT_SPREAD;
+/* On a ramp the tilt is real. It shows in steps that never come back to one height. */
+static bool on_one_level(const hr_work *work, int side) {
+    float *height = hr_sample_buffer(work, 2);
+    ptrdiff_t step = hr_sample_step(work), count = 0, agreeing = 0;
+    for (ptrdiff_t i = 0; i < work->frames; i += step) {
+        height[count] = work->tracks.foot[side].end[HR_BALL].y[i];
+        count += stands_flat(work, side, i);
+    }
+    float level = hr_median(height, count);
+    for (ptrdiff_t i = 0; i < count; i++) {
+        agreeing += fabsf(height[i] - level) < HR_SAME_LEVEL;
+    }
+    return 2 * agreeing > count;
+}
+
+static ptrdiff_t most_typical_frame(const hr_work *work, int side, tilt usual) {
+    const hr_foot_tracks *foot = &work->tracks.foot[side];
+    ptrdiff_t step = hr_sample_step(work), best = 0;
+    float nearest = INFINITY;
+    for (ptrdiff_t i = 0; i < work->frames; i += step) {
+        float miss = fabsf(foot->tilt_x[i] - usual.x) + fabsf(foot->tilt_z[i] - usual.z);
+        best = miss < nearest ? i : best;
+        nearest = miss < nearest ? miss : nearest;
+    }
+    return best;
+}
+
+static tilt measure_tilt(const hr_work *work, int side) {
+    float *x = hr_sample_buffer(work, 0), *z = hr_sample_buffer(work, 1);
+    ptrdiff_t count = sample_flat_frames(work, side, x, z);
+    double frames = (double)(count * hr_sample_step(work));
+    if (count < 2 || frames < HR_TILT_EVIDENCE_S * work->job->fps || !on_one_level(work, side)) {
+        return (tilt){0};
+    }
+    return (tilt){frames / (double)work->frames, hr_median(x, count), hr_median(z, count)};
+}
+
+/* One heel may really be raised whenever it rests: in a standing pose, or on a foot that only ever
+ * taps the floor. The other foot is then the better witness. */
+static bool is_doubtful(tilt own, tilt other) {
+    bool walks = own.share < HR_NEVER_STEPS && own.share > other.share / 2;
+    return own.share == 0 ||
+           (!walks && other.share > 0 && fabsf(own.z) > fabsf(other.z) + HR_TILT_SPREAD);
 }
 
 void hr_find_soles(hr_work *work) {
     tilt tilts[HR_SIDES] = {measure_tilt(work, HR_LEFT), measure_tilt(work, HR_RIGHT)};
     for (int side = 0; side < HR_SIDES; side++) {
         tilt own = tilts[side], other = tilts[1 - side];
-        if (!own.found || rests_on_its_ball(own, other)) {
-            work->flat_frame[side] = -1;
-            own = other.found ? (tilt){.x = -other.x, .z = other.z} : (tilt){0};
+        if (is_doubtful(own, other)) {
+            own = (tilt){other.share, -other.x, other.z};
         }
+        work->flat_frame[side] = own.share > 0 ? most_typical_frame(work, side, own) : -1;
         hr_vec up = {own.x, sqrt(fmax(1 - own.x * own.x - own.z * own.z, 0)), own.z};
-        const hr_foot *foot = &work->plan->source.foot[side];
         work->sole_up[side] = up;
-        work->standing[side][HR_BALL] = foot->standing[HR_BALL];
-        work->standing[side][HR_HEEL] =
-            foot->standing[HR_BALL] + (float)hr_dot(up, foot->heel_from_ball);
+        /* The foot levels about its toe joint, if it has one. */
+        const hr_foot *foot = &work->plan->source.foot[side];
+        float heel_raise = (float)(hr_dot(up, foot->heel_from_ball) - foot->heel_from_ball.y);
+        work->standing[side][HR_HEEL] = foot->standing[HR_HEEL] + (foot->has_toe ? heel_raise : 0);
+        work->standing[side][HR_BALL] = foot->standing[HR_BALL] - (foot->has_toe ? 0 : heel_raise);
     }
 }
 
@@ -92,7 +120,7 @@ void hr_fit_soles(hr_work *work) {
                            .number_stride = sizeof(float)};
     for (int side = 0; side < HR_SIDES; side++) {
         ptrdiff_t frame = work->flat_frame[side];
-        frame = frame < 0 ? work->flat_frame[1 - side] : frame;
+        
         if (frame < 0 || !plan->leg[side].usable) {
             continue;
         }

@@ -75,7 +75,8 @@ static void trace_hands(const hr_work *work, const hr_placed *world, ptrdiff_t f
     hr_vecs wrists = hr_vecs_sub(left.position, right.position);
     hr_lanes nearest = hr_sqrt(hr_min(hr_vecs_dot(gap, gap), hr_vecs_dot(wrists, wrists)));
     hr_store_vecs(work->tracks.gap, frame, gap);
-    hr_store(work->tracks.meeting + frame, hr_faded(nearest, HR_HANDS_MEET));
+    hr_store(work->tracks.nearness + frame, hr_faded(nearest, HR_HANDS_NEAR));
+    hr_store(work->tracks.touch + frame, hr_faded(nearest, HR_HANDS_TOUCH));
 }
 
 static ptrdiff_t first_clear_lane(hr_mask mask) {

@@ -18,11 +18,13 @@ HR_INLINE hr_reach reach_in(const hr_foot_tracks *foot, ptrdiff_t frame) {
                       hr_load(foot->reach_range + frame)};
 }
 
-/* The step from each frame to the next that would cancel the slide. The toe outranks the heel. */
-static void find_steps(const hr_work *work, const hr_foot_tracks *foot) {
-    hr_vec_track heel = foot->end[HR_HEEL], ball = foot->end[HR_BALL];
+/* The step from each frame to the next that would cancel the slide. */
+static void find_steps(const hr_work *work, int side) {
+    const hr_foot_tracks *foot = &work->tracks.foot[side];
+    int leading = work->plan->leading_end[side];
+    hr_vec_track first = foot->end[leading], second = foot->end[1 - leading];
     hr_vec_track hips = work->tracks.hips;
-    float *const read_ahead[] = {heel.x, heel.z, ball.x, ball.z, hips.x, hips.z,
+    float *const read_ahead[] = {second.x, second.z, first.x, first.z, hips.x, hips.z,
                                  foot->pin[HR_HEEL], foot->pin[HR_BALL]};
     for (size_t track = 0; track < sizeof read_ahead / sizeof *read_ahead; track++) {
         hr_extend(work, read_ahead[track], 1);
@@ -31,20 +33,26 @@ static void find_steps(const hr_work *work, const hr_foot_tracks *foot) {
         hr_vecs travel = {change(hips.x, i), hr_splat(0), change(hips.z, i)};
         hr_lanes joined =
             1.0f - hr_faded(hr_vecs_length(travel) * (float)work->job->fps, HR_CUT_SPEED);
-        hr_lanes by_ball = between(foot->pin[HR_BALL], i) * joined;
-        hr_lanes by_heel = between(foot->pin[HR_HEEL], i) * (joined - by_ball);
-        hr_lanes loose = 1.0f - by_ball - by_heel;
-        hr_store(foot->step_x + i, by_ball * change(ball.x, i) + by_heel * change(heel.x, i));
-        hr_store(foot->step_z + i, by_ball * change(ball.z, i) + by_heel * change(heel.z, i));
+        hr_lanes by_first = between(foot->pin[leading], i) * joined;
+        hr_lanes by_second = between(foot->pin[1 - leading], i) * (joined - by_first);
+        hr_lanes loose = 1.0f - by_first - by_second;
+        hr_store(foot->step_x + i, by_first * change(first.x, i) + by_second * change(second.x, i));
+        hr_store(foot->step_z + i, by_first * change(first.z, i) + by_second * change(second.z, i));
         hr_store(foot->slack + i, loose * loose + HR_PINNED_SLACK);
     }
 }
 
+/* A foot in the air takes only the slow part of its rise, and a planted one a little of the rest. */
 static void move_goals(const hr_work *work, const hr_foot_tracks *foot) {
+    hr_smooth(work, foot->rise, work->tracks.spare[0], HR_RISE_BLEND_S);
     for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {
         hr_vecs offset = {hr_load(foot->step_x + i), hr_splat(0), hr_load(foot->step_z + i)};
         hr_lanes size = hr_max(hr_vecs_length(offset), hr_splat(HR_LARGEST_OFFSET));
         offset = hr_vecs_scale(offset, HR_LARGEST_OFFSET / size);
+        hr_lanes slow = hr_load(work->tracks.spare[0] + i);
+        hr_lanes fast = (hr_load(foot->rise + i) - slow) * (1 / HR_LARGEST_FAST_RISE);
+        fast *= HR_LARGEST_FAST_RISE / hr_sqrt(1.0f + fast * fast);
+        offset.y = slow * hr_load(foot->hold + i) + fast * hr_firmness(foot, i);
         hr_store_vecs(foot->goal, i, hr_vecs_add(hr_load_vecs(foot->goal, i), offset));
     }
 }
@@ -108,7 +116,7 @@ static void bend_knee(const hr_work *work, const hr_foot_tracks *foot) {
 
 void HR_KERNEL(hr_plan_steps)(hr_work *work) {
     for (int side = 0; side < HR_SIDES; side++) {
-        find_steps(work, &work->tracks.foot[side]);
+        find_steps(work, side);
     }
     hr_anchor_feet(work);
     for (int side = 0; side < HR_SIDES; side++) {

@@ -46,21 +46,23 @@ typedef struct {
 #define HR_NEVER_STEPS 0.9 /* the share of the frames in which such a foot rests */
 
 /* Foot planting. It starts well before a contact, since following the source does no harm. */
-#define HR_PIN_SPEED ((hr_fade){0.3f, 0.7f})
+#define HR_PIN_SPEED ((hr_fade){0.2f, 0.5f})
 #define HR_PIN_STEP_SPEED ((hr_fade){0.17f, 0.4f}) /* frame to frame, near the floor */
 #define HR_PIN_HEIGHT ((hr_fade){0.07f, 0.12f})
-#define HR_PIN_BLEND_S 0.07
+#define HR_PIN_BLEND_S 0.06
 #define HR_HOLD_HEIGHT ((hr_fade){0.05f, 0.15f})
 #define HR_HOLD_BLEND_S 0.1
-#define HR_TOE_LEADS ((hr_fade){0.01f, 0.06f}) /* the toe's height above the heel */
+#define HR_END_LEADS ((hr_fade){0.01f, 0.06f}) /* the leading end's height above the other */
+#define HR_RISE_BLEND_S 0.16
+#define HR_LARGEST_FAST_RISE 0.01f
 #define HR_RELEASE_S 0.12
 #define HR_PINNED_SLACK 1e-4f /* lets a foot that never lifts shed its offset in the end */
 #define HR_CUT_SPEED ((hr_fade){16.0f, 8.0f}) /* no foot is this fast so near a contact */
 #define HR_LARGEST_OFFSET 0.5f
 #define HR_PELVIS_BLEND_S 0.1
 #define HR_LARGEST_PELVIS_MOVE 0.25f
-#define HR_KNEE_BLEND_S 0.08
-#define HR_KNEE_DAMPING 0.5f
+#define HR_KNEE_BLEND_S 0.14
+#define HR_KNEE_DAMPING 1.2f
 #define HR_LARGEST_HEIGHT_TRADE 0.015f
 
 /* Two-bone IK */
@@ -73,7 +75,9 @@ typedef struct {
 #define HR_BACKWARD_BEND ((hr_fade){-0.25f, -0.5f})
 
 /* Hands */
-#define HR_HANDS_MEET ((hr_fade){0.18f, 0.45f})
+#define HR_HANDS_TOUCH ((hr_fade){0.15f, 0.27f})
+#define HR_HANDS_NEAR ((hr_fade){0.15f, 0.6f}) /* counts only around a touch */
+#define HR_TOUCH_BLEND_S 0.2
 #define HR_DEFAULT_PALM 0.08
 #define HR_PALM_SHARE 0.7 /* of the way from the wrist to the knuckles */
 #define HR_ELBOW_FREEDOM ((hr_fade){0.35f, 0.05f})

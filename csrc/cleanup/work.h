@@ -19,6 +19,7 @@ typedef struct {
     float *speed[HR_FOOT_ENDS];
     float *pin[HR_FOOT_ENDS]; /* 0 to 1: how firmly this end follows the source over the ground */
     float *hold;              /* 0 to 1: how firmly the foot takes the source's height */
+    float *rise; /* that would give the foot that height */
     hr_vec_track goal;        /* from the target's hip to where its ankle should be */
     float *bend;              /* of the knee, as solved */
     float *reach_base, *reach_range; /* the leg's reach^2 is base + range cos(bend) */
@@ -31,7 +32,7 @@ typedef struct {
     hr_vec_track hips; /* the source's mid-hips */
     float *lowest;     /* the underside of the source's body, without its feet */
     hr_vec_track gap;  /* from the source's right palm to its left */
-    float *meeting;    /* 0 to 1: how nearly those hands touch */
+    float *nearness, *touch; /* 0 to 1; their product is how firmly the target takes that gap */
     float *lift;       /* of the target's pelvis, for its legs' sake */
     float *level;      /* the lift that makes a tilted path level */
     float *heading, *upright;
@@ -59,7 +60,7 @@ typedef struct {
     float shift;                            /* puts the target on the floor */
 } hr_work;
 
-/* Some frames of the target, in whole blocks of HR_MAX_LANES. */
+/* Some frames of the target. Their memory runs on to a whole block of HR_MAX_LANES. */
 typedef struct {
     float *poses;
     ptrdiff_t stride; /* floats from frame to frame */
@@ -90,6 +91,7 @@ typedef void hr_span_fn(const hr_work *work, hr_span span);
 HR_DECLARE_KERNEL(hr_trace_fn, hr_trace_source);
 HR_DECLARE_KERNEL(hr_track_fn, hr_measure_speeds);
 HR_DECLARE_KERNEL(hr_track_fn, hr_weigh_contacts);
+HR_DECLARE_KERNEL(hr_track_fn, hr_weigh_touches);
 HR_DECLARE_KERNEL(hr_track_fn, hr_plan_steps);
 HR_DECLARE_KERNEL(hr_span_fn, hr_attach_riders);
 HR_DECLARE_KERNEL(hr_span_fn, hr_measure_legs);
