@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
-from support.planting import Motion
-from support.rigs import Build, make_rig, random_poses, rebuilt, stored_otherwise
 
 import humanoid_retarget as hr
 from humanoid_retarget.roles import opposite
+from support.planting import Motion
+from support.rigs import Build, make_rig, random_poses, rebuilt, stored_otherwise
 
 WALK = hr.retarget(hr.load("standard"), "standard")
 RIG = WALK.rig
@@ -92,7 +92,9 @@ def test_resample_does_not_alias(jitter_hz):
         return 0.1 * np.sin(2 * np.pi * 2 * t)
 
     clip = moving(250, 1001, lambda t: slow(t) + 0.05 * np.sin(2 * np.pi * jitter_hz * t))
-    np.testing.assert_allclose(clip.resample(20).poses[:, 0, 0], slow(np.arange(81) / 20), atol=2e-3)
+    np.testing.assert_allclose(
+        clip.resample(20).poses[:, 0, 0], slow(np.arange(81) / 20), atol=2e-3
+    )
 
 
 def test_resample_does_not_ring_after_a_calibration_frame():

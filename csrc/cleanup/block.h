@@ -61,6 +61,25 @@ HR_INLINE hr_placed hr_load_local(const float *pose, ptrdiff_t stride) {
     return (hr_placed){hr_load_positions(pose, stride), hr_load_rotations(pose, stride)};
 }
 
+/* Strided reads defeat the hardware's prefetcher. The address need not be valid. */
+HR_INLINE void hr_fetch_soon(const void *base, ptrdiff_t bytes) {
+#if HR_LANES > 1
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)bytes), 0, 2);
+#else
+    (void)base, (void)bytes;
+#endif
+}
+
+/* Asks for one bone of the block after next. */
+HR_INLINE void hr_fetch_bone(const void *pose, ptrdiff_t frame_bytes) {
+    for (ptrdiff_t lane = 0; lane < HR_LANES; lane++) {
+        ptrdiff_t ahead = (lane + (ptrdiff_t)2 * HR_MAX_LANES) * frame_bytes;
+        hr_fetch_soon(pose, ahead);
+        hr_fetch_soon(pose, ahead + (ptrdiff_t)sizeof(float[HR_POSE_WIDTH - 1]));
+    }
+}
+
 /* Fills `work->world` for a set of the target's bones, and returns it. */
 static inline hr_placed *hr_place_set(const hr_work *work, const hr_bone_set *set, hr_block block) {
     hr_placed *world = work->world;

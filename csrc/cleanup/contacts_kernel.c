@@ -20,7 +20,8 @@ static void measure_speed(const hr_work *work, hr_vec_track point, float *speed)
     hr_vec belt = {work->belt_x, 0, work->belt_z};
     float tolerance = HR_BELT_TOLERANCE * (float)hr_length(belt);
     for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {
-        hr_vecs step = hr_vecs_sub(hr_load_vecs(point, i + radius), hr_load_vecs(point, i - radius));
+        hr_vecs step =
+            hr_vecs_sub(hr_load_vecs(point, i + radius), hr_load_vecs(point, i - radius));
         hr_vecs velocity = hr_vecs_scale(step, per_second);
         hr_lanes slowest = hr_vecs_length(velocity);
         if (tolerance > 0) {
@@ -54,7 +55,8 @@ static void weigh_foot(const hr_work *work, int side) {
         for (int end = 0; end < HR_FOOT_ENDS; end++) {
             hr_vec_track point = foot->end[end];
             hr_lanes height = hr_load(point.y + i) - (work->standing[side][end] + work->floor);
-            hr_lanes step = hr_min(ground_step_squared(point, i - 1), ground_step_squared(point, i));
+            hr_lanes step =
+                hr_min(ground_step_squared(point, i - 1), ground_step_squared(point, i));
             hr_lanes stops = hr_faded(hr_sqrt(step) * (float)work->job->fps, HR_PIN_STEP_SPEED);
             hr_lanes pin = hr_max(hr_faded(hr_load(foot->speed[end] + i), HR_PIN_SPEED),
                                   stops * hr_faded(height, HR_PIN_HEIGHT));

@@ -49,7 +49,8 @@ static bool often_far_below(const float *levels, ptrdiff_t count, float floor) {
 
 void hr_find_floor(hr_work *work) {
     float *resting = hr_sample_buffer(work, 0), *underside = hr_sample_buffer(work, 1);
-    ptrdiff_t rests = sample_resting_feet(work, resting), frames = sample_underside(work, underside);
+    ptrdiff_t rests = sample_resting_feet(work, resting),
+              frames = sample_underside(work, underside);
     double enough = HR_FLOOR_SUPPORT_S * work->job->fps / (double)hr_sample_step(work);
     if ((double)rests > fmin(enough, (double)frames / 2)) {
         double faults = fmax(enough, HR_FLOOR_SUPPORT_SHARE * (double)rests);

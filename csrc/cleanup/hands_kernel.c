@@ -62,8 +62,9 @@ void HR_KERNEL(hr_weigh_touches)(hr_work *work) {
 void HR_KERNEL(hr_join_hands)(const hr_work *work, hr_span span) {
     for (ptrdiff_t offset = 0; offset < span.frames; offset += HR_LANES) {
         ptrdiff_t frame = span.first + offset;
-        
-        hr_lanes meeting = hr_load(work->tracks.nearness + frame) * hr_load(work->tracks.touch + frame);
+
+        hr_lanes meeting =
+            hr_load(work->tracks.nearness + frame) * hr_load(work->tracks.touch + frame);
         if (hr_any(hr_less(hr_splat(0), meeting))) {
             join_hands(work, hr_block_of(span, offset), meeting);
         }

@@ -1,4 +1,5 @@
-/* The target's legs: measured against the source's before the steps are planned, and posed after. */
+/* The target's legs: measured against the source's before the steps are planned, and posed after.
+ */
 #include "cleanup/limb.h"
 
 /* `bias` is how far the target's mid-hips is above the height that the source's maps to. */
@@ -37,6 +38,10 @@ void HR_KERNEL(hr_measure_legs)(const hr_work *work, hr_span span) {
     const hr_cleanup_plan *plan = work->plan;
     for (ptrdiff_t offset = 0; offset < span.frames; offset += HR_LANES) {
         hr_block block = hr_block_of(span, offset);
+        for (int32_t slot = 1; slot < plan->legs.count; slot++) {
+            hr_fetch_bone(hr_bone_in(block, plan->legs.slots[slot].bone),
+                          block.stride * (ptrdiff_t)sizeof(float));
+        }
         const hr_placed *world = hr_place_set(work, &plan->legs, block);
         hr_lanes height =
             (world[plan->thigh[HR_LEFT]].position.y + world[plan->thigh[HR_RIGHT]].position.y) *
@@ -101,8 +106,8 @@ HR_INLINE void pose_leg(const hr_work *work, int side, const hr_placed *world, h
     /* What the knee has left of the distance goes into the foot's height, not into a slide. */
     hr_lanes distance = hr_max(hr_vecs_length(goal), hr_splat(1e-6f));
     hr_lanes upright = -goal.y / distance;
-    hr_lanes trade = (distance - hr_vecs_length(span)) * upright /
-                     hr_max(upright * upright, hr_splat(0.25f));
+    hr_lanes trade =
+        (distance - hr_vecs_length(span)) * upright / hr_max(upright * upright, hr_splat(0.25f));
     goal.y += hr_clamp(trade, -HR_LARGEST_HEIGHT_TRADE, HR_LARGEST_HEIGHT_TRADE);
     hr_pose_limb(&work->plan->legs, leg, world, block, bend, span, goal,
                  hr_quats_splat(work->sole_fix[side]));

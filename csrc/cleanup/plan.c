@@ -53,7 +53,8 @@ static hr_foot plan_foot(hr_bone_set *set, const hr_body *body, int side, hr_vec
     return (hr_foot){{point_at(set, body, bone, heel), point_at(set, body, bone, ball)},
                      {(float)heel.y, (float)ball.y},
                      hr_rest_in_space(body, bone).rotation,
-                     hr_sub(heel, ball), limb_bone(body, side, HR_TOE) >= 0};
+                     hr_sub(heel, ball),
+                     limb_bone(body, side, HR_TOE) >= 0};
 }
 
 static hr_limb plan_limb(hr_bone_set *set, const hr_body *body, int side, int first_part,
@@ -262,9 +263,10 @@ static void fill(hr_cleanup_plan *plan, const hr_cleanup_request *request, hr_po
     plan_root(plan, request, world);
     plan_legs(plan, request);
     plan_arms(plan, request);
-    plan->real.parent = plan->feet.parent = plan->source.set.parent = NULL; /* they are the bodies' */
-    plan->most_slots = plan->source.set.count > plan->bones ? plan->source.set.count
-                                                            : plan->bones + 1;
+    plan->real.parent = plan->feet.parent = plan->source.set.parent =
+        NULL; /* they are the bodies' */
+    plan->most_slots =
+        plan->source.set.count > plan->bones ? plan->source.set.count : plan->bones + 1;
 }
 
 hr_cleanup_plan *hr_cleanup_plan_create(const hr_cleanup_request *request) {

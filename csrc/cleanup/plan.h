@@ -25,20 +25,20 @@ typedef struct {
     const hr_body *source, *target; /* of the default preset */
     unsigned passes;
     hr_root_motion root_motion;
-    int32_t root;                /* the ancestor of the target's hips that takes the travel, or -1 */
-    double scale[2];             /* target units per source unit: horizontal, vertical */
-    hr_quat turn;                /* from the source's world to the target's, as the solver has it */
-    bool tilted_path;            /* the solver did not keep level travel level */
-    const int32_t *marked;       /* [target bones]; the bone that an IK marker follows, else -1 */
-    const uint8_t *named_twist;  /* [target bones]; whether the name says "twist bone" */
-    bool copied;                 /* the solver copied the source, markers included */
+    int32_t root;               /* the ancestor of the target's hips that takes the travel, or -1 */
+    double scale[2];            /* target units per source unit: horizontal, vertical */
+    hr_quat turn;               /* from the source's world to the target's, as the solver has it */
+    bool tilted_path;           /* the solver did not keep level travel level */
+    const int32_t *marked;      /* [target bones]; the bone that an IK marker follows, else -1 */
+    const uint8_t *named_twist; /* [target bones]; whether the name says "twist bone" */
+    bool copied;                /* the solver copied the source, markers included */
 } hr_cleanup_request;
 
 typedef struct {
     hr_point end[HR_FOOT_ENDS];
     float standing[HR_FOOT_ENDS]; /* each end's height in the rest */
     hr_quat rest;                 /* the rotation of the heel's bone in the rest */
-    hr_vec heel_from_ball; /* in the rest */
+    hr_vec heel_from_ball;        /* in the rest */
     bool has_toe;
 } hr_foot;
 
@@ -81,13 +81,13 @@ typedef struct {
     int32_t bone;
     bool fixed; /* takes `offset`, instead of the place that the solver gave it */
     hr_pose offset;
-    int32_t real_slot, real_carrier_slot;    /* in `real` */
+    int32_t real_slot, real_carrier_slot;      /* in `real` */
     int32_t working_slot, working_parent_slot; /* in `working` */
 } hr_rider;
 
 typedef struct {
-    unsigned passes;  /* those that were asked for and have their bones */
-    int32_t bones;    /* of the target */
+    unsigned passes; /* those that were asked for and have their bones */
+    int32_t bones;   /* of the target */
     int32_t most_slots;
     float travel_scale, height_scale; /* in leg lengths of the target per those of the source */
     bool level_path;

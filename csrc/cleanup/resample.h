@@ -7,7 +7,7 @@
 
 typedef struct {
     hr_pose_array source; /* at least one frame */
-    void *result;        /* [frames][bones][7], of the source's type */
+    void *result;         /* [frames][bones][7], of the source's type */
     ptrdiff_t frames;
     double step;
     double size; /* of the rig, in its units; tells a teleport from a stride */

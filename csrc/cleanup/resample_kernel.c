@@ -4,10 +4,10 @@
  * a calibration pose, is an end too: nothing rings or blends across it. */
 #include "cleanup/resample.h"
 
-#define CUTOFF 0.85          /* of the new Nyquist frequency */
-#define CUT_TURN 0.034       /* 1 - cos(half the angle): 30 degrees in one frame */
-#define CUT_MOVE 0.25        /* of the rig's size */
-#define CUT_CONTRAST 16.0    /* squared; against the steps before and after */
+#define CUTOFF 0.85       /* of the new Nyquist frequency */
+#define CUT_TURN 0.034    /* 1 - cos(half the angle): 30 degrees in one frame */
+#define CUT_MOVE 0.25     /* of the rig's size */
+#define CUT_CONTRAST 16.0 /* squared; against the steps before and after */
 
 typedef struct {
     const hr_resampling *job;
@@ -133,8 +133,7 @@ static void add_row(double *restrict sum, const double *restrict row, double wei
 }
 
 static void sample(shot *s, double time) {
-    double radius =
-        fmin(hr_resampling_radius(s->job->step), fmax((double)(s->last - s->first), 2));
+    double radius = fmin(hr_resampling_radius(s->job->step), fmax((double)(s->last - s->first), 2));
     ptrdiff_t start = (ptrdiff_t)floor(time - radius) + 1, stop = (ptrdiff_t)ceil(time + radius);
     if (s->ring_stop <= start) {
         s->ring_start = s->ring_stop = start;

@@ -3,8 +3,8 @@
 
 static void align_bone(float *pose, const float *before, ptrdiff_t stride) {
     for (int lane = 0; lane < HR_LANES; lane++, before = pose, pose += stride) {
-        float dot = pose[3] * before[3] + pose[4] * before[4] + pose[5] * before[5] +
-                    pose[6] * before[6];
+        float dot =
+            pose[3] * before[3] + pose[4] * before[4] + pose[5] * before[5] + pose[6] * before[6];
         for (int number = 3; dot < 0 && number < HR_POSE_WIDTH; number++) {
             pose[number] = -pose[number];
         }
@@ -24,6 +24,12 @@ void HR_KERNEL(hr_align_signs)(const hr_work *work, hr_span span) {
     for (ptrdiff_t offset = 0; offset < span.frames; offset += HR_LANES) {
         float *poses = span.poses + offset * span.stride;
         for (ptrdiff_t at = 0; at < span.stride; at += HR_POSE_WIDTH) {
+            /* This is the last step on a block, so it fetches the next, a share for each bone. */
+            ptrdiff_t ahead =
+                (span.stride * HR_MAX_LANES + at * HR_LANES) * (ptrdiff_t)sizeof(float);
+            for (ptrdiff_t line = 0; line < HR_LANES / 2; line++) {
+                hr_fetch_soon(poses, ahead + line * HR_ALIGNMENT);
+            }
             if (may_flip(poses + at, before + at, span.stride)) {
                 align_bone(poses + at, before + at, span.stride);
             }

@@ -63,6 +63,22 @@ static ptrdiff_t most_typical_frame(const hr_work *work, int side, tilt usual) {
     return best;
 }
 
+/* A foot that also stands as the reference does, far from its usual tilt, clears the reference. */
+static bool clears_the_reference(const hr_work *work, int side, tilt usual) {
+    const hr_foot_tracks *foot = &work->tracks.foot[side];
+    if (hypotf(usual.x, usual.z) < 2 * HR_TILT_SPREAD) {
+        return false;
+    }
+    ptrdiff_t step = hr_sample_step(work), level = 0;
+    for (ptrdiff_t i = 0; i < work->frames; i += step) {
+        float x = foot->tilt_x[i], z = foot->tilt_z[i];
+        level += stands_flat(work, side, i) && x * x + z * z < HR_TILT_SPREAD * HR_TILT_SPREAD;
+    }
+    double frames = (double)(level * step);
+    return frames >= HR_TILT_EVIDENCE_S * work->job->fps &&
+           frames > HR_CLEARING_SHARE * usual.share * (double)work->frames;
+}
+
 static tilt measure_tilt(const hr_work *work, int side) {
     float *x = hr_sample_buffer(work, 0), *z = hr_sample_buffer(work, 1);
     ptrdiff_t count = sample_flat_frames(work, side, x, z);
@@ -70,7 +86,8 @@ static tilt measure_tilt(const hr_work *work, int side) {
     if (count < 2 || frames < HR_TILT_EVIDENCE_S * work->job->fps || !on_one_level(work, side)) {
         return (tilt){0};
     }
-    return (tilt){frames / (double)work->frames, hr_median(x, count), hr_median(z, count)};
+    tilt usual = {frames / (double)work->frames, hr_median(x, count), hr_median(z, count)};
+    return clears_the_reference(work, side, usual) ? (tilt){usual.share, 0, 0} : usual;
 }
 
 /* One heel may really be raised whenever it rests: in a standing pose, or on a foot that only ever
@@ -115,12 +132,12 @@ void hr_fit_soles(hr_work *work) {
     const hr_cleanup_plan *plan = work->plan;
     const ptrdiff_t pose_bytes = HR_POSE_WIDTH * sizeof(float);
     hr_pose_array target = {.data = (char *)work->job->target,
-                           .stride = {plan->bones * pose_bytes},
-                           .bone_stride = pose_bytes,
-                           .number_stride = sizeof(float)};
+                            .stride = {plan->bones * pose_bytes},
+                            .bone_stride = pose_bytes,
+                            .number_stride = sizeof(float)};
     for (int side = 0; side < HR_SIDES; side++) {
         ptrdiff_t frame = work->flat_frame[side];
-        
+
         if (frame < 0 || !plan->leg[side].usable) {
             continue;
         }

@@ -31,8 +31,10 @@ static hr_mask place_source(const hr_work *work, ptrdiff_t first) {
     world[0] = hr_world_slot(set);
     for (int32_t slot = 1; slot < set->count; slot++) {
         int32_t bone = set->slots[slot].bone;
-        hr_placed local = plain ? hr_load_local((const float *)hr_view_at(view, first, bone), stride)
-                                : gather_local(view, first, bone);
+        hr_fetch_bone(hr_view_at(view, first, bone), view->stride[0]);
+        hr_placed local = plain
+                              ? hr_load_local((const float *)hr_view_at(view, first, bone), stride)
+                              : gather_local(view, first, bone);
         local.rotation = hr_quats_normalize(local.rotation);
         world[slot] = hr_place_child(set, world[set->slots[slot].parent], local);
         extent += hr_vecs_dot(world[slot].position, world[slot].position) +
@@ -96,7 +98,8 @@ ptrdiff_t HR_KERNEL(hr_trace_source)(hr_work *work) {
             return frame + first_clear_lane(sound);
         }
         for (int side = 0; side < HR_SIDES; side++) {
-            trace_foot(&work->plan->source.foot[side], work->world, &work->tracks.foot[side], frame);
+            trace_foot(&work->plan->source.foot[side], work->world, &work->tracks.foot[side],
+                       frame);
         }
         trace_trunk(work, work->world, frame);
         if (work->plan->passes & HR_PASS_HANDS) {

@@ -24,8 +24,8 @@ static void find_steps(const hr_work *work, int side) {
     int leading = work->plan->leading_end[side];
     hr_vec_track first = foot->end[leading], second = foot->end[1 - leading];
     hr_vec_track hips = work->tracks.hips;
-    float *const read_ahead[] = {second.x, second.z, first.x, first.z, hips.x, hips.z,
-                                 foot->pin[HR_HEEL], foot->pin[HR_BALL]};
+    float *const read_ahead[] = {second.x, second.z,           first.x,           first.z, hips.x,
+                                 hips.z,   foot->pin[HR_HEEL], foot->pin[HR_BALL]};
     for (size_t track = 0; track < sizeof read_ahead / sizeof *read_ahead; track++) {
         hr_extend(work, read_ahead[track], 1);
     }
@@ -42,7 +42,8 @@ static void find_steps(const hr_work *work, int side) {
     }
 }
 
-/* A foot in the air takes only the slow part of its rise, and a planted one a little of the rest. */
+/* A foot in the air takes only the slow part of its rise, and a planted one a little of the rest.
+ */
 static void move_goals(const hr_work *work, const hr_foot_tracks *foot) {
     hr_smooth(work, foot->rise, work->tracks.spare[0], HR_RISE_BLEND_S);
     for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {

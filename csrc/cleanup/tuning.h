@@ -16,7 +16,8 @@ typedef struct {
 #define HR_CONTACT_SPEED ((hr_fade){0.3f, 0.5f})
 #define HR_CONTACT_RAISE ((hr_fade){0.03f, 0.05f}) /* above the same foot's other end */
 #define HR_ON_THE_FLOOR 0.08f
-#define HR_STEP_CONTACT_S 0.15 /* above the floor; longer than a foot hangs at the top of a jump */
+#define HR_STEP_CONTACT_S 0.15 /* above the floor; longer than a foot hangs at the top of a jump   \
+                                */
 #define HR_SAME_LEVEL 0.05f
 #define HR_UNDER_THE_HIPS 0.35f
 #define HR_DEFAULT_FOOT_LENGTH 0.16 /* ankle to ball, for a rig that does not tell */
@@ -29,7 +30,7 @@ typedef struct {
 
 /* The floor */
 #define HR_RESTING_SPEED 0.2f
-#define HR_FLOOR_SUPPORT_S 0.25   /* a level with less support than this is a fault... */
+#define HR_FLOOR_SUPPORT_S 0.25     /* a level with less support than this is a fault... */
 #define HR_FLOOR_SUPPORT_SHARE 0.02 /* ...or with less than this share of all support */
 #define HR_FLOOR_THICKNESS 0.05f
 #define HR_LOWEST_SHARE 0.15 /* of the frames, when no foot ever rests */
@@ -43,7 +44,8 @@ typedef struct {
 #define HR_LARGEST_TILT 0.45f /* more is tiptoe */
 #define HR_TILT_SPREAD 0.1f
 #define HR_TILT_EVIDENCE_S 0.15
-#define HR_NEVER_STEPS 0.9 /* the share of the frames in which such a foot rests */
+#define HR_CLEARING_SHARE 0.1 /* of the frames at the usual tilt */
+#define HR_NEVER_STEPS 0.9    /* the share of the frames in which such a foot rests */
 
 /* Foot planting. It starts well before a contact, since following the source does no harm. */
 #define HR_PIN_SPEED ((hr_fade){0.2f, 0.5f})
@@ -54,14 +56,14 @@ typedef struct {
 #define HR_HOLD_BLEND_S 0.1
 #define HR_END_LEADS ((hr_fade){0.01f, 0.06f}) /* the leading end's height above the other */
 #define HR_RISE_BLEND_S 0.16
-#define HR_LARGEST_FAST_RISE 0.01f
+#define HR_LARGEST_FAST_RISE 0.009f
 #define HR_RELEASE_S 0.12
 #define HR_PINNED_SLACK 1e-4f /* lets a foot that never lifts shed its offset in the end */
 #define HR_CUT_SPEED ((hr_fade){16.0f, 8.0f}) /* no foot is this fast so near a contact */
 #define HR_LARGEST_OFFSET 0.5f
 #define HR_PELVIS_BLEND_S 0.1
 #define HR_LARGEST_PELVIS_MOVE 0.25f
-#define HR_KNEE_BLEND_S 0.14
+#define HR_KNEE_BLEND_S 0.16
 #define HR_KNEE_DAMPING 1.2f
 #define HR_LARGEST_HEIGHT_TRADE 0.015f
 
@@ -86,7 +88,8 @@ typedef struct {
 #define HR_TWIST_OFF_AXIS 0.15
 #define HR_TWIST_END_ZONE 0.1 /* only its name tells a twist bone from a prop at the joint */
 #define HR_ROLL_LIMIT ((hr_fade){2.62f, 3.14159f})
-#define HR_SWING_LIMIT ((hr_fade){0.12f, 0.002f}) /* cos^2 of half the swing: 140 to 175 degrees */
+#define HR_SWING_LIMIT ((hr_fade){0.12f, 0.002f}) /* cos^2 of half the swing: 140 to 175 degrees   \
+                                                   */
 
 /* Root motion */
 #define HR_UPRIGHT_ENOUGH 0.67f /* cos^2 of half the pelvis's tilt: 70 degrees */

@@ -95,8 +95,10 @@ static hr_twist_bone twist_bone(const segment *s, const hr_twist_group *group, i
     hr_vec to_end = hr_sub(s->world[s->end].position, s->world[bone].position);
     bool aims = in_chain(s, bone) && hr_length(to_end) > 1e-6 * hr_length(span_of(s));
     hr_vec axis = aims ? to_end : span_of(s);
-    return (hr_twist_bone){.bone = bone, .rest = local_rest(s, bone),
-                           .axis = in_frame_of(s, bone, axis), .share = (float)share,
+    return (hr_twist_bone){.bone = bone,
+                           .rest = local_rest(s, bone),
+                           .axis = in_frame_of(s, bone, axis),
+                           .share = (float)share,
                            .in_chain = in_chain(s, bone),
                            .axis_at_driver = in_frame_of(s, s->plan->parent[s->end], axis)};
 }
@@ -133,7 +135,7 @@ void hr_plan_twist(hr_cleanup_plan *plan, const hr_cleanup_request *request, con
     const hr_body *body = request->target;
     for (int index = 0; index < HR_SIDES * 4; index++) {
         int role = hr_limb_role(index / 4, parts[index % 4]);
-        segment s = {plan, request, world, body->rig.bone[role], body->rig.bone[role + 1],
+        segment s = {plan,          request, world, body->rig.bone[role], body->rig.bone[role + 1],
                      index % 2 == 1};
         if (s.start >= 0 && s.end >= 0 && hr_is_above(plan->parent, s.start, s.end) &&
             hr_length(span_of(&s)) > HR_SHORTEST_SEGMENT * body->leg_length) {

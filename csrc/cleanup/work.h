@@ -19,7 +19,7 @@ typedef struct {
     float *speed[HR_FOOT_ENDS];
     float *pin[HR_FOOT_ENDS]; /* 0 to 1: how firmly this end follows the source over the ground */
     float *hold;              /* 0 to 1: how firmly the foot takes the source's height */
-    float *rise; /* that would give the foot that height */
+    float *rise;              /* that would give the foot that height */
     hr_vec_track goal;        /* from the target's hip to where its ankle should be */
     float *bend;              /* of the knee, as solved */
     float *reach_base, *reach_range; /* the leg's reach^2 is base + range cos(bend) */
@@ -29,12 +29,12 @@ typedef struct {
 
 typedef struct {
     hr_foot_tracks foot[HR_SIDES];
-    hr_vec_track hips; /* the source's mid-hips */
-    float *lowest;     /* the underside of the source's body, without its feet */
-    hr_vec_track gap;  /* from the source's right palm to its left */
+    hr_vec_track hips;       /* the source's mid-hips */
+    float *lowest;           /* the underside of the source's body, without its feet */
+    hr_vec_track gap;        /* from the source's right palm to its left */
     float *nearness, *touch; /* 0 to 1; their product is how firmly the target takes that gap */
-    float *lift;       /* of the target's pelvis, for its legs' sake */
-    float *level;      /* the lift that makes a tilted path level */
+    float *lift;             /* of the target's pelvis, for its legs' sake */
+    float *level;            /* the lift that makes a tilted path level */
     float *heading, *upright;
     float *spare[2];
 } hr_tracks;

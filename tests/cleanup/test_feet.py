@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from scipy.spatial.transform import Rotation
-from support.planting import Motion, added_slide, height_errors, measure
-from support.rigs import Build, builds, make_rig, random_poses, stored_otherwise
 
 import humanoid_retarget as hr
 from humanoid_retarget.builtin.standard import Proportions, standard_rig
+from support.planting import Motion, added_slide, height_errors, measure
+from support.rigs import Build, builds, make_rig, random_poses, stored_otherwise
 
 UNLIKE = standard_rig(Proportions(thigh=0.52, shin=0.3, hip_width=0.26, fingers=False))
 WALK = hr.load("standard_body")
@@ -184,7 +184,9 @@ def test_any_pair_of_rigs_gives_finite_unit_rotations_of_continuous_sign(a, b):
 
 def test_one_frame_stands_on_the_floor():
     result = Motion(hr.retarget(raised(0.5)[:1], UNLIKE))
-    lowest = min(result.clearance(f"{s}_{p}")[0] for s in ("left", "right") for p in ("foot", "toe"))
+    lowest = min(
+        result.clearance(f"{s}_{p}")[0] for s in ("left", "right") for p in ("foot", "toe")
+    )
     assert abs(lowest) < 0.005
 
 

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
-from support.geometry import degrees_between_rotations
-from support.planting import Motion
-from support.rigs import Build, make_rig, rebuilt
 
 import humanoid_retarget as hr
 from humanoid_retarget.builtin.standard import Proportions, standard_rig
+from support.geometry import degrees_between_rotations
+from support.planting import Motion
+from support.rigs import Build, make_rig, rebuilt
 
 WALK = hr.load("standard_body")
 RIG = WALK.rig

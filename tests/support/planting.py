@@ -10,7 +10,12 @@ import numpy as np
 
 import humanoid_retarget as hr
 from humanoid_retarget.body import body_of
-from support.geometry import character_axes, degrees_between_directions, forward_kinematics, matrices
+from support.geometry import (
+    character_axes,
+    degrees_between_directions,
+    forward_kinematics,
+    matrices,
+)
 
 LEG = 0.85
 SIDES = ("left", "right")
@@ -101,8 +106,17 @@ def sole_tilts(source, result):
         standing = source.planted(f"{side}_foot") & source.planted(tip)
         if standing.sum() > 0.25 * source.fps:
             up = source.sole_up(side)
-            flat = degrees_between_directions(up, np.median(up[standing], axis=0)) < 1
-            tilts.append(degrees_between_directions(result.sole_up(side), [0, 1, 0])[standing & flat])
+            usual = np.median(up[standing], axis=0)
+            level = standing & (degrees_between_directions(up, [0, 1, 0]) < 5)
+            if (
+                degrees_between_directions(usual, [0, 1, 0]) > 12
+                and level.sum() > 0.15 * source.fps
+            ):
+                usual = [0, 1, 0]  # it stands level too, so the usual tilt is real
+            flat = degrees_between_directions(up, usual) < 1
+            tilts.append(
+                degrees_between_directions(result.sole_up(side), [0, 1, 0])[standing & flat]
+            )
     return np.concatenate(tilts)
 
 

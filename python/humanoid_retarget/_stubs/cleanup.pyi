@@ -17,6 +17,12 @@ def create_cleanup(
     /,
 ) -> tuple[object, int, tuple[int, int]]: ...
 def clean_up(
-    plan: object, source: Floats, fps: float, poses: Float32s, contacts: Flags | None, backend: int, /
+    plan: object,
+    source: Floats,
+    fps: float,
+    poses: Float32s,
+    contacts: Flags | None,
+    backend: int,
+    /,
 ) -> tuple[int, float, tuple[float, float]]: ...
 def resample(source: Floats, result: Floats, step: float, size: float, backend: int, /) -> bool: ...

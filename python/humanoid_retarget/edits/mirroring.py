@@ -51,11 +51,15 @@ def _plan(rig: Rig) -> _Mirror:
     fits = np.array([b in partners and partners.get(parents[b]) == parents[twin[b]] for b in bones])
 
     half_turn, rest = np.append(left, 0.0), body.rest[:, 3:]
-    swaps = quaternions.multiply(quaternions.inverse(rest[twin]), quaternions.multiply(half_turn, rest))
+    swaps = quaternions.multiply(
+        quaternions.inverse(rest[twin]), quaternions.multiply(half_turn, rest)
+    )
     back = quaternions.inverse(np.vstack([swaps, half_turn])[parents])[:, None]
     matrices = np.zeros((len(parents), POSE_WIDTH, POSE_WIDTH))
     matrices[:, :3, :3] = -quaternions.rotate(back, np.eye(3))
-    matrices[:, 3:, 3:] = quaternions.multiply(quaternions.multiply(back, np.eye(4)), swaps[:, None])
+    matrices[:, 3:, 3:] = quaternions.multiply(
+        quaternions.multiply(back, np.eye(4)), swaps[:, None]
+    )
     # A bone at rest keeps its sign.
     matrices[:, 3:, 3:] *= _signs(rig.reference[:, 3:], twin, matrices[:, 3:, 3:])[:, None, None]
     matrices[~fits] = np.eye(POSE_WIDTH)
@@ -63,7 +67,9 @@ def _plan(rig: Rig) -> _Mirror:
     # Below the hips, each bone keeps its own length, even where its twin's differs.
     own = rig.reference[:, :3]
     offsets = own - np.einsum("bi,bij->bj", own[twin], matrices[:, :3, :3])
-    offsets[~(fits & _below_hips(rig)) | (np.abs(offsets).max(axis=1) < 1e-12 * body.leg_length)] = 0
+    offsets[
+        ~(fits & _below_hips(rig)) | (np.abs(offsets).max(axis=1) < 1e-12 * body.leg_length)
+    ] = 0
     order = rig._skeleton.order.tolist()
     misfits = [(bone, twin[bone]) for bone in order if bone in partners and not fits[bone]]
     source = np.where(fits, twin, bones).tolist()

@@ -18,7 +18,9 @@ _ON_THE_MIDLINE = 0.002
 def find_partners(rig: Rig, left: Float64s) -> dict[int, int]:
     """Symmetric. A bone on the midline is its own partner; one without a twin is left out."""
     partners = {
-        rig.index(role): rig.index(opposite(role)) for role in rig.roles if opposite(role) in rig.roles
+        rig.index(role): rig.index(opposite(role))
+        for role in rig.roles
+        if opposite(role) in rig.roles
     }
     _pair_ancestors(rig, partners)
     places = _places(rig)
