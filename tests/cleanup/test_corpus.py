@@ -9,7 +9,7 @@ import pytest
 import humanoid_retarget as hr
 from humanoid_retarget.inspection import calibration_frames
 from support.corpus import corpus_clip, corpus_rig
-from support.planting import Motion, measure
+from support.planting import LEG, Motion, measure
 
 CLIPS = [
     "asf_amc/cmu_01_01_jumps.amc",
@@ -37,7 +37,7 @@ RIGS = [
     "gltf/mesh2motion_male.glb",
     "gltf/readyplayerme_tpose.glb",
 ]
-# By default each clip meets every fourth rig; ALL_PAIRS=1 takes a few minutes.
+# By default each clip meets every fourth rig; ALL_PAIRS=1 runs them all.
 EVERY = 1 if os.environ.get("ALL_PAIRS") else 4
 
 
@@ -94,5 +94,5 @@ def test_acrobatics_and_cartoons_stay_near_the_plain_solve_and_do_not_jump(name,
     plain, clean = (Motion(hr.retarget(clip, target, cleanup=c)) for c in (grounded, True))
     for role in ("hips", "left_lower_leg", "right_foot"):
         steps = [np.linalg.norm(np.diff(m[role], axis=0), axis=1).max() for m in (clean, plain)]
-        assert np.linalg.norm(clean[role] - plain[role], axis=1).mean() < 0.15
+        assert np.linalg.norm(clean[role] - plain[role], axis=1).mean() < LEG / 4
         assert steps[0] < steps[1] + 0.03
