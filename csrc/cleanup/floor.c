@@ -47,6 +47,17 @@ static bool often_far_below(const float *levels, ptrdiff_t count, float floor) {
     return 4 * below > count;
 }
 
+/* A run may rest only on tiptoe or in the air, while its feet keep passing lower down. */
+static bool outvoted(const hr_work *work, ptrdiff_t rests) {
+    ptrdiff_t step = hr_sample_step(work), below = 0;
+    for (int side = 0; side < HR_SIDES; side++) {
+        for (ptrdiff_t i = 0; i < work->frames; i += step) {
+            below += hr_foot_clearance(work, side, i) < work->floor - HR_FLOOR_THICKNESS;
+        }
+    }
+    return 2 * below > rests;
+}
+
 void hr_find_floor(hr_work *work) {
     float *resting = hr_sample_buffer(work, 0), *underside = hr_sample_buffer(work, 1);
     ptrdiff_t rests = sample_resting_feet(work, resting),
@@ -55,7 +66,7 @@ void hr_find_floor(hr_work *work) {
     if ((double)rests > fmin(enough, (double)frames / 2)) {
         double faults = fmax(enough, HR_FLOOR_SUPPORT_SHARE * (double)rests);
         work->floor = layer_at(resting, rests, (ptrdiff_t)fmin(faults, (double)rests / 4));
-        if (!often_far_below(underside, frames, work->floor)) {
+        if (!often_far_below(underside, frames, work->floor) && !outvoted(work, rests)) {
             return;
         }
     }

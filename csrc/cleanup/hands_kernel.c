@@ -40,7 +40,7 @@ static void join_hands(const hr_work *work, hr_block block, hr_lanes meeting) {
         hr_limb_shape shape = hr_shape_of(&plan->arm[side], world, false);
         hr_vecs move =
             hr_vecs_scale(hr_vecs_sub(wanted, gap), meeting * (side == HR_LEFT ? 0.5f : -0.5f));
-        hr_vecs goal = hr_vecs_add(hr_vecs_add(shape.upper, shape.lower), move);
+        hr_vecs goal = hr_moved_goal(hr_vecs_add(shape.upper, shape.lower), move);
         arms[side] = (arm_state){shape, hr_reach_of(shape), goal};
     }
     move_meeting_point(arms);

@@ -83,6 +83,12 @@ HR_INLINE hr_lanes hr_shortfall(hr_reach reach, hr_vecs goal, hr_vecs up) {
     return excess * leverage / hr_max(leverage * leverage, hr_splat(0.25f));
 }
 
+/* A folded limb would swing wildly for a move that is small for a long one. */
+HR_INLINE hr_vecs hr_moved_goal(hr_vecs span, hr_vecs move) {
+    hr_lanes most = hr_vecs_length(span) * HR_LARGEST_MOVE + 1e-9f;
+    return hr_vecs_add(span, hr_vecs_scale(move, most / hr_max(hr_vecs_length(move), most)));
+}
+
 HR_INLINE hr_vecs hr_bent_span(hr_limb_shape shape, hr_quats bend) {
     return hr_vecs_add(shape.upper, hr_quats_rotate(bend, shape.lower));
 }

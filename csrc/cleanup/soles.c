@@ -63,11 +63,14 @@ static ptrdiff_t most_typical_frame(const hr_work *work, int side, tilt usual) {
     return best;
 }
 
-/* A foot that also stands as the reference does, far from its usual tilt, clears the reference. */
+/* A large tilt is real if it is brief, or if the foot also stands as the reference does. */
 static bool clears_the_reference(const hr_work *work, int side, tilt usual) {
     const hr_foot_tracks *foot = &work->tracks.foot[side];
     if (hypotf(usual.x, usual.z) < 2 * HR_TILT_SPREAD) {
         return false;
+    }
+    if (usual.share * (double)work->frames < HR_LARGE_TILT_EVIDENCE_S * work->job->fps) {
+        return true;
     }
     ptrdiff_t step = hr_sample_step(work), level = 0;
     for (ptrdiff_t i = 0; i < work->frames; i += step) {

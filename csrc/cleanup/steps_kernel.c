@@ -48,13 +48,12 @@ static void move_goals(const hr_work *work, const hr_foot_tracks *foot) {
     hr_smooth(work, foot->rise, work->tracks.spare[0], HR_RISE_BLEND_S);
     for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {
         hr_vecs offset = {hr_load(foot->step_x + i), hr_splat(0), hr_load(foot->step_z + i)};
-        hr_lanes size = hr_max(hr_vecs_length(offset), hr_splat(HR_LARGEST_OFFSET));
-        offset = hr_vecs_scale(offset, HR_LARGEST_OFFSET / size);
+
         hr_lanes slow = hr_load(work->tracks.spare[0] + i);
         hr_lanes fast = (hr_load(foot->rise + i) - slow) * (1 / HR_LARGEST_FAST_RISE);
         fast *= HR_LARGEST_FAST_RISE / hr_sqrt(1.0f + fast * fast);
         offset.y = slow * hr_load(foot->hold + i) + fast * hr_firmness(foot, i);
-        hr_store_vecs(foot->goal, i, hr_vecs_add(hr_load_vecs(foot->goal, i), offset));
+        hr_store_vecs(foot->goal, i, hr_moved_goal(hr_load_vecs(foot->goal, i), offset));
     }
 }
 

@@ -16,8 +16,9 @@ typedef struct {
 #define HR_CONTACT_SPEED ((hr_fade){0.3f, 0.5f})
 #define HR_CONTACT_RAISE ((hr_fade){0.03f, 0.05f}) /* above the same foot's other end */
 #define HR_ON_THE_FLOOR 0.08f
-#define HR_STEP_CONTACT_S 0.15 /* above the floor; longer than a foot hangs at the top of a jump   \
-                                */
+#define HR_STEP_CONTACT_S                                                                          \
+    0.15 /* above the floor; longer than a foot hangs at the top of a jump                         \
+          */
 #define HR_SAME_LEVEL 0.05f
 #define HR_UNDER_THE_HIPS 0.35f
 #define HR_DEFAULT_FOOT_LENGTH 0.16 /* ankle to ball, for a rig that does not tell */
@@ -45,7 +46,8 @@ typedef struct {
 #define HR_TILT_SPREAD 0.1f
 #define HR_TILT_EVIDENCE_S 0.15
 #define HR_CLEARING_SHARE 0.1 /* of the frames at the usual tilt */
-#define HR_NEVER_STEPS 0.9    /* the share of the frames in which such a foot rests */
+#define HR_LARGE_TILT_EVIDENCE_S 0.4
+#define HR_NEVER_STEPS 0.9 /* the share of the frames in which such a foot rests */
 
 /* Foot planting. It starts well before a contact, since following the source does no harm. */
 #define HR_PIN_SPEED ((hr_fade){0.2f, 0.5f})
@@ -69,7 +71,8 @@ typedef struct {
 
 /* Two-bone IK */
 #define HR_SHORTEST_SEGMENT 0.01
-#define HR_KEPT_BEND 0.5f /* the soft limit: a joint keeps this share of its bend */
+#define HR_KEPT_BEND 0.5f    /* the soft limit: a joint keeps this share of its bend */
+#define HR_LARGEST_MOVE 0.5f /* of the distance from the root of the limb to its end */
 #define HR_LARGEST_BEND 2.8f
 #define HR_NEARLY_STRAIGHT 0.2f
 #define HR_ROOT_STIFFNESS 2.0f /* against a limb's 1 / bend^2 */
@@ -88,8 +91,9 @@ typedef struct {
 #define HR_TWIST_OFF_AXIS 0.15
 #define HR_TWIST_END_ZONE 0.1 /* only its name tells a twist bone from a prop at the joint */
 #define HR_ROLL_LIMIT ((hr_fade){2.62f, 3.14159f})
-#define HR_SWING_LIMIT ((hr_fade){0.12f, 0.002f}) /* cos^2 of half the swing: 140 to 175 degrees   \
-                                                   */
+#define HR_SWING_LIMIT                                                                             \
+    ((hr_fade){0.12f, 0.002f}) /* cos^2 of half the swing: 140 to 175 degrees                      \
+                                */
 
 /* Root motion */
 #define HR_UPRIGHT_ENOUGH 0.67f /* cos^2 of half the pelvis's tilt: 70 degrees */

@@ -205,3 +205,13 @@ def test_a_position_that_is_not_finite_is_named():
 def test_a_switch_must_be_a_bool():
     with pytest.raises(hr.RetargetError, match="feet must be True or False"):
         hr.Cleanup(feet="no")
+
+
+def test_a_few_still_frames_on_tiptoe_set_neither_floor_nor_soles():
+    poses = standing(40)
+    poses[:32, 0, 2] += 0.1 * np.arange(32, 0, -1)
+    poses[32:, 0, 1] += 0.15
+    pitch(poses[32:], "foot", np.radians(24))
+    info = hr.retarget(with_poses(poses), UNLIKE).info
+    assert abs(info["floor"]) < 0.005
+    assert max(info["sole_tilt"]) < 0.1

@@ -88,6 +88,7 @@ class CleanupPlan:
         info["skipped"] = dict(self._skipped)
         if self._cleans:
             info["floor"] = floor * self._source_leg
+            info["grounded"] = "ground" in self._ran
         if "soles" in self._ran:
             info["sole_tilt"] = [math.degrees(tilt) for tilt in tilts]
         return contacts if found is None else found, info
