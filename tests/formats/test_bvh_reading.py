@@ -275,6 +275,20 @@ def test_a_body_lying_on_the_floor_is_not_moved_by_its_offset(tmp_path, turn):
     assert (load_quietly(written(tmp_path, text)).poses[:, 0, :3] == (0, 12, 400)).all()
 
 
+@pytest.mark.parametrize("turn", [(90, 0), (0, 90)])
+def test_a_body_lying_on_the_floor_gets_an_offset_that_adds(tmp_path, turn):
+    rows = np.zeros((4, 21))
+    rows[:, :5] = 0, 12 - 90, 400, *turn
+    poses = load_quietly(written(tmp_path, bvh_text(rows))).poses
+    assert (poses[:, 0, :3] == (0, 12, 400)).all()
+
+
+def test_a_negative_frame_count_is_only_off(tmp_path):
+    text = bvh_text(np.zeros((3, 21))).replace("Frames: 3", "Frames: -1")
+    with pytest.warns(hr.RetargetWarning, match="says -1 frames, but 3 follow"):
+        assert len(hr.load(written(tmp_path, text), root_positions="add")) == 3
+
+
 @pytest.mark.parametrize("stored", [0, 88])
 def test_hips_under_a_still_root_are_judged_by_the_floor(tmp_path, stored):
     bones = [("World", 0, (0, 0, 0)), *((name, depth + 1, at) for name, depth, at in BONES)]

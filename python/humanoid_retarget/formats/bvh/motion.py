@@ -52,7 +52,7 @@ def parse_header(data: bytes, at: int) -> Header:
         value = number(field[2].decode(errors="replace").rstrip("s"))
         if is_count and re.fullmatch(rb"\d{1,3}([,.']\d{3})+", field[2]):
             value = float(re.sub(rb"\D", b"", field[2]))
-        if value is None or value < 0:
+        if value is None or (value < 0 and not is_count):
             raise LineError(
                 line_at(data, at),
                 f"{field[1].decode()} must be a number that is not negative, "
@@ -71,7 +71,7 @@ def parse_rows(
     if width == 0 and len(values):
         raise LineError(line_at(data, header.end), "numbers follow, but no joint has CHANNELS.")
     # Without channels only the header counts the frames, and each needs at least its own line.
-    frames = len(values) // width if width else min(header.frames or 0, len(line_ends))
+    frames = len(values) // width if width else min(max(header.frames or 0, 0), len(line_ends))
     check_limit(limits, "max_bytes", frames * pose_bytes, path)
     if len(values) and (fault := first_odd_row(line_ends, width, header.frames)) is not None:
         line, count = fault

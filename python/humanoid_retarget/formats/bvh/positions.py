@@ -77,9 +77,20 @@ def judge_travel(skeleton: Skeleton, poses: Floats, shift: Floats) -> Verdict:
     if extent.max() == 0:
         return REPLACE
     heights = np.sort(lowest, axis=1)[:, lowest.shape[1] // 2] / extent.max()
-    # A body that is long along Z stands in a Z-up world, unless it lies on a Y-up world's floor.
-    z_is_up = extent[2] > _OTHER_UP_AXIS * extent[1] and not _LYING[0] < heights[0, 1] < _LYING[1]
-    return _nearer_the_floor(*heights[:, 2 if z_is_up else 1].tolist())
+    # A body stands along its longer axis, unless it lies on the floor of the other.
+    up, across = (2, 1) if extent[2] > _OTHER_UP_AXIS * extent[1] else (1, 2)
+    standing = _nearer_the_floor(*heights[:, up].tolist())
+    lies = [_LYING[0] < height < _LYING[1] for height in heights[:, across].tolist()]
+    if extent[up] < _OTHER_UP_AXIS * extent[across] or not any(lies):
+        return standing
+    lying = _nearer_the_floor(*heights[:, across].tolist())
+    if np.abs(heights[:, up]).min() > _ON_THE_FLOOR:
+        return lying
+    # Both fit a floor, and Y is the usual up. Along the true one, the offset is the hips' height.
+    is_height = [_NEGLIGIBLE < rise < 1 for rise in (heights[1] - heights[0]).tolist()]
+    if up == 1 or standing.adds == lying.adds or not is_height[across]:
+        return standing
+    return Verdict(standing.adds, certain=False) if is_height[up] else lying
 
 
 def _starts_at_its_offset(skeleton: Skeleton, pose: Floats, shift: Floats) -> bool:
