@@ -18,7 +18,14 @@ from .mapping.description import Description, Provenance, Traits
 from .mapping.units import find_unit
 from .rig import Rig, assemble
 from .roles import LEGS, ROLE_NUMBER, ROLES, TRUNK
-from .sticks import SMPL_JOINT_COUNTS, Sticks, rest_directions, role_sticks, smpl_sticks
+from .sticks import (
+    SMPL_JOINT_COUNTS,
+    Sticks,
+    has_proportions_of,
+    rest_directions,
+    role_sticks,
+    smpl_sticks,
+)
 
 _LABEL = "the rig made from positions"
 _LARGEST = 1e14  # as in csrc/positions/lengths_kernel.c, whose squares must fit a float
@@ -145,9 +152,9 @@ def _bad_frame_error(points: Float32s, sticks: Sticks) -> PoseError:
 
 
 def _model_of(sticks: Sticks, lengths: Float64s) -> Model | None:
-    if sticks.roles["hips"] == "hips":
-        return None
-    return model_by_neck(lengths[ROLE_NUMBER["neck"]], lengths[ROLE_NUMBER["head"]])
+    """The body model of the layout "smpl", or the one whose proportions a list of roles has."""
+    model = model_by_neck(lengths[ROLE_NUMBER["neck"]], lengths[ROLE_NUMBER["head"]])
+    return model if sticks.is_smpl or has_proportions_of(model, lengths) else None
 
 
 def _body_size(lengths: list[float]) -> float:
@@ -171,10 +178,10 @@ def _rig(
     stance += 0.0  # no -0.0, so that equal rigs have equal bytes
     rest = sticks.hierarchy.rest.copy()
     rest[:, :3] = stance[:, :3]
-    if model is None:
-        rest[hips] = stance[hips]
-    else:
+    if model and sticks.is_smpl:
         rest[hips, :3] = model.offsets[0] / unit
+    else:
+        rest[hips] = stance[hips]
     _, rise, ahead = rest[bones.get("head", hips), :3].tolist()
     # However the head joint leans in this skeleton, the stance is neutral.
     lean = math.degrees(math.atan2(ahead, rise)) - _USUAL_HEAD_LEAN_DEG

@@ -16,6 +16,8 @@ from .skeleton import Skeleton
 SMPL_JOINT_COUNTS = (BODY_JOINTS, len(SMPL.names))
 
 _REQUIRED = ("hips", *(f"{side}_upper_{limb}" for limb in ("leg", "arm") for side in SIDES))
+# How much more one bone may be stretched than another. Other skeletons are well over this.
+_SAME_PROPORTIONS = 2.0
 # Where each joint lies from its parent in a typical T-pose: left, up, forward.
 _TYPICAL_LEFT = {
     "clavicle": (0.4, 1, 0),
@@ -44,6 +46,10 @@ class Sticks:
     @property
     def names(self) -> tuple[str, ...]:
         return self.hierarchy.names
+
+    @property
+    def is_smpl(self) -> bool:
+        return self.roles is SMPL.roles
 
     def skeleton(self, rest: Float64s) -> Skeleton:
         """Takes over a sound `rest` unchecked, as checks cost as much as a short clip's fit."""
@@ -111,6 +117,13 @@ def _carriers(role: str) -> tuple[str, ...]:
     if chain is TRUNK:
         return above
     return (*above, *(() if chain in LEGS.values() else SPINE[::-1]), "hips")
+
+
+def has_proportions_of(model: Model, lengths: Float64s) -> bool:
+    """`lengths` holds each role's distance from its parent, and 0 for a role that is absent."""
+    numbers = [ROLE_NUMBER[role] for role in _smpl_roles()[1:BODY_JOINTS]]
+    scales = lengths[numbers] / np.linalg.norm(model.offsets[1:BODY_JOINTS], axis=1)
+    return bool(scales.max() < _SAME_PROPORTIONS * scales.min())
 
 
 @functools.cache

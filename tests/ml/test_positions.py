@@ -79,6 +79,27 @@ def test_real_clips_by_their_roles_keep_their_limb_directions(name):
     assert (steps(rotations_of(result, ROLLED)) - steps(rotations_of(clip, ROLLED))).max() < 30
 
 
+@pytest.mark.parametrize("name", [name for name in MOVING_CLIPS if name.startswith("smpl/")])
+def test_smpl_is_recognised_in_a_list_of_roles(name):
+    clip = corpus_clip(name)
+    positions, layout = joints_of(clip)[:, ::-1] * 100, layout_of(clip.rig)[::-1]
+    result = hr.from_positions(positions, layout=layout, fps=clip.fps, up=clip.rig.up)
+    errors = degrees_between_rotations(rotations_of(result, ROLLED), rotations_of(clip, ROLLED))
+    assert errors.mean() < 15
+
+
+def test_a_tilted_elbow_hinge_has_the_positions_of_a_rolled_arm():
+    """This bounds what any method can recover of an upper arm."""
+    rig = hr.load_rig("smpl")
+    along = rig.rest[rig.index("left_lower_arm"), :3]
+    roll = Rotation.from_rotvec(30 * along / np.linalg.norm(along), degrees=True)
+    bend = Rotation.from_rotvec([0, -70, 0], degrees=True)
+    tilted = posed(left_lower_arm=(roll * bend).as_rotvec(degrees=True))
+    rolled = posed(left_upper_arm=roll.as_rotvec(degrees=True), left_lower_arm=[0, -70, 0])
+    ours = [fit(joints_of(clip)).poses for clip in (tilted, rolled)]
+    np.testing.assert_allclose(*ours, atol=1e-5)
+
+
 @pytest.mark.parametrize("by_roles", [False, True])
 @pytest.mark.parametrize("name", [None, "bvh/humanik_cartwheel.bvh", "smpl/smpl_asap_walk.npz"])
 def test_turning_about_any_axis_changes_only_the_hips(name, by_roles):
