@@ -11,6 +11,8 @@ import humanoid_retarget as hr
 from support.corpus import corpus_file, need_module
 from support.fbx_files import write_fbx
 
+pytestmark = pytest.mark.external
+
 
 @pytest.fixture
 def path(tmp_path):

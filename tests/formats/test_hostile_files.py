@@ -111,6 +111,7 @@ for path in sys.argv[1:]:
 """
 
 
+@pytest.mark.external
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on the address space")
 def test_small_files_that_ask_for_much_stay_under_a_cap_on_memory_and_time(tmp_path):
     joint, start = (

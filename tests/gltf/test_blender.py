@@ -81,6 +81,7 @@ def largest_error_m(clip, found, meters_per_file_unit, frames=FRAMES):
     return max(errors)
 
 
+@pytest.mark.external
 @pytest.mark.parametrize(("target", "suffix"), WRITTEN)
 def test_blender_finds_the_joints_that_we_wrote(seen, record_property, target, suffix):
     clip, found = seen[target, suffix]
@@ -90,6 +91,7 @@ def test_blender_finds_the_joints_that_we_wrote(seen, record_property, target, s
     assert suffix == ".bvh" or found["vertices"] > 0
 
 
+@pytest.mark.external
 @pytest.mark.parametrize("name", READ)
 def test_blender_reads_fbx_as_we_do(seen, record_property, name):
     clip, found = seen[name]

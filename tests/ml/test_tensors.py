@@ -107,6 +107,7 @@ def test_a_gpu_tensor_names_cpu(retargeter, poses):
             call()
 
 
+@pytest.mark.external
 @pytest.mark.skipif(not find_spec("jax"), reason="JAX is optional")
 def test_jax_arrays_are_read_in_place_and_never_written():
     # In its own process, because JAX's threads make every later fork unsafe.
@@ -122,6 +123,7 @@ with pytest.raises(hr.PoseError):
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+@pytest.mark.external
 @pytest.mark.parametrize(
     "method", sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()})
 )
