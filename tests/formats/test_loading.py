@@ -120,3 +120,14 @@ def test_the_reference_is_a_frame_a_pose_or_another_file(walk):
     np.testing.assert_allclose(borrowed.reference[:, 3:], clip.rig.reference[:, 3:], atol=1e-6)
     with pytest.raises(hr.MappingError, match="same skeleton"):
         hr.load(walk, reference=written(walk.parent, bvh_text(), "other.bvh"))
+
+
+@pytest.mark.parametrize("format", ["bvh", "npz", "amass", "glb", "humanml3d"])
+def test_a_named_format_reads_a_file_with_any_suffix(tmp_path, format):
+    clip, path = hr.retarget(hr.load("standard"), "smpl").resample(20), tmp_path / "motion.dat"
+    clip.save(path, format=format)
+    back = hr.load(path, format=format, fps=20)
+    assert len(back) == len(clip) - (format == "humanml3d")
+    assert hr.load_rig(path, format=format) == hr.load_clips(path, format=format)[0].rig
+    with pytest.raises(hr.FormatError, match=r"unknown format 'amas'\. Did you mean 'amass'"):
+        hr.load(path, format="amas")

@@ -2,6 +2,7 @@ import json
 import pickle
 import shutil
 import struct
+import warnings
 
 import numpy as np
 import pytest
@@ -198,6 +199,27 @@ def test_equal_rigs_keep_their_own_meshes(tmp_path):
     for target in (source, other):
         hr.retarget(walk, hr.load_rig(target)).save(tmp_path / "out.glb")
         assert Parsed(tmp_path / "out.glb").doc["asset"] == Parsed(target).doc["asset"]
+
+
+def test_a_mesh_that_an_npz_left_behind_is_not_lost_in_silence(character, tmp_path):
+    (clip := flailing(hr.load_rig(character))).save(stored := tmp_path / "clip.npz")
+    hr.load(stored).save(stored)
+    with pytest.warns(hr.RetargetWarning, match=r"mesh of character\.glb.*load_rig"):
+        hr.load(stored).save(path := tmp_path / "out.glb")
+    hr.save_clips([hr.load(stored), clip], both := tmp_path / "both.glb")
+    assert_kept(Parsed(character), Parsed(both))
+    hr.load(path).save(stored)
+    with warnings.catch_warnings(action="error"):  # a mannequin is no loss
+        hr.load(stored).save(path)
+
+
+def test_a_moved_character_is_attached_again_as_the_error_says(character, tmp_path):
+    clip = flailing(hr.load_rig(character))
+    moved, path = character.rename(tmp_path / "moved.glb"), tmp_path / "out.glb"
+    with pytest.raises(hr.FormatError, match=r"Clip\(load_rig\(character_path\), clip.poses"):
+        clip.save(path)
+    hr.Clip(hr.load_rig(moved), clip.poses, clip.fps).save(path)
+    assert_kept(Parsed(moved), Parsed(path))
 
 
 def test_the_characters_own_file_can_be_overwritten_again_and_again(character):

@@ -86,6 +86,27 @@ def test_encoding_a_decoded_file_gives_its_rows_back(path, turns):
     np.testing.assert_allclose(np.load(path), before[:-1], atol=1e-4)
 
 
+@pytest.mark.parametrize("sinks", [0, 0.01])
+def test_the_datasets_joint_files_pass_through(path, sinks):
+    """They are decoded features, so they lack the last frame, which may have set the floor."""
+    whole = normalized_joints(circling(0.2))
+    whole[-8:, :, 1] -= sinks * np.arange(8)[:, None]
+    whole = dataset_normalize(whole)
+    assert (whole[:-1, :, 1].min() > 0.001) == bool(sinks)
+    np.save(path, whole[:-1].astype(np.float32))
+    clip = hr.load(path)
+    clip.save(path, format="humanml3d_joints")
+    np.testing.assert_allclose(np.load(path), whole[:-1], atol=1e-5)
+    clip.save(path, format="humanml3d")
+    np.testing.assert_allclose(np.load(path), dataset_encode(whole[:-1]), atol=1e-4)
+
+
+def test_joints_are_written_normalised(path):
+    (clip := circling(1)).save(path, format="humanml3d_joints")
+    assert np.load(path).dtype == np.float32
+    np.testing.assert_allclose(np.load(path), normalized_joints(clip), atol=1e-5)
+
+
 def test_a_cut_clip_forgets_its_files_ending(path):
     circling(1).save(path)
     cut = hr.load(path)[:40]

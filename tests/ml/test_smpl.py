@@ -346,3 +346,33 @@ def test_nothing_is_unpickled(tmp_path):
 def test_limits(tmp_path, limit, value):
     with pytest.raises(hr.FormatError, match=limit):
         hr.load(amass(tmp_path), limits=hr.Limits(**{limit: value}))
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"root_orient": 3, "root_trans_offset": 3}, "stays in place.*'root_trans_offset'"),
+        ({"Rh": 3, "trans": 3}, "never turns"),
+    ],
+)
+def test_a_root_under_an_unknown_key_is_not_dropped_in_silence(tmp_path, keys, message):
+    arrays = {key: np.ones((4, width)) for key, width in {"pose_body": 63, **keys}.items()}
+    np.savez(tmp_path / "a.npz", fps=30, **arrays)
+    with pytest.warns(hr.RetargetWarning, match=message):
+        hr.load(tmp_path / "a.npz", up="+y")
+
+
+def test_a_wrong_frame_count_warns(tmp_path):
+    with open(path := tmp_path / "a.smpl", "wb") as file:
+        np.savez(file, smplVersion=2, frameCount=5, frameRate=30, bodyPose=np.zeros((9, 22, 3)))
+    with pytest.warns(hr.RetargetWarning, match="says 5, but there are 9"):
+        assert len(hr.load(path)) == 9
+
+
+def test_a_targets_shape_survives_our_npz(tmp_path):
+    rig = hr.load_rig("smplh")
+    np.savez(tmp_path / "shape.npz", betas=[0.5, -1.0], gender="female")
+    target = hr.load_rig(tmp_path / "shape.npz", body_model=rig.world(rig.rest)[:, :3])
+    hr.retarget(hr.load("standard")[:3], target).save(path := tmp_path / "a.npz")
+    hr.load(path).save(path, format="amass")
+    assert hr.load(path).info == {"betas": [0.5, -1.0], "gender": "female"}

@@ -17,16 +17,24 @@ from .contents import Contents, Motion, Take
 from .files import MissingFileError, note_read
 from .options import Limits, LoadOptions, PathLike, as_path, check_limit, limits_of
 from .overrides import amended, borrowed_pose, frame_pose
-from .registry import BY_NAME, BY_SUFFIX, check_keywords, input_format, reader_for
+from .registry import BY_NAME, BY_SUFFIX, check_keywords, input_format, input_suffix, reader_for
 
 Describe = Callable[[Skeleton, Evidence], Description]
 
 
-def load(path: PathLike, *, clip: int | str | None = None, **options: Unpack[LoadOptions]) -> Clip:
+def load(
+    path: PathLike,
+    *,
+    clip: int | str | None = None,
+    format: str | None = None,
+    **options: Unpack[LoadOptions],
+) -> Clip:
     """One take of a file or of a built-in. Loading drops no frame and moves nothing.
 
     Args:
-        clip: The take's index or name; by default the first that has motion.
+        clip: The take's index or name; by default the first that has motion. In a character that
+            this package saved a clip into, the default is that clip.
+        format: The format's name; by default the suffix decides.
         roles: Changes to the detected map, as a dict or the path of a JSON file.
         up, forward, meters_per_unit, fps: Override what is stated or detected. No value changes.
         reference: The neutral stance: a frame's number, (bones, 7) poses, or another file.
@@ -37,7 +45,7 @@ def load(path: PathLike, *, clip: int | str | None = None, **options: Unpack[Loa
         body_model: The SMPL family: your own model's .npz, or (joints, 3) rest positions.
         mean, std: HumanML3D: the statistics that the features were normalised with.
     """
-    contents = _read_checked(path, options)
+    contents = _read_checked(path, format, options)
     take = pick_take(contents, clip, path)
     motion = evidence = take.read()
     # Every take of a file gets the same rig, unless the user names a frame of this one.
@@ -47,9 +55,11 @@ def load(path: PathLike, *, clip: int | str | None = None, **options: Unpack[Loa
     return clip_of(rig_of(path, contents, evidence, options), take, motion)
 
 
-def load_clips(path: PathLike, **options: Unpack[LoadOptions]) -> list[Clip]:
-    """Every take of a file, all on one rig. Takes the keywords of `load`."""
-    contents = _read_checked(path, options)
+def load_clips(
+    path: PathLike, *, format: str | None = None, **options: Unpack[LoadOptions]
+) -> list[Clip]:
+    """Every take of a file, in the file's order and on one rig. Takes the keywords of `load`."""
+    contents = _read_checked(path, format, options)
     if not contents.takes:
         return []
     motions, size = [], 0
@@ -63,34 +73,36 @@ def load_clips(path: PathLike, **options: Unpack[LoadOptions]) -> list[Clip]:
     return [clip_of(rig, *pair) for pair in zip(contents.takes, motions, strict=True)]
 
 
-def load_rig(path_or_name: PathLike, **options: Unpack[LoadOptions]) -> Rig:
+def load_rig(
+    path_or_name: PathLike, *, format: str | None = None, **options: Unpack[LoadOptions]
+) -> Rig:
     """The rig of a file, or a built-in rig. Takes the keywords of `load`.
 
     The built-ins are "standard", "standard_body", "smpl", "smplh" and "smplx".
     """
-    contents = _read_checked(path_or_name, options)
+    contents = _read_checked(path_or_name, format, options)
     wants_frame = _is_index(options.get("reference"))
     needs_motion = contents.takes and (contents.description is None or wants_frame)
     motion = pick_take(contents, None, path_or_name).read() if needs_motion else None
     return rig_of(path_or_name, contents, motion, options)
 
 
-def _read_checked(source: PathLike, options: LoadOptions) -> Contents:
+def _read_checked(source: PathLike, format: str | None, options: LoadOptions) -> Contents:
     if options:
         # What has no known suffix is a built-in, or fails below.
-        entry = BY_SUFFIX.get(as_path(source).suffix.lower(), BY_NAME["smpl"])
+        entry = BY_SUFFIX.get(input_suffix(as_path(source), format), BY_NAME["smpl"])
         check_keywords(options, LoadOptions.__annotations__, entry.keywords, source)
-    return read_contents(source, options)
+    return read_contents(source, options, format)
 
 
-def read_contents(source: PathLike, options: LoadOptions) -> Contents:
+def read_contents(source: PathLike, options: LoadOptions, format: str | None = None) -> Contents:
     """A file or a built-in. Keywords for other formats are ignored."""
     if options.get("fps") is not None:
         options = {**options, "fps": positive_number(options["fps"], "fps")}
     if not isinstance(options.get("limits"), Limits | None):
         raise RetargetError("limits must be a Limits, as in limits=Limits(max_bones=10_000).")
     path = as_path(source)
-    suffix = path.suffix.lower()
+    suffix = input_suffix(path, format)
     if not suffix and isinstance(source, str) and source == path.name:
         from ..builtin import BUILTINS
 

@@ -59,8 +59,15 @@ FORMATS = (
         "humanml3d",
         (".npy",),
         "humanml3d.reader:read",
-        "humanml3d.writer:write",
+        "humanml3d.writer:write_features",
         keywords=(*_SMPL, "mean", "std"),
+    ),
+    Format(
+        "humanml3d_joints",
+        (".npy",),
+        "humanml3d.reader:read",
+        "humanml3d.writer:write_joints",
+        keywords=_SMPL,
     ),
 )
 WRITABLE = {entry.name: entry for entry in FORMATS if entry.writer}
@@ -73,6 +80,15 @@ _SPECIAL_KEYWORDS = {keyword for entry in FORMATS for keyword in entry.keywords}
 def _resolve(name: str | None) -> Any:
     module, _, function = str(name).partition(":")
     return getattr(importlib.import_module(f"{__package__}.{module}"), function)
+
+
+def input_suffix(path: Path, name: str | None) -> str:
+    """The lower-case suffix that the file has, or should have as the format `name`."""
+    if name is None:
+        return path.suffix.lower()
+    if (entry := BY_NAME.get(str(name).lower().lstrip("."))) is None:
+        raise FormatError(f"{path}: unknown format {name!r}. {suggest(name, BY_NAME)}")
+    return entry.suffixes[0]
 
 
 def input_format(path: Path, suffix: str) -> Format:

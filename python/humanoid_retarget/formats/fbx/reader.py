@@ -47,7 +47,8 @@ def read(path: Path, options: LoadOptions) -> Contents:
     bindings = [_binding(members) for members in bound if members]
     bind = bind_pose(bones, bindings) if bindings else _zeroed_pose(bones, scene["nodes"])
     has_mesh = any(node["kind"] == "MESH" for node in scene["nodes"])
-    return Contents(bones.skeleton, takes, stated, bind, ForeignMesh(path) if has_mesh else None)
+    origin = ForeignMesh(path.name) if has_mesh else None
+    return Contents(bones.skeleton, takes, stated, bind, origin)
 
 
 def _bones(path: Path, scene: dict[str, Any], limits: Limits) -> Bones:

@@ -10,6 +10,7 @@ from ...arrays import Float64s
 from ...rig import Rig
 from ..nodes.bones import Bones
 from .draft import Draft, Json
+from .entry import OUR_EXTRAS
 
 # As fractions of the skeleton's size.
 _JOINT_RADIUS, _THICKEST_RADIUS, _HEAD_RADIUS = 0.004, 0.028, 0.055
@@ -43,7 +44,11 @@ def add_mannequin(draft: Draft, bones: Bones, rig: Rig) -> None:
         owners, starts, ends, radii = map(np.array, zip(*shapes, strict=True))
         members, joints = np.unique(owners, return_inverse=True)
         primitive = _primitive(draft, _corners(starts, ends, radii), joints)
-        mesh = {"name": _NAME, "primitives": [primitive | {"material": material}]}
+        mesh = {
+            "name": _NAME,
+            "primitives": [primitive | {"material": material}],
+            "extras": {OUR_EXTRAS: {"generated": True}},
+        }
         skin = {
             "joints": [bones.nodes[bone] for bone in members],
             "inverseBindMatrices": draft.add_accessor(columns[members]),

@@ -28,11 +28,12 @@ def read(path: Path, options: LoadOptions) -> Contents:
             note_read(storage.path)
     animations = list(root.items("animations"))
     saved_by_us = [index for index, entry in enumerate(animations) if "default" in entry.ours()]
+    has_own_mesh = any("generated" not in mesh.ours() for mesh in root.items("meshes"))
     return Contents(
         bones.skeleton,
         [AnimationTake(asset, bones, entry, options) for entry in animations],
         Known(roles or None, up="+y", forward=humanoid.forward, meters_per_unit=1.0),
         bind_pose(bones, read_bindings(root, Accessors(asset, limits))),
-        GltfOrigin(path.absolute(), limits),
+        GltfOrigin(path.absolute(), limits, has_own_mesh),
         default_take=max(saved_by_us, default=None),
     )

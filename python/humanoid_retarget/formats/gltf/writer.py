@@ -24,6 +24,7 @@ from .packing import draft_of
 from .scene import read_bones, read_tree
 
 _SAME_REST = 1e-6
+_REATTACH = "save Clip(load_rig(character_path), clip.poses, clip.fps)."
 
 
 def write_glb(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
@@ -43,14 +44,15 @@ def write_vrm(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
     if not draft.root.extension(VRM_0, VRM_1):
         raise FormatError(
             f"{path}: only a rig that was loaded from a VRM can be saved as one, because a VRM "
-            "carries its author's licence. Save as .glb, or retarget onto a .vrm."
+            "carries its author's licence. Save as .glb, or retarget onto the .vrm file itself."
         )
     with replacing(path) as file:
         draft.write_glb(file, path)
 
 
 def _animated(clips: Sequence[Clip], path: Path) -> Draft:
-    rig = clips[0].rig
+    # The rigs are equal, but some may have lost their character on a trip through an .npz.
+    rig = max((clip.rig for clip in clips), key=lambda rig: isinstance(rig._origin, GltfOrigin))
     if not all(map(len, clips)):
         raise FormatError(f"{path}: a glTF animation needs a frame, but the clip has none.")
     origin = rig._origin if isinstance(rig._origin, GltfOrigin) else None
@@ -71,9 +73,15 @@ def _animated(clips: Sequence[Clip], path: Path) -> Draft:
 
 def _new_scene(rig: Rig, path: Path) -> tuple[Draft, Bones]:
     if isinstance(rig._origin, ForeignMesh):
+        name = rig._origin.file_name
+        remedy = (
+            "export the character as .glb and retarget onto it."
+            if name.lower().endswith(".fbx")
+            else f"which an .npz does not hold, {_REATTACH}"
+        )
         warn(
-            f"{path}: the mesh of {rig._origin.path.name} is not carried over, so the file shows a "
-            "simple mannequin. To keep the mesh, export the character as .glb and retarget onto it."
+            f"{path}: the mesh of {name} is not carried over, so the file shows a simple "
+            f"mannequin. To keep the mesh, {remedy}"
         )
     draft, count = new_draft(rig, str(path)), len(rig.names)
     limits = Limits(max_bones=count, max_depth=count)
@@ -88,8 +96,8 @@ def _character(rig: Rig, origin: GltfOrigin, path: Path) -> tuple[Draft, Bones]:
         bones = read_bones(asset.root, origin.limits)
     except FormatError as error:
         raise FormatError(
-            f"{path}: the character's mesh is read again for saving, and that failed. Restore its "
-            f"file, or load the rig from where it is now. {error}"
+            f"{path}: the character's mesh is read again for saving, and that failed. "
+            f"{error} If the file has moved, {_REATTACH}"
         ) from None
     if not _same_skeleton(bones.skeleton, rig):
         raise FormatError(

@@ -23,6 +23,7 @@ _RIGHT_THIGH_AND_SHIN = [4, 7]  # among the bones, which end at joints 1 to 21
 _FEET = [7, 10, 8, 11]
 _STILL_M2 = 0.002  # a squared step
 _HEADING_SIGMA = 20  # frames
+_LANDING_STEPS = 3  # how much further than in the step before a body may sink
 _X, _Y, _Z = np.eye(3)
 # Each bone's direction in the dataset's own zero pose, whose arms hang.
 _UNIT_OFFSETS = np.array(
@@ -49,9 +50,16 @@ def with_lengths(positions: Float64s, lengths: Float64s) -> Float64s:
 def normalized(positions: Float64s) -> Float64s:
     """The lowest joint of the clip at height 0, and the first frame at the origin, facing +Z."""
     x, _, z = positions[0, 0]
-    moved = positions - (x, positions[..., 1].min(), z)
     left = _leftward(positions[0], _SHOULDERS) + _leftward(positions[0], _HIPS)
-    return _turned(moved, np.full(len(moved), np.arctan2(left[2], left[0])))
+    yaw, lowest = np.arctan2(left[2], left[0]), positions[..., 1].min(axis=1)
+    if max(abs(x), abs(z), abs(yaw)) < SAME_PLACE_M and _is_about_to_land(lowest):
+        return positions
+    return _turned(positions - (x, lowest.min(), z), np.full(len(positions), yaw))
+
+
+def _is_about_to_land(lowest: Float64s) -> bool:
+    """The dataset's joint files lack their last frame, which may be the one on the floor."""
+    return bool(0 < lowest[-1] == lowest.min() <= _LANDING_STEPS * (lowest[-2] - lowest[-1]))
 
 
 def encode(positions: Float64s) -> Float64s:

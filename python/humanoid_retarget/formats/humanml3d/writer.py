@@ -1,4 +1,4 @@
-"""Writes the 263 features."""
+"""Writes the 263 features, or the normalised joints that they are made from."""
 
 import os
 from collections.abc import Sequence
@@ -31,18 +31,31 @@ from .features import (
 from .statistics import statistics_of
 
 
-def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
+def write_features(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
     mean, std = statistics_of(options, Limits()) or (0.0, 1.0)
+    positions, frames = _prepared(clips[0], path, options)
+    _save(path, (encode(positions)[: frames - 1] - mean) / std)
+
+
+def write_joints(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
+    positions, frames = _prepared(clips[0], path, options)
+    _save(path, positions[:frames])
+
+
+def _save(path: Path, array: Float64s) -> None:
+    with replacing(path) as file:
+        np.save(file, array.astype(np.float32))
+
+
+def _prepared(clip: Clip, path: Path, options: SaveOptions) -> tuple[Float64s, int]:
+    """The normalised positions, and how many of their frames are the clip's own."""
     body_model = options.get("body_model")
     joints = None if body_model is None else _skeleton_joints(body_model)
-    positions = _positions(on_model(clips[0], path, SMPL, None)[0], path)
-    rows = len(positions) - 1
-    positions = _with_ending(positions, clips[0])
+    own = _positions(on_model(clip, path, SMPL, None)[0], path)
+    positions = _with_ending(own, clip)
     if joints is not None:
         positions = with_lengths(positions, np.linalg.norm(bones_of(joints), axis=-1))
-    features = (encode(normalized(positions))[:rows] - mean) / std
-    with replacing(path) as file:
-        np.save(file, features.astype(np.float32))
+    return normalized(positions), len(own)
 
 
 def _positions(clip: Clip, path: Path) -> Float64s:

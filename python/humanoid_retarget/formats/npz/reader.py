@@ -17,11 +17,13 @@ from ...skeleton import Skeleton
 from ...version import VERSION
 from ..channels import Layout, channel_list
 from ..contents import Contents, Motion, Take
+from ..gltf.origin import ForeignMesh
 from ..numpy_files import Archive
 from ..options import LoadOptions, check_depth, check_limit, limits_of
 from ..overrides import check_right_angle
 from ..registry import BY_NAME, reader_for
 from ..saving import first_bad_pose
+from ..smpl.shape import GENDERS, Shape
 from . import FORMAT_VERSION
 
 _Record = TypeVar("_Record", Provenance, Traits)
@@ -55,14 +57,24 @@ def _contents(arrays: Archive, path: Path, options: LoadOptions) -> Contents:
     rest = _array(arrays, "rest", "f", (len(names), POSE_WIDTH))
     skeleton = Skeleton(exact_names, parents, rest, _array(arrays, "tips", "f", (len(names), 3)))
     check_depth(limits_of(options), skeleton, path)
-    layout = None
-    if listed := _strings(details, "bvh_channels", len(names)):
-        layout = Layout(tuple(channel_list(f"{len(text.split())} {text}") for text in listed))
     motion = _motion(arrays, skeleton, options)
     name = _array(arrays, "name", "U", ()).item() if "name" in arrays else None
     take = Take(name, lambda: motion, has_motion=len(motion.poses) > 0)
     description = _description(arrays, skeleton, details)
-    return Contents(skeleton, [take], origin=layout, description=description)
+    return Contents(skeleton, [take], origin=_origin(details, len(names)), description=description)
+
+
+def _origin(details: dict[str, Any], bones: int) -> Layout | Shape | ForeignMesh | None:
+    if listed := _strings(details, "bvh_channels", bones):
+        return Layout(tuple(channel_list(f"{len(text.split())} {text}") for text in listed))
+    match details:
+        case {"smpl_shape": {"betas": [*betas], "gender": gender}} if gender in GENDERS and all(
+            _is_like(beta, 0.0) for beta in betas
+        ):
+            return Shape(tuple(betas), gender)
+        case {"mesh_file": str(name)}:
+            return ForeignMesh(name)
+    return None
 
 
 def _motion(arrays: Archive, skeleton: Skeleton, options: LoadOptions) -> Motion:

@@ -15,7 +15,9 @@ from ...mapping.description import Provenance, Traits
 from ...rig import Rig
 from ..channels import Layout
 from ..files import replacing
+from ..gltf.origin import mesh_of
 from ..options import SaveOptions
+from ..smpl.shape import Shape
 from . import FORMAT_VERSION
 from .zipping import Member, member, write_archive
 
@@ -27,8 +29,7 @@ def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
     except (TypeError, ValueError) as error:
         raise FormatError(f"{path}: clip.info must be JSON-ready to be stored: {error}.") from None
     rig, description = clip.rig, clip.rig._description
-    layout = rig._origin if isinstance(rig._origin, Layout) else None
-    members = [*_rig_members(rig, description.provenance, description.traits, layout)]
+    members = [*_rig_members(rig, description.provenance, description.traits, rig._origin)]
     members += [_scalar_member("fps", clip.fps), _scalar_member("info", info)]
     if clip.name is not None:
         members.append(member("name", np.array(str(clip.name))))
@@ -45,12 +46,16 @@ def _scalar_member(key: str, value: float | bytes) -> Member:
 
 @lru_cache(16)
 def _rig_members(
-    rig: Rig, provenance: Provenance, traits: Traits, layout: Layout | None
+    rig: Rig, provenance: Provenance, traits: Traits, origin: object
 ) -> tuple[Member, ...]:
     """Equal rigs may differ in the other arguments, which so belong to the cache's key."""
     details: dict[str, Any] = {"provenance": asdict(provenance), "traits": asdict(traits)}
-    if layout:
-        details["bvh_channels"] = [" ".join(names) for names in layout.channels]
+    if isinstance(origin, Layout):
+        details["bvh_channels"] = [" ".join(names) for names in origin.channels]
+    elif isinstance(origin, Shape):
+        details["smpl_shape"] = asdict(origin)
+    elif mesh := mesh_of(origin):
+        details["mesh_file"] = mesh.file_name
     names = np.array(rig.names)
     if tuple(names.tolist()) != rig.names:  # NumPy drops trailing NULs
         details["names"] = rig.names

@@ -1,5 +1,6 @@
 """AMASS .npz files, in the spellings of AMASS itself and of the smplx package."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 _RATE_KEYS = ("mocap_framerate", "mocap_frame_rate", "frame_rate", "framerate", "fps")
 _WHOLE_KEYS = ("poses", "fullpose", "full_pose", "pose")
 _BODY_KEYS = ("pose_body", "body_pose")
+_TRAVEL_KEYS = ("trans", "transl", "translation", "root_trans")
+_LIKE_TRAVEL = re.compile(r"trans|^th$|root_?pos|cam_t", re.IGNORECASE)
 # Each part's keys, its first joint, and its number of joints.
 _HANDS = (
     (("pose_hand",), "left_index1", 30),
@@ -44,12 +47,22 @@ def read(path: Path, options: LoadOptions) -> Contents:
             model, rotations = _whole_pose(file, whole)
         elif body := file.part(*_BODY_KEYS):
             model, rotations = _split_pose(file, body)
-        elif "betas" in arrays and not file.first_key(("trans", "transl")):
+        elif "betas" in arrays and not file.first_key(_TRAVEL_KEYS):
             model, rotations = _named_model(file) or SMPLH, []
         else:
             raise _no_motion(file)
-        translation = file.part("trans", "transl", "translation", "root_trans")
+        translation = file.part(*_TRAVEL_KEYS)
+        if rotations and translation is None:
+            _warn_of_unread_travel(file)
         return file.contents(model, file.shape("betas"), rotations, translation, _RATE_KEYS)
+
+
+def _warn_of_unread_travel(file: ParameterFile) -> None:
+    if key := next((key for key in file.arrays if _LIKE_TRAVEL.search(key)), None):
+        warn(
+            f"{file.path}: has no 'trans' or 'transl', so the body stays in place. "
+            f"If {key!r} holds its translation, save it as 'trans'."
+        )
 
 
 def _no_motion(file: ParameterFile) -> FormatError:
@@ -89,6 +102,11 @@ def _split_pose(file: ParameterFile, body: Part) -> tuple[Model, list[tuple[int,
     if root := file.part("root_orient", "global_orient"):
         file.require_width(root, 3)
         rotations.append((0, root))
+    else:
+        warn(
+            f"{file.path}: has no 'root_orient' or 'global_orient', so the body never turns. "
+            "If another key holds the pelvis's rotation, save it as one of those."
+        )
     for keys, first, joints in (*_HANDS, *_FACE):
         part = file.part(*keys) if first in model.names else None
         if part is None or not part.values.shape[1]:

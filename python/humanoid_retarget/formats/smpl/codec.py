@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...errors import FormatError
+from ...errors import FormatError, warn
 from ..contents import Contents
 from ..files import replacing
 from ..numpy_files import Archive
@@ -50,6 +50,13 @@ def read(path: Path, options: LoadOptions) -> Contents:
                 file.require_width(part, *sorted({3 * joints, 3 * min(joints, BODY_JOINTS)}))
                 rotations.append((first, part))
         shape, translation = file.shape("shapeParameters"), file.part("bodyTranslation")
+        stated = file.word("frameCount")
+        if (
+            rotations
+            and stated not in (None, str(held := len(rotations[0][1].values)))
+            and held > 1
+        ):
+            warn(f"{path}: 'frameCount' says {stated}, but there are {held} frames. All were read.")
         return file.contents(model, shape, rotations, translation, ("frameRate",))
 
 

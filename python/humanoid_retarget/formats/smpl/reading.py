@@ -52,8 +52,8 @@ class ParameterFile:
         if values.ndim > 3 or (values.ndim == 3 and values.shape[2] != 3):
             raise FormatError(
                 f"{self.path}: {key!r} has shape {values.shape}, but must be (frames, width) or "
-                "(frames, joints, 3), in axis-angle. Save one person at a time, or build poses "
-                "from other layouts with from_rotations()."
+                "(frames, joints, 3), in axis-angle. Save one person, without a batch axis, or "
+                "build poses from other layouts with from_rotations()."
             )
         return Part(key, values.reshape(len(values), math.prod(values.shape[1:])))
 
