@@ -283,6 +283,14 @@ def test_a_body_lying_on_the_floor_gets_an_offset_that_adds(tmp_path, turn):
     assert (poses[:, 0, :3] == (0, 12, 400)).all()
 
 
+def test_files_that_differ_in_the_roots_offset_each_keep_their_own(tmp_path):
+    for offset in ("0 90 0", "-1.5 91 2.25", "0 9e1 7", "3 88 0 0 0 0", "0 90 0"):
+        text = bvh_text(np.zeros((0, 21))).replace("OFFSET 0 90 0", f"OFFSET {offset}")
+        rest = load_quietly(written(tmp_path, text)).rig.rest
+        assert rest[0, :3].tolist() == [float(word) for word in offset.split()[:3]]
+        assert (rest[1:, :3] == OFFSETS[1:]).all()
+
+
 def test_a_negative_frame_count_is_only_off(tmp_path):
     text = bvh_text(np.zeros((3, 21))).replace("Frames: 3", "Frames: -1")
     with pytest.warns(hr.RetargetWarning, match="says -1 frames, but 3 follow"):

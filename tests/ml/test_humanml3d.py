@@ -78,6 +78,15 @@ def test_any_file_of_the_dataset_lends_its_skeleton(path, tmp_path, kind):
     np.testing.assert_allclose(np.linalg.norm(bones, axis=2) - lengths[1:], 0, atol=1e-5)
 
 
+def test_a_file_of_the_dataset_is_a_target_with_its_bone_lengths(path):
+    lengths = np.linalg.norm(walk().rig.rest[:22, :3], axis=1) * np.linspace(0.9, 1.15, 22)
+    np.save(path, dataset_normalize(dataset_skeleton(joints_of(walk())[:, :22], lengths)))
+    hr.retarget(hr.load("standard"), path).save(path)
+    joints = joints_of(hr.load(path))
+    bones = joints[:, 1:] - joints[:, BODY_PARENTS[1:]]
+    np.testing.assert_allclose(np.linalg.norm(bones, axis=2) - lengths[1:], 0, atol=1e-5)
+
+
 @pytest.mark.parametrize("turns", [0, 1.5])
 def test_encoding_a_decoded_file_gives_its_rows_back(path, turns):
     before = dataset_encode(normalized_joints(circling(turns))).astype(np.float32)

@@ -108,7 +108,7 @@ def read_contents(source: PathLike, options: LoadOptions, format: str | None = N
 
         if source.lower() in BUILTINS:
             return BUILTINS[source.lower()](options)
-        if not path.exists():
+        if not os.path.exists(path):
             raise MissingFileError(
                 f"{source!r} is neither a file nor a built-in rig. {suggest(source, BUILTINS)}"
             )

@@ -1,7 +1,7 @@
 """Parses the HIERARCHY section."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -33,6 +33,9 @@ _STATEMENT = re.compile(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
+_ROOT_OFFSET = re.compile(
+    rb"HIERARCHY\s++ROOT [\w :.|-]++\s*+\{\s*+OFFSET((?:[ \t]++-?\d{1,9}(?:\.\d++)?){3})\s"
+)
 _OPENING = re.compile(r"^[^\S\n]*+(?:HIERARCHY\b:?|(?=ROOT\b))", re.IGNORECASE | re.MULTILINE)
 
 
@@ -58,7 +61,19 @@ class Hierarchy:
 
 def parse_hierarchy(data: bytes, limits: Limits) -> Hierarchy:
     """The files of a dataset mostly share one, so recent results are kept."""
-    return (_parse if len(data) <= _MOST_CACHED_BYTES else _parse.__wrapped__)(data, limits)
+    return (_shared if len(data) <= _MOST_CACHED_BYTES else _parse.__wrapped__)(data, limits)
+
+
+@lru_cache(_CACHED_HIERARCHIES)
+def _shared(data: bytes, limits: Limits) -> Hierarchy:
+    """Some datasets give each file its own root OFFSET, which alone needs no new parse."""
+    found = _ROOT_OFFSET.match(data)
+    if found is None:
+        return _parse(data, limits)
+    common = _parse(data[: found.start(1)] + b" 0 0 0" + data[found.end(1) :], limits)
+    bones, rest = common.skeleton, common.skeleton.rest.copy()
+    rest[0, :3] = [float(word) for word in found[1].split()]
+    return replace(common, skeleton=Skeleton(bones.names, bones.parents, rest, bones.tips))
 
 
 @lru_cache(_CACHED_HIERARCHIES)

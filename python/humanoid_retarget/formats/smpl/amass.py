@@ -71,7 +71,7 @@ def _no_motion(file: ParameterFile) -> FormatError:
     keys = ", ".join(map(repr, list(file.arrays)[:8])) or "none"
     remedy = "For joint positions use from_positions(), and for rotations from_rotations()."
     if "J_regressor" in file.arrays:
-        remedy = 'This is a body model: use load_rig("smplx", body_model=path), or --body-model.'
+        remedy = 'This is a body model: use load_rig("smplx", body_model=path).'
     return FormatError(
         f"{file.path}: is neither this package's .npz nor AMASS, which has 'poses', 'pose_body' "
         f"or 'body_pose'. Its keys are: {keys}. {remedy}"

@@ -95,7 +95,7 @@ class ParameterFile:
         if frames > 1:
             warn(
                 f"{self.path}: has no usable frame rate ({keys[0]!r}), so {ASSUMED_FPS:g} fps is "
-                "assumed. Pass fps= or --fps to set it."
+                "assumed. Pass fps= to set it."
             )
         return ASSUMED_FPS
 

@@ -53,7 +53,10 @@ def model_joints(body_model: PathLike | ArrayLike, shape: Shape, limits: Limits)
     else:
         joints = _regress(path, shape, limits)
     if joints.ndim != 2 or joints.shape[1] != 3 or len(joints) < BODY_JOINTS:
-        raise FormatError(f"body_model gives joints of shape {joints.shape}. {_REMEDY}")
+        raise FormatError(
+            f"body_model gives joints of shape {joints.shape}. {_REMEDY} "
+            "For the skeleton of a HumanML3D file, use that file itself as the target."
+        )
     return finite_numbers(joints, "body_model").astype(np.float64)
 
 
