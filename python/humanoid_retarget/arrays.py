@@ -26,6 +26,8 @@ def as_array(values: object, what: str) -> NDArray[Any]:
         return values
     if hasattr(values, "__dlpack__"):
         return _from_tensor(values, what)
+    if hasattr(values, "poses"):
+        raise PoseError(f"{what} is a Clip, but must be an array. Pass clip.poses or clip.world().")
     try:
         return np.asarray(values)
     except ValueError as error:

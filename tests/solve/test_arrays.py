@@ -193,6 +193,7 @@ BAD_CALLS = {
     r"shape \(7,\)": lambda: {"poses": POSES[0, 0]},
     "has 5 bones .* the rig has": lambda: {"poses": POSES[:, :5]},
     "dtype int64.*float32": lambda: {"poses": POSES.astype(np.int64)},
+    "is a Clip.*clip.poses": lambda: {"poses": hr.Clip(SOURCE, POSES, 30)},
     "dtype float16": lambda: {"poses": POSES.astype(np.float16)},
     "dtype >f4": lambda: {"poses": POSES.astype(">f4")},
     "out has shape": lambda: {"poses": POSES, "out": buffer(23)},
