@@ -40,7 +40,7 @@ def test_appendages_proportions_and_axes_do_not_mislead_the_names(seed):
     ],
 )
 def test_names_split_into_words(name, side, meanings):
-    words, _ = words_of_all([name, "other"])
+    words, _ = words_of_all((name, "other"))
     assert (words.side, words.meanings - {side}) == (side, meanings)
 
 
@@ -64,3 +64,24 @@ def test_names_decide_the_sides_when_nothing_else_is_named():
     mirrored = replace(body, positions=body.positions * (-1, 1, 1))
     found, warned = assigned_to(mirrored)
     assert (found.method, found.roles, warned) == ("topology", body.expected(), [])
+
+
+def test_a_bone_named_like_an_end_is_a_joint_if_another_follows():
+    body = sketch("""Hips=hips(Chest=spine(Head=head HeadTop=crown, @Arm=upper_arm @Elbow=lower_arm
+        @Hand=hand), @Thigh=upper_leg @Shin=lower_leg @FootTop=foot @FootFront=toe)""")
+    found, warned = assigned_to(body)
+    assert (found.roles, warned) == (body.expected(), [])
+
+
+def test_a_robots_limb_starts_at_the_last_hinge_that_is_not_down_the_limb():
+    body = sketch("""pelvis=hips(torso=spine(head=head, @_shoulder_pitch=clavicle
+        @_shoulder_roll=upper_arm @_shoulder_yaw=upper_arm/lower_arm @_elbow=lower_arm
+        @_wrist=hand), @_hip_yaw=hips/upper_leg @_hip_roll=hips/upper_leg/upper_leg
+        @_hip_pitch=upper_leg @_knee=lower_leg @_ankle=foot)""").with_arms_lowered(85)
+    assert assigned_to(body)[0].roles == body.expected()
+
+
+def test_a_tracked_palm_with_an_added_end_bone_is_not_the_wrist():
+    body = sketch("""Hips=hips(Chest=spine(Head=head, @Shoulder=upper_arm @Elbow=lower_arm
+        @Wrist=hand @Hand=palm @Hand_end=fingertips), @Hip=upper_leg @Knee=lower_leg @Foot=foot)""")
+    assert assigned_to(body)[0].roles == body.expected()

@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from humanoid_retarget.mapping.description import Known
 from support.generated_rigs import APPENDAGES, bone_aligned, varied, with_appendage
 from support.known_rigs import FAMILIES, STRANGERS, mixamo
 from support.role_checks import assigned, assigned_to, main_roles
+from support.sketches import sketch
 
 SKETCHES = {name: body for name, (_, body) in FAMILIES.items()} | STRANGERS
 WITH_TOES = [body for body in SKETCHES.values() if "left_toe" in body.roles]
@@ -80,3 +82,77 @@ def test_a_body_is_found_among_4096_bones_512_deep():
     assert 4000 < len(body.names) <= 4096
     for variant in (body, body.numbered()):
         assert main_roles(assigned_to(variant)[0].roles) == main_roles(variant.expected())
+
+
+def test_what_was_loaded_before_changes_neither_the_map_nor_the_warnings():
+    body = SKETCHES["Qualisys"].numbered()
+    rest, standing = bone_aligned(body, np.random.default_rng(5))
+    folded = rest[None].astype(np.float32)
+    first = assigned(body.names, body.parents, rest, motion=folded)
+    assert first[1]
+    assert not assigned(body.names, body.parents, rest, motion=standing)[1]
+    assert assigned(body.names, body.parents, rest, motion=folded) == first
+
+
+@pytest.mark.parametrize("has_root", [True, False])
+def test_limbs_that_lie_loose_beside_the_trunk_are_found_with_a_warning(has_root):
+    body = sketch(
+        """a=hips b=spine c=spine d=spine e=neck f=head, @g=clavicle, @h=breast, @i=eye,
+        @j=upper_arm @k=upper_arm/lower_arm @l=lower_arm @m=lower_arm/hand @n=hand,
+        @o=upper_leg @p=upper_leg/lower_leg @q=lower_leg @r=lower_leg/foot @s=foot @t=toe
+        """.join(("root=floor(", ")") if has_root else ("", ""))
+    ).numbered()
+    rotations = np.tile(np.eye(3), (len(body.names), 1, 1))
+    for side, degrees in (("left", -90), ("right", 90)):  # a bone lies along its Y axis
+        turn = Rotation.from_euler("z", degrees, degrees=True)
+        rotations[body.roles[f"{side}_clavicle"]] = turn.as_matrix()
+    found, (warning,) = assigned(body.names, body.parents, body.rest(rotations))
+    assert found.roles == body.expected()
+    assert "do not hang from its trunk" in warning
+
+
+def test_a_body_may_hang_from_its_chest():
+    body = sketch("""a=chest(b=head, @c=upper_arm @d=lower_arm @e=hand,
+        f=waist g=hips @h=upper_leg @i=lower_leg @j=foot @k=toe)""").numbered()
+    assert main_roles(assigned_to(body)[0].roles) == main_roles(body.expected())
+
+
+def test_a_head_is_found_well_ahead_of_shoulders_that_are_set_back():
+    body = sketch("""a=hips(b=spine c=spine(d=neck e=head, @f=upper_arm @g=lower_arm @h=hand),
+        @i=upper_leg @j=lower_leg @k=foot @l=toe)""").numbered()
+    body.positions[body.roles["head"], 2] += 0.11
+    for side in ("left", "right"):
+        body.positions[body.below(body.roles[f"{side}_upper_arm"]), 2] -= 0.08
+    assert assigned_to(body)[0].roles == body.expected()
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("axes", [[2, 1, 0], [2, 0, 1]], ids=["Y-up", "Z-up"])
+def test_a_body_with_no_front_is_taken_to_face_along_x_as_in_simulators(axes, seed):
+    body = SKETCHES["Roblox"].shuffled(np.random.default_rng(seed)).numbered()
+    rest = body.rest()
+    rest[:, :3] = (rest[:, :3] * (-1 if axes[1] else 1, 1, 0))[:, axes]
+    found, (warning,) = assigned(body.names, body.parents, rest)
+    assert main_roles(found.roles) == main_roles(body.expected())
+    assert "left from its right" in warning
+
+
+def test_an_added_end_bone_is_not_the_head_of_a_rig_without_toes():
+    body = sketch("""a=hips(b=spine c=spine(d=neck e=neck/head f=head, @g=upper_arm @h=lower_arm
+        @i=hand @j=palm), @k=upper_leg @l=lower_leg @m=foot @n=toe)""").numbered()
+    assert assigned_to(body)[0].roles["head"] == "4"
+
+
+def test_a_leaf_whose_tip_spans_a_big_skull_is_the_head_on_a_long_neck():
+    body = sketch("""a=hips(b=spine c=spine(d=neck e=crown, @f=upper_arm @g=lower_arm @h=hand),
+        @i=upper_leg @j=lower_leg @k=foot @l=toe)""").numbered()
+    found, _ = assigned(body.names, body.parents, body.rest(), {"4": (0, 0.5, 0)})
+    assert (found.roles["neck"], found.roles["head"]) == ("3", "4")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_heel_that_starts_at_the_ankle_is_not_the_foot(seed):
+    body = sketch("""a=hips(b=spine(c=neck d=head, @e=upper_arm @f=lower_arm @g=hand),
+        @h=upper_leg @i=lower_leg(@j=~foot @k=heel, @l=foot @m=toe @n=toe_tip))""")
+    body = body.shuffled(np.random.default_rng(seed)).numbered()
+    assert main_roles(assigned_to(body)[0].roles) == main_roles(body.expected())

@@ -303,7 +303,7 @@ STRANGERS = {
     "Second Life": sketch(f"""mPelvis=hips(mTorso=spine mChest=spine(mNeck=neck mHead=head(
         mSkull=crown, mEye@=eye), mCollar@=clavicle mShoulder@=upper_arm mElbow@=lower_arm
         mWrist@=hand({fingers("- mHand#1@ mHand#2@ mHand#3@")})), mHip@=upper_leg mKnee@=lower_leg
-        mAnkle@=foot mFoot@=~toe/foot/toe mToe@=toe)"""),
+        mAnkle@=foot mFoot@=toe mToe@=toe_tip)"""),
     "Roblox": sketch("""Root=floor HumanoidRootNode=~hips LowerTorso=hips(UpperTorso=spine(
         Head=head, @UpperArm=upper_arm @LowerArm=lower_arm @Hand=hand),
         @UpperLeg=upper_leg @LowerLeg=lower_leg @Foot=foot)"""),

@@ -36,7 +36,6 @@ class _Study:
 
     def __init__(self, skeleton: Skeleton) -> None:
         self.skeleton = skeleton
-        self.settled_by_motion: Proposal | None = None
 
     def __hash__(self) -> int:
         return hash(self.skeleton.shape)
@@ -124,14 +123,9 @@ def _stated(study: _Study, evidence: Evidence) -> tuple[Assignment, list[str]] |
 
 def _detected(study: _Study, evidence: Evidence) -> tuple[Assignment, list[str]]:
     proposal = study.proposal
-    if not proposal.is_sure and evidence.motion is not None and study.settled_by_motion:
-        proposal = study.settled_by_motion
-    elif not proposal.is_sure:
+    if not proposal.is_sure:  # not remembered: one clip's result must not depend on another's
         poses = _other_poses(study.skeleton, evidence)
-        forward = evidence.given.forward
-        proposal = second_opinion(proposal, study.tree, poses, study.match, forward)
-        if proposal.is_sure and evidence.motion is not None and not forward:
-            study.settled_by_motion = proposal  # for the other clips of a dataset
+        proposal = second_opinion(proposal, study.tree, poses, study.match, evidence.given.forward)
     names = study.skeleton.names
     roles = {role: names[proposal.bones[role]] for role in ROLES if role in proposal.bones}
     opening = "No humanoid was found" if proposal.method == "none" else "The roles were detected"

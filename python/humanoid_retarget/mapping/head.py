@@ -17,7 +17,7 @@ _MIRROR_TOLERANCE = 0.03
 _CROWN_RATIO = 1.15  # a last bone this much longer than the one before spans the skull
 # Scores.
 _HAS_NECK, _HAS_FACE, _HAS_TWIN, _NECK_GOES_ON = 0.8, 1.2, -2.0, -1.0
-_IS_NAMED, _PER_LEAN = 4.0, -10.0
+_IS_NAMED, _PER_LEAN, _TIP_SPANS_SKULL = 4.0, -10.0, 0.6
 _PER_EXTRA_BONE, _IS_CROWN, _IS_DOUBLE, _PER_TURN = -0.15, -1.2, -2.5, -4.0
 
 
@@ -29,11 +29,14 @@ def find_head(tree: Tree, bones: Bones) -> int | None:
     # Where the pose is no body, the clavicles may point anywhere, but start in the right place.
     shoulders = tree.middle(arms if is_upright(tree, bones) else both(bones, "clavicle") or arms)
     trunk = minus(shoulders, tree.middle(thighs))
+    spine = minus(tree.position[chest], tree.middle(thighs))
     across = unit(tree.span(*arms))
     if not (size := math.hypot(*trunk)):
         return None
-    # Toes that end in one more bone show an exporter that adds one to the head too.
-    has_ends = any(tree.height[foot] > 2 for foot in both(bones, "foot"))
+    # One more bone past the toes, or past the hands, shows an exporter that adds one to the head.
+    has_ends = any(tree.height[foot] > 2 for foot in both(bones, "foot")) or any(
+        tree.size[hand] == 2 for hand in both(bones, "hand")
+    )
     scores = {}
     for bone, depth in _candidates(tree, chest, [*arms, *thighs]):
         offset = minus(tree.position[bone], shoulders)
@@ -42,7 +45,10 @@ def find_head(tree: Tree, bones: Bones) -> int | None:
             height > _LOWEST
             and abs(dot(offset, across)) < _FARTHEST_ASIDE * size + height * size / 2
         ):
-            lean = math.hypot(*rejection(offset, trunk)) / size - _FARTHEST_ASIDE - height / 4
+            lean = math.hypot(*rejection(offset, trunk))
+            if any(spine):  # shoulders may sit well behind it
+                lean = min(lean, math.hypot(*rejection(tree.span(chest, bone), spine)))
+            lean = lean / size - _FARTHEST_ASIDE - height / 4
             scores[bone] = _score(tree, bone, depth, height, trunk, has_ends)
             scores[bone] += _PER_LEAN * max(lean, 0.0)
     return max(scores, key=scores.__getitem__, default=None)
@@ -82,6 +88,8 @@ def _score(
     is_last = has_ends and tree.height[bone] == 2
     if not is_last and _neck_goes_on(tree, bone, height if depth > 1 else 0.0, size, trunk):
         score += _NECK_GOES_ON
+    if depth > 1 and math.hypot(*tree.tip[bone]) > _CROWN_RATIO * incoming:
+        score += _TIP_SPANS_SKULL
     if depth > 2 and not tree.children[bone]:
         spans_skull = incoming > _CROWN_RATIO * tree.distance(tree.parent[parent], parent)
         score += _IS_CROWN * ((spans_skull or has_ends) and tree.reach[bone] <= incoming * 1.001)

@@ -31,6 +31,7 @@ _HAS_NO_END, _IS_CENTRAL, _NAME_OBJECTS, _NAME_AGREES = -1.2, -3.0, -3.0, 1.0
 _IS_NEAR_AN_END, _DOUBLES_BACK, _SKIPS_HAND = -1.0, -2.5, -2.5
 _SKIPS_THIGH, _LACKS_CLAVICLE, _IS_WRIST = -1.0, -1.5, 0.2
 _HAS_FINGERS, _LEG_HAS_FINGERS, _HAS_TOE, _TOE_TURNS = 1.5, -1.0, 0.4, 1.0
+_OUTREACHES_HEEL = 0.02  # breaks the tie with a heel bone that starts at the ankle too
 _LEG_LEAD_IN, _PER_LEAD_IN = 0.3, -4.0  # legs start within this share of their length from the fork
 _DOUBLED_COSINE = math.cos(math.radians(140))
 _TOE_COSINE = math.cos(math.radians(30))
@@ -263,7 +264,7 @@ def _as(kind: str, tree: Tree, limbs: Limbs) -> Limbs:
         if end is not None and tree.reach[end] > _COINCIDENT * limbs.length:
             toes = [tree.span(end, child) for child in tree.children[end]] or [tree.tip[end]]
             turns = any(any(t) and cosine(t, tree.span(middle, end)) < _TOE_COSINE for t in toes)
-            score += _HAS_TOE + _TOE_TURNS * turns
+            score += _HAS_TOE + _TOE_TURNS * turns + _OUTREACHES_HEEL * min(tree.height[end], 3)
     return Limbs(limbs.sides, limbs.fork, limbs.length, score)
 
 

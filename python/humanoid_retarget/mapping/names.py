@@ -36,7 +36,7 @@ _OPTIONAL_WEIGHT = 0.3
 _HELPER_WEIGHT = 0.5
 _UNKNOWN_WORD_WEIGHT = 0.93
 _DEFORM_WEIGHT = 1.1
-_IN_LINE_COSINE = 0.95
+_IN_LINE_COSINE, _DOWN_THE_LIMB_COSINE = 0.95, 0.7
 _LOOSE_FIT = 0.9  # a bone outside its limb's hierarchy needs an unambiguous word
 
 _Chain = tuple[float, Bones]
@@ -53,6 +53,9 @@ def map_by_names(tree: Tree) -> Bones:
             limb = _best_chain(tree, fits, parts)
             _add_loose_parts(tree, fits, parts, limb)
             _raise_start(tree, fits, parts, limb)
+            _choose_link(tree, fits, parts, limb)
+            if limb.keys() >= {"foot", "toe"}:
+                limb["toe"] = _ball_or_toe(tree, limb["foot"], limb["toe"])
             if "hand" in limb:
                 limb["hand"] = _wrist_or_hand(tree, limb["hand"])
             bones |= {f"{side}_{part}": bone for part, bone in limb.items()}
@@ -75,6 +78,11 @@ def names_every_joint(tree: Tree, bones: Bones) -> bool:
             if (below and end not in bones) or (is_vague and repeats):
                 return False
     return True
+
+
+def may_be_optional(words: Words) -> bool:
+    """Whether a bone with these words could be a clavicle or a toe."""
+    return bool(words.side and _trust(words) and _fits(words).keys() & _OPTIONAL_PARTS)
 
 
 def _trust(words: Words) -> float:
@@ -171,13 +179,35 @@ def _raise_start(
             limb["clavicle"] = top
 
 
+def _choose_link(
+    tree: Tree, fits: Mapping[int, dict[str, float]], parts: Sequence[str], limb: Bones
+) -> None:
+    """A robot's hip or shoulder is a run of hinges. It ends where the next lies down the limb."""
+    start, middle, _ = (part for part in parts if part not in _OPTIONAL_PARTS)
+    if start in limb and middle in limb and tree.words[limb[start]].say("hinge"):
+        for link in tree.path(-1, limb[middle])[:-1]:
+            onward = cosine(tree.span(tree.parent[link], link), tree.span(link, limb[middle]))
+            if start in fits.get(link, ()) and onward < _DOWN_THE_LIMB_COSINE:
+                limb[start] = link
+        if limb.get("clavicle") == limb[start]:
+            del limb["clavicle"]
+
+
+def _ball_or_toe(tree: Tree, foot: int, toe: int) -> int:
+    """In "ankle, foot, toe" the foot may be the ball, and the toe only the tip."""
+    ball = tree.parent[toe]
+    is_between = bool(tree.path(foot, ball)) and not tree.children[toe]
+    return ball if is_between and tree.distance(foot, ball) > tree.distance(ball, toe) else toe
+
+
 def _wrist_or_hand(tree: Tree, hand: int) -> int:
     """Trackers put a "hand" in the palm, as a leaf or beside the thumb, past the real joint."""
     wrist = tree.parent[hand]
     if wrist < 0 or not tree.words[wrist].say("wrist") or tree.words[wrist].say("helper"):
         return hand
     beside_thumb = any(tree.words[child].digit for child in tree.children[wrist])
-    return wrist if beside_thumb or not tree.children[hand] else hand
+    is_leaf = all(tree.words[child].say("end") for child in tree.children[hand])
+    return wrist if beside_thumb or is_leaf else hand
 
 
 def _head(tree: Tree, bones: Bones) -> int | None:

@@ -7,8 +7,9 @@ from ..roles import DIGITS, FINGERS, SIDES
 from .checks import doubts_about, is_beast, missing_for_solver, missing_limbs, order_faults
 from .families import Match
 from .fingers import map_fingers
+from .grafting import grafted
 from .head import find_head
-from .names import map_by_names, names_every_joint
+from .names import map_by_names, may_be_optional, names_every_joint
 from .posture import is_folded, is_on_all_fours, is_upright
 from .sides import with_sides
 from .topology import map_by_topology
@@ -72,7 +73,7 @@ def second_opinion(
     """For a rest that left doubts, as a reference, the bind pose or the motion may show a body."""
 
     def opinions() -> Iterator[Proposal]:
-        is_body = first.method != "none" and not is_folded(rest, first.bones)
+        is_body = first.method != "none" and is_upright(rest, first.bones)
         if is_body:
             yield best_proposal([rest, *poses], match, forward)
         ranked = sorted(poses, key=lambda pose: -_stature(pose))
@@ -129,6 +130,10 @@ def _proposals(
 def _by_topology(poses: Sequence[Tree], forward: str | None) -> Iterator[Proposal]:
     tree = poses[0]
     bones, doubts = map_by_topology(tree)
+    if not bones and (joined := grafted(tree)):
+        tree, poses = joined, [joined, *poses[1:]]
+        bones, doubts = map_by_topology(tree)
+        doubts.append("its limbs do not hang from its trunk")
     if bones:
         bones, is_sure = with_sides(poses, bones, forward)
         if not is_sure:
@@ -149,7 +154,8 @@ def _family_map(tree: Tree, match: Match) -> Bones:
     if hips is not None and says_hips(tree, hips) and tree.carries(bones["hips"], hips):
         bones["hips"] = hips  # a Biped whose root was renamed to Hips
     optional = [f"{side}_{part}" for side in SIDES for part in ("clavicle", "toe")]
-    if any(role not in bones for role in optional):
+    spare = (tree.words[bone] for bone in set(tree.order) - set(bones.values()))
+    if any(role not in bones for role in optional) and any(map(may_be_optional, spare)):
         for role, bone in map_by_names(tree).items():
             if role in optional and bone not in bones.values():
                 bones = _with(tree, bones, {role: bone})

@@ -110,9 +110,11 @@ def _spine_behind(tree: Tree, bones: Bones) -> float:
 
 
 def _usual_axes(tree: Tree, bones: Bones, limb: str) -> float:
-    """Left is +X in most worlds. A trunk bone that lies along X has it on +Z or -Y."""
-    usual = (1.0, -1.0, 1.0) if is_folded(tree, bones) else (1.0, 0.0, 0.0)
-    return dot(unit(_across(tree, bones, limb)), usual)
+    """+X is left, or in simulators forward. A trunk bone along X has left on +Z or -Y."""
+    left = unit(_across(tree, bones, limb))
+    if is_folded(tree, bones):
+        return dot(left, (1.0, -1.0, 1.0))
+    return left[0] + _forward(tree, bones, limb)[0]
 
 
 def _facing_odds(tree: Tree, bones: Bones) -> float:

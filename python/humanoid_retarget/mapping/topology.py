@@ -28,6 +28,7 @@ _LOOSE_FOOT_COSINE = math.cos(math.radians(20))
 _SIZE = 2.0  # times the logarithm of a body's size, so that a skirt loses to the legs under it
 _IS_UPRIGHT, _HAS_HEAD, _IS_NARROW, _IS_ASKEW = 2.0, 2.0, -2.0, -3.0
 _HAS_LOOSE_FEET = 2.0
+_HANGS_FROM_CHEST = -3.0  # as simulators build a body; any other rig reads so upside down
 _LEAST_SCORE, _SURE_SCORE, _SURE_LEAD = -7.0, -2.5, 0.7
 
 
@@ -109,7 +110,7 @@ def _body(tree: Tree, arms: Limbs, legs: Limbs) -> _Body | None:
     starts = [joints[0] for limbs in (arms, legs) for joints in limbs.sides]
     if any(tree.fork([arm, leg]) in starts for arm in starts[:2] for leg in starts[2:]):
         return None
-    if tree.carries(arms.fork, legs.fork):
+    if arms.fork == legs.fork:
         return None  # no spine parts them, as on a spider or a table
     if not all(
         tree.carries(tree.fork([arm, leg]), legs.fork) for arm in starts[:2] for leg in starts[2:]
@@ -126,6 +127,10 @@ def _body(tree: Tree, arms: Limbs, legs: Limbs) -> _Body | None:
     if not any(trunk):
         return None
     score = arms.score + legs.score
+    if tree.carries(arms.fork, legs.fork):
+        if tree.distance(arms.fork, legs.fork) < math.hypot(*trunk) / 2:
+            return None
+        score += _HANGS_FROM_CHEST
     score -= surprise(arms.length / legs.length, _ARM_PER_LEG, _ARM_SPREAD)
     score -= surprise(legs.length / math.hypot(*trunk), _LEG_PER_TRUNK, _LEG_SPREAD)
     if is_upright(tree, bones):

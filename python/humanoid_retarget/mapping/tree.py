@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -61,7 +62,14 @@ class Tree:
 
     @cached_property
     def words(self) -> list[Words]:
-        return words_of_all(self.names)
+        """A bone such as "FootTop" is no end if a joint follows it."""
+        words = list(words_of_all(self.names))
+        for bone in reversed(self.order):
+            if words[bone].say("end") and not all(
+                words[child].say("end", "other") for child in self.children[bone]
+            ):
+                words[bone] = replace(words[bone], meanings=words[bone].meanings - {"end"})
+        return words
 
     @cached_property
     def world(self) -> Float64s:

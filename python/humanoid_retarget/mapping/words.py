@@ -5,7 +5,6 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,15 +38,16 @@ class Words:
         return max(digits, key=lambda digit: (digit != "middle", DIGITS.index(digit)), default=None)
 
 
-def words_of_all(names: Sequence[str]) -> list[Words]:
+@functools.lru_cache(maxsize=64)
+def words_of_all(full_names: tuple[str, ...]) -> tuple[Words, ...]:
     """A word that starts nearly every name is the character's, and says nothing of a bone."""
-    names = [_NAMESPACE.sub("", unicodedata.normalize("NFKC", name)) for name in names]
+    names = [_NAMESPACE.sub("", unicodedata.normalize("NFKC", name)) for name in full_names]
     for _ in range(_MOST_PREFIXES):
         starts = Counter(found[0] for name in names if (found := _PREFIX.match(name)))
         for prefix, count in starts.most_common(1):
             if count >= _PREFIX_SHARE * len(names):
                 names = [name.removeprefix(prefix) for name in names]
-    return [_words_of(name) for name in names]
+    return tuple(map(_words_of, names))
 
 
 @functools.lru_cache(maxsize=8192)

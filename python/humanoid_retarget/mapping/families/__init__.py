@@ -23,6 +23,7 @@ _NOT_A_LETTER = re.compile(r"[\W_]+")
 _SERIAL_NUMBER = re.compile(r"_\d+$")
 _SERIAL_SHARE = 0.8
 _ALIGNED_COSINE = 0.95
+_CACHED_HIERARCHIES = 64
 
 Spellings = tuple[str, ...]
 
@@ -57,21 +58,28 @@ class Match:
 
 def match_family(tree: Tree) -> Match | None:
     """The most specific family whose names the rig has, with any prefix, case and separators."""
-    best, best_rank = None, None
-    for index in _indices(tree):
-        anchors = {family.roles[_ANCHOR] for family in families()}
-        endings = tuple(ending for anchor in anchors for ending in anchor)
+    for match in _matches(tree.names, tuple(tree.size)):
+        if not match.family.bone_aligned or _is_bone_aligned(tree, match.bones):
+            return match
+    return None
+
+
+@functools.lru_cache(_CACHED_HIERARCHIES)
+def _matches(names: tuple[str, ...], sizes: tuple[int, ...]) -> list[Match]:
+    """Best first. Subjects who differ only in their bones' lengths share this."""
+    endings = tuple(ending for family in families() for ending in family.roles[_ANCHOR])
+    ranked = []
+    for spelling in _name_lists(names):
+        index = _index(spelling, sizes)
         shins = [key for key in index if key.endswith(endings)]
         for family in families():
             for prefix in _prefixes(family, shins):
-                if match := _match(tree, family, index, prefix):
+                if match := _match(family, index, prefix):
                     deforms = not _CONTROL_PREFIX.search(prefix)
-                    rank = (deforms, len(family.has), len(match.bones))
-                    if best_rank is None or rank > best_rank:
-                        best, best_rank = match, rank
-        if best:
+                    ranked.append(((deforms, len(family.has), len(match.bones)), match))
+        if ranked:
             break
-    return best
+    return [match for _, match in sorted(ranked, key=lambda pair: pair[0], reverse=True)]
 
 
 @functools.cache
@@ -123,23 +131,23 @@ def _spellings(pattern: str) -> Spellings:
     return tuple(map(name_key, pattern.split("|")))
 
 
-def _indices(tree: Tree) -> Iterator[dict[str, int]]:
-    yield _index(tree, tree.names)
+def _name_lists(names: Sequence[str]) -> Iterator[Sequence[str]]:
+    yield names
     # Sketchfab and others append a serial number to every name.
-    bare = [_SERIAL_NUMBER.sub("", name) for name in tree.names]
-    if sum(map(str.__ne__, bare, tree.names)) >= _SERIAL_SHARE * len(bare):
-        yield _index(tree, bare)
+    bare = [_SERIAL_NUMBER.sub("", name) for name in names]
+    if sum(map(str.__ne__, bare, names)) >= _SERIAL_SHARE * len(bare):
+        yield bare
 
 
-def _index(tree: Tree, names: Sequence[str]) -> dict[str, int]:
+def _index(names: Sequence[str], sizes: Sequence[int]) -> dict[str, int]:
     """Of two bones with one key, the joint: not its mesh, nor the "__" connector before it."""
 
     def rank(bone: int) -> tuple[bool, int]:
-        return not names[bone].startswith("__"), tree.size[bone]
+        return not names[bone].startswith("__"), sizes[bone]
 
     index: dict[str, int] = {}
-    for bone in tree.order:
-        key = name_key(names[bone])
+    for bone, name in enumerate(names):
+        key = name_key(name)
         if key not in index or rank(bone) > rank(index[key]):
             index[key] = bone
     return index
@@ -150,7 +158,7 @@ def _prefixes(family: Family, keys: Sequence[str]) -> list[str]:
     return [key.removesuffix(end) for end in endings for key in keys if key.endswith(end)]
 
 
-def _match(tree: Tree, family: Family, index: Mapping[str, int], prefix: str) -> Match | None:
+def _match(family: Family, index: Mapping[str, int], prefix: str) -> Match | None:
     def find(spellings: Spellings) -> int | None:
         return next((index[prefix + key] for key in spellings if prefix + key in index), None)
 
@@ -161,8 +169,6 @@ def _match(tree: Tree, family: Family, index: Mapping[str, int], prefix: str) ->
     ):
         return None
     bones = {role: bone for role, keys in family.roles.items() if (bone := find(keys)) is not None}
-    if family.bone_aligned and not _is_bone_aligned(tree, bones):
-        return None
     return Match(family, bones, [bone for bone in map(find, family.spine) if bone is not None])
 
 
