@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 from humanoid_retarget.dataset.pool import usable_cores
 
+from .motion_folders import write_folder
 from .timing import Row
 
 CORPUS = Path(os.environ.get("HUMANOID_RETARGET_CORPUS") or Path(__file__).parents[1] / "corpus")
 FILES = 2000
 ROUNDS = 2
-_SMALL_FILE_BYTES = 200_000  # ten times all the files would write 25 GB, and measure the disk
+_SMALL_FILE_BYTES = 200_000  # ten times all the files would take 40 GB, and measure the disk
 
 _CONVERT = """
 import resource, sys
@@ -50,21 +51,14 @@ class Run(NamedTuple):
     peaks: list[int]  # the memory of the parent, and of the largest worker
 
 
-def make_folder(folder: Path, originals: list[Path], files: int) -> Path:
-    """Subjects of 100 files each. Hard links keep ten times the files within the page cache."""
-    for number in range(files):
-        original = originals[number % len(originals)]
-        path = folder / f"subject{number // 100:03}" / f"{number:05}_{original.name}"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        os.link(original, path)
-    return folder
-
-
-def _program(code: str, *arguments: object) -> Run:
-    command = [sys.executable, "-c", code, *map(str, arguments)]
+def _program(code: str, data: Path, *arguments: object) -> Run:
+    command = [sys.executable, "-c", code, *map(str, (data, *arguments))]
+    # An installed package has its bytecode. A checkout may be set up to compile on each start.
+    bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(data.with_name("pyc"))}
+    environment = os.environ | bytecode
     os.sync()  # or this run would pay for writing out the last one's files
     start = time.perf_counter()
-    printed = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+    printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, env=environment).stdout
     return Run(time.perf_counter() - start, list(map(int, printed.split())))
 
 
@@ -77,15 +71,15 @@ def _convert(data: Path, jobs: int, quality: bool = False) -> Run:
 
 
 def run() -> Iterator[Row]:
-    if not (found := sorted(CORPUS.glob("bvh/*.bvh"))):
+    if not (originals := sorted(CORPUS.glob("bvh/*.bvh"))):
         yield Row("dataset conversion", None, "np.loadtxt", note="no corpus")
         return
     with tempfile.TemporaryDirectory() as scratch:
-        originals = [Path(shutil.copy(path, scratch)) for path in found]
-        yield from _speed(make_folder(Path(scratch, "data"), originals, FILES))
+        yield from _speed(write_folder(Path(scratch, "data"), originals, FILES))
+        shutil.rmtree(Path(scratch, "data"))
         small = [path for path in originals if path.stat().st_size < _SMALL_FILE_BYTES]
         yield from _growth(
-            *(make_folder(Path(scratch, f"{n}"), small, n) for n in (FILES, 10 * FILES))
+            *(write_folder(Path(scratch, f"{n}"), small, n) for n in (FILES, 10 * FILES))
         )
 
 
