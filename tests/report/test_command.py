@@ -30,6 +30,7 @@ def test_json_goes_to_the_standard_output_or_to_a_file(tmp_path, capsys):
     assert json.loads((tmp_path / "out/r.json").read_text()) == printed
 
 
+@pytest.mark.external
 def test_it_needs_no_extra():
     script = (
         "import sys; sys.modules.update(matplotlib=None, pandas=None);"

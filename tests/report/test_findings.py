@@ -1,5 +1,7 @@
 """Planted faults are found at the right role, frame and size, and clean results have none."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -268,3 +270,19 @@ def test_a_grounded_result_may_not_hover_at_the_height_of_the_sources_floor():
     hovering.info["grounded"] = True
     (finding,) = hr.evaluate(source, hovering).findings
     assert (finding.kind, round(finding.size)) == ("floating", 10)
+
+
+@pytest.mark.parametrize("name", ["bvh/bandai_dash.bvh", "bvh/makehuman_walk.bvh"])
+def test_a_body_that_hovers_with_no_foot_ever_planted(name):
+    source = corpus_clip(name)
+    result = hr.retarget(source, "standard_body")
+    assert "No foot is ever planted" in hr.evaluate(source, result).verdict
+    finding = only_finding(source, moved(result, [0, 0.1, 0]))
+    assert (finding.kind, finding.size) == ("floating", pytest.approx(10, abs=2))
+
+
+def test_the_verdict_gives_the_height_of_a_body_left_on_a_raised_floor():
+    source = moved(walk_pair()[0], [0, 0.1, 0])
+    assert "height 0" not in hr.evaluate(source, hr.retarget(source, "standard_body")).verdict
+    raised = hr.evaluate(source, hr.retarget(source, "standard_body", cleanup=False)).verdict
+    assert float(re.search(r"stands (.*) cm above height 0", raised)[1]) == pytest.approx(10, abs=1)

@@ -52,6 +52,7 @@ class Assessment:
     clip: dict[str, ClipMeasure]
     flips: int
     travel: Travel
+    leg_meters: float  # of the result
     findings: tuple[Finding, ...]
     not_transferred: dict[str, str]
 
@@ -81,6 +82,7 @@ def assess(source: Clip, result: Clip) -> Assessment:
         clip={key: ClipMeasure(t.label, t.unit, _figures_of(t)) for key, t in whole.items()},
         flips=count_flips(pairing, compared),
         travel=travel,
+        leg_meters=pairing.figures[1].leg_meters,
         findings=Inquiry(pairing, compared, travel, source.fps).findings(figures[REAL]),
         not_transferred=untransferred_roles(*pairing.figures, pairing.roles),
     )

@@ -115,7 +115,7 @@ class Inquiry:
 
     def _shows(self, heights: Float32s, limit: float) -> bool:
         """A brief excess must be larger to count, unless the feet are never down for longer."""
-        planted_frames = np.count_nonzero(self.travel.planted.any(axis=0)) or len(heights)
+        planted_frames = np.count_nonzero(self.travel.touching.any(axis=0)) or len(heights)
         brief_frames = min(tolerances.BRIEF_S * self.fps, int(planted_frames))
         lasting = np.count_nonzero(heights > limit) >= brief_frames
         return bool(lasting or heights.max() > tolerances.BRIEF_FACTOR * limit)

@@ -24,7 +24,7 @@ def totals(travel: Travel, leg_meters: float, fps: float) -> dict[str, Total]:
     slide, jerk = np.maximum(travel.slide, 0), np.maximum(travel.jerks[1] - travel.jerks[0], 0)
     return {
         "foot_slide_cm_s": Total("Added foot slide", "cm/s", slide, cm * fps, planted),
-        "floating_cm": Total("Floating", "cm", travel.floating, cm, planted),
+        "floating_cm": Total("Floating", "cm", travel.floating, cm, travel.touching),
         "penetration_cm": Total("Floor penetration", "cm", np.maximum(*travel.penetration), cm),
         "added_jerk_m_s3": Total("Added jerk", "m/s³", jerk, leg_meters * fps**3),
         "drift_cm": Total("Path drift", "cm", travel.drift, cm),

@@ -21,6 +21,7 @@ class Travel(NamedTuple):
 
     contacts: Flags  # (4, frames), on the source, in the order of Clip.contacts
     planted: Flags  # (2, frames)
+    touching: Flags  # (2, frames): `planted` or, if no foot ever is, where a foot is at its lowest
     slide: Float32s  # (2, frames): the step to the next frame beyond the source's; 0 off the floor
     floating: Float32s  # (2, frames)
     penetration: Float32s  # (2, frames)
@@ -47,14 +48,18 @@ def measure_travel(source: Clip, result: Clip, pairing: Pairing, compared: Compa
     slide = np.minimum(added[_HEELS], added[_TOES]) * planted  # a foot may pivot on either end
     heights = np.where(pairing.has_point, tracks[:, _UP, _FEET], _FAR)
     theirs, ours = np.minimum(heights[:, _HEELS], heights[:, _TOES])
-    floors = _floors(theirs, ours, planted, result.info.get("grounded") is True)
+    lowest = quantile(np.minimum(*theirs), tolerances.GROUND_SHARE)
+    touching = planted if planted.any() else (theirs <= lowest) & (theirs < _FAR)
+    floors = _floors(theirs, ours, touching, lowest, result.info.get("grounded") is True)
     theirs, ours = theirs - floors[0], ours - floors[1]
-    floating = np.maximum(ours - np.maximum(theirs, 0), 0) * planted
+    floating = np.maximum(ours - np.maximum(theirs, 0), 0) * touching
     penetration = np.maximum(np.minimum(theirs, 0) - ours, 0)
     jerks = np.sqrt(compared.jerks)
     jerks[:, :3] = 0  # a third difference needs three earlier frames
     drift, reach = _level_length(paths[1] - paths[0]), _level_length(paths[0])
-    return Travel(contacts, planted, slide, floating, penetration, drift, reach, jerks, floors)
+    return Travel(
+        contacts, planted, touching, slide, floating, penetration, drift, reach, jerks, floors
+    )
 
 
 def _level_length(vectors: Float32s) -> Float32s:
@@ -86,16 +91,13 @@ def _contacts(heights: Float32s, steps: Float32s, fps: float) -> Flags:
 
 
 def _floors(
-    theirs: Float32s, ours: Float32s, planted: Flags, grounded: bool
+    theirs: Float32s, ours: Float32s, touching: Flags, lowest: float, grounded: bool
 ) -> tuple[float, float]:
     """The source's floor is where its feet stand. The result's is at 0, or is the source's."""
-    lowest = quantile(np.minimum(*theirs), tolerances.GROUND_SHARE)
-    if lowest == _FAR:  # no foot to compare
+    if not touching.any():  # no foot to compare
         return 0.0, 0.0
-    if not planted.any():
-        planted = theirs <= lowest
-    levels = theirs[planted]
-    floor, lowered = quantile(levels, 0.5), quantile(levels - ours[planted], 0.5)
+    levels = theirs[touching]
+    floor, lowered = quantile(levels, 0.5), quantile(levels - ours[touching], 0.5)
     margin = max(tolerances.SAME_FLOOR_LEGS, tolerances.SAME_FLOOR_SHARE * abs(floor))
     if not grounded and abs(lowered) < min(margin, abs(lowered - floor)):
         return floor, floor

@@ -4,9 +4,22 @@ from .assessment import Assessment
 from .comparison import DIRECTION
 from .pairing import LIMB_SEGMENTS
 from .statistics import MEAN
+from .tolerances import FLOATING_LEGS
 
 
 def verdict(facts: Assessment) -> str:
+    return _outcome(facts) + _floor_note(facts)
+
+
+def _floor_note(facts: Assessment) -> str:
+    """No fault of the transfer, but on a floor at height 0 the body will hover or sink."""
+    if abs(floor := facts.travel.floors[1]) <= FLOATING_LEGS:
+        return ""
+    place = f"{100 * abs(floor) * facts.leg_meters:.1f} cm {'above' if floor > 0 else 'below'}"
+    return f" The body stands {place} height 0, as the source does."
+
+
+def _outcome(facts: Assessment) -> str:
     if count := len(facts.findings):
         lead = "One fault was found:" if count == 1 else f"{count} faults were found. The first:"
         message = facts.findings[0].message
@@ -15,6 +28,6 @@ def verdict(facts: Assessment) -> str:
     limbs = facts.figures[DIRECTION, rows, MEAN].mean()
     words = f"No faults were found. On average, limbs point {limbs:.1f}° from the source's"
     if not facts.travel.planted.any():
-        return f"{words}. No foot is ever planted, so slide and floating were not measured."
+        return f"{words}. No foot is ever planted, so slide was not measured."
     slide = facts.clip["foot_slide_cm_s"].figures[MEAN]
     return f"{words}, and planted feet slide {slide:.1f} cm/s more."
