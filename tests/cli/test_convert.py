@@ -142,6 +142,7 @@ def test_hints_name_the_flag_of_a_keyword_and_leave_names_alone():
         assert with_flags(message) == message
 
 
+@pytest.mark.external
 def test_a_closed_pipe_is_silent():
     reader, writer = os.pipe()
     os.close(reader)
@@ -150,6 +151,7 @@ def test_a_closed_pipe_is_silent():
     assert (process.communicate(timeout=60)[1], process.returncode) == ("", 141)
 
 
+@pytest.mark.external
 def test_no_command_is_wrong_usage():
     process = start(stdout=subprocess.DEVNULL)
     assert "COMMAND" in process.communicate(timeout=60)[1]

@@ -1,6 +1,7 @@
 import errno
 import json
 import pickle
+import re
 import shutil
 
 import numpy as np
@@ -109,12 +110,12 @@ def test_resampled_centred_and_mirrored_copies(data, out):
     np.testing.assert_array_equal(poses(out / "a__mirror.npz"), result.mirror().centered().poses)
 
 
-@pytest.mark.parametrize("format", ["npz", "humanml3d", "bvh"])
+@pytest.mark.parametrize("format", ["npz", "humanml3d", "humanml3d_joints", "bvh"])
 def test_mean_and_deviation_are_those_of_all_frames(data, out, format, monkeypatch):
     monkeypatch.setattr("humanoid_retarget.dataset.statistics._BATCH_FILES", 2)
     write_walks(data, "mean_walk.bvh")
     assert not convert(data, out, format=format, statistics=True).failed
-    read = np.load if format == "humanml3d" else lambda path: hr.load(path).poses
+    read = np.load if "humanml3d" in format else lambda path: hr.load(path).poses
     assert [row["frames"] for row in rows(out)] == [len(read(out / n)) for n in outputs(out)]
     frames = np.concatenate([read(out / name) for name in outputs(out)]).astype(float)
     np.testing.assert_allclose(np.load(out / "mean.npy"), frames.mean(axis=0), 1e-6, 1e-7)
@@ -185,12 +186,29 @@ def test_a_file_that_may_not_be_read_fails_alone(data, out, monkeypatch):
     assert "Permission denied" in summary.failed[0].error
 
 
-def test_a_rig_is_prepared_once_for_all_its_files(tmp_path, out, monkeypatch):
+def count_retargeters(monkeypatch):
     def counting(source, *arguments, **keywords):
         built.append(source)
         return hr.Retargeter(source, *arguments, **keywords)
 
     built = []
     monkeypatch.setattr("humanoid_retarget.dataset.converter.Retargeter", counting)
+    return built
+
+
+def test_a_rig_is_prepared_once_for_all_its_files(tmp_path, out, monkeypatch):
+    built = count_retargeters(monkeypatch)
     data = write_walks(tmp_path / "data", "a.bvh", "b.bvh", "c/d.bvh")
     assert (convert(data, out).converted, len(built)) == (3, 1)
+
+
+def test_files_that_differ_in_the_roots_offset_share_the_preparation(tmp_path, out, monkeypatch):
+    data = write_walks(tmp_path / "data", "0.bvh", "1.bvh", "2.bvh")
+    for number, path in enumerate(sorted(data.iterdir())):
+        offset = f"OFFSET {300 + 70 * number} {hr.load(path).rig.rest[0, 1]} 500"
+        path.write_text(re.sub("OFFSET.*", offset, path.read_text(), count=1))
+    built = count_retargeters(monkeypatch)
+    assert (convert(data, out).converted, len(built)) == (3, 1)
+    for number in range(3):
+        alone = hr.retarget(hr.load(data / f"{number}.bvh"), TARGET)
+        np.testing.assert_array_equal(poses(out / f"{number}.npz"), alone.poses)

@@ -4,8 +4,7 @@ import pickle
 import signal
 import subprocess
 import sys
-import threading
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 
@@ -20,7 +19,6 @@ from support.datasets import (
     hook_environment,
     many_walks,
     rows,
-    wait_until,
 )
 
 OPTIONS = {"statistics": True, "fps": 20}
@@ -70,6 +68,7 @@ def local_cluster(tmp_path):
     )
 
 
+@pytest.mark.external
 @pytest.mark.parametrize("jobs", [1, 3])
 def test_any_number_of_workers_gives_the_same_bytes(data, expected, out, jobs):
     convert(data, out, executor=None, jobs=jobs, **OPTIONS)
@@ -99,6 +98,7 @@ def test_tasks_in_flight_are_bounded_and_hold_no_motion(data, out):
     assert max(sizes) < 3000
 
 
+@pytest.mark.external
 def test_dask_gives_the_same_bytes_also_when_a_worker_is_killed(data, expected, tmp_path):
     with local_cluster(tmp_path) as cluster, cluster.get_client() as client:
         words = [data, "--to", TARGET, "-o", tmp_path / "cli", "--statistics", "--fps", 20]
@@ -106,19 +106,23 @@ def test_dask_gives_the_same_bytes_also_when_a_worker_is_killed(data, expected, 
         assert files(tmp_path / "cli") == expected
 
         out, victim, written = tmp_path / "killed", min(client.run(os.getpid).values()), []
+        executor = client.get_executor()
 
-        def kill_midway():
-            wait_until(lambda: any(out.glob("s0/*.npz")))
-            os.kill(victim, signal.SIGKILL)
-            written.extend(out.glob("*/*.npz"))
+        class KillsMidway(Executor):
+            def submit(self, function, task):
+                if not written and any(out.glob("*/*.npz")):
+                    written.extend(out.glob("*/*.npz"))
+                    os.kill(victim, signal.SIGKILL)
+                return executor.submit(function, task)
 
-        (killer := threading.Thread(target=kill_midway)).start()
-        convert(data, out, executor=client.get_executor(), **OPTIONS)
-        killer.join()
+        convert(data, out, executor=KillsMidway(), jobs=4, **OPTIONS)
         assert 0 < len(written) < 40
         assert files(out) == expected
+        convert(data, tmp_path / "client", executor=client, **OPTIONS)
+        assert files(tmp_path / "client") == expected
 
 
+@pytest.mark.external
 def test_a_file_that_kills_workers_fails_alone(poisoned, out):
     summary = convert(poisoned, out, executor=None, jobs=2)
     assert_only_the_poison_failed(summary)
@@ -126,6 +130,7 @@ def test_a_file_that_kills_workers_fails_alone(poisoned, out):
     assert len(rows(out)) == 24
 
 
+@pytest.mark.external
 def test_a_file_that_breaks_a_process_pool_fails_alone(poisoned, out):
     with (
         ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as executor,
@@ -134,6 +139,7 @@ def test_a_file_that_breaks_a_process_pool_fails_alone(poisoned, out):
         assert_only_the_poison_failed(convert(poisoned, out, executor=executor))
 
 
+@pytest.mark.external
 def test_a_file_that_kills_dask_workers_fails_alone(poisoned, out, tmp_path):
     need_module("distributed")
     import dask
@@ -144,9 +150,10 @@ def test_a_file_that_kills_dask_workers_fails_alone(poisoned, out, tmp_path):
         local_cluster(tmp_path) as cluster,
         cluster.get_client() as client,
     ):
-        assert_only_the_poison_failed(convert(poisoned, out, executor=client))
+        assert_only_the_poison_failed(convert(poisoned, out, executor=client.get_executor()))
 
 
+@pytest.mark.external
 def test_a_script_needs_no_main_guard(data, tmp_path):
     script = tmp_path / "script.py"
     script.write_text(

@@ -22,6 +22,8 @@ from support.datasets import (
     wait_until,
 )
 
+pytestmark = pytest.mark.external
+
 COUNT = 12
 # Whichever process is about to rename a file to this name kills the command, and then hangs.
 KILLS_AT = """
@@ -62,6 +64,7 @@ def hanging_command(data, out):
     flag = out.with_name("hanging")
     process = command(data, out, HANGS_AT.format(flag=str(flag)), start_new_session=True)
     wait_until(flag.exists)
+    wait_until(lambda: (out / ".humanoid-retarget/journal").stat().st_size)
     return process, psutil.Process(process.pid).children(recursive=True)
 
 
@@ -73,7 +76,7 @@ def assert_ended(workers):
             return True
 
     assert len(workers) == 2
-    wait_until(lambda: all(map(ended, workers)), seconds=10)
+    wait_until(lambda: all(map(ended, workers)))
 
 
 def assert_resumes(data, out, expected):

@@ -150,3 +150,11 @@ def test_later_sources_join_a_dataset_and_take_no_name_from_it(tmp_path, out):
     assert sorted(outputs(out)) == ["a.npz", "a_bvh.npz", "b.npz"]
     assert (out / "a.npz").read_bytes() == kept
     assert [convert(folder, out).converted for folder in (first, second)] == [0, 0]
+
+
+def test_the_output_of_another_conversion_is_read_only_when_it_is_named(data, tmp_path):
+    convert(data, data / "first")
+    with pytest.warns(hr.RetargetWarning, match="first is the output of an earlier") as caught:
+        assert convert(data, tmp_path / "second").converted == 3
+    assert len(caught) == 1
+    assert convert([data, data / "first"], tmp_path / "third").converted == 6

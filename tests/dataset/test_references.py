@@ -8,7 +8,18 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import humanoid_retarget as hr
-from support.datasets import TARGET, Inline, convert, files, poses, rewritten, rows, stamps
+from support.corpus import corpus_file
+from support.datasets import (
+    TARGET,
+    Inline,
+    convert,
+    files,
+    poses,
+    rewritten,
+    rows,
+    stamps,
+    write_walks,
+)
 from support.datasets import write_aligned_walk as write
 from support.stance import moved
 
@@ -78,3 +89,39 @@ def test_a_damaged_or_newer_reference_is_an_error_that_names_it(data, out):
         with pytest.raises(hr.RetargetError, match=words):
             convert(data, out)
         assert [row["status"] for row in rows(out)] == ["ok"] * 3
+
+
+def test_takes_exported_with_different_rest_poses_share_a_reference(out):
+    convert([corpus_file(f"fbx/pab_{name}.fbx") for name in ("locomotions", "run")], out)
+    assert set(origins(out)) == {"pab_locomotions.fbx"}
+
+
+def test_a_file_with_a_stance_of_its_own_keeps_it_whatever_is_stored(tmp_path, out):
+    """Its hands hang in the first file's rest only by the evidence of that file's motion."""
+    clip = hr.load(corpus_file("bvh/arena_louise.bvh"))[1000:1100]
+    hanging = clip.poses.copy()
+    hanging[:, [clip.rig.index("left_hand"), clip.rig.index("right_hand")], 3:] = [0, 0, 0, 1]
+    data = tmp_path / "data"
+    clip.save(data / "a.bvh")
+    convert(data, out)
+    hr.Clip(clip.rig, hanging, clip.fps).save(data / "b.bvh")
+    convert(data, out)
+    with ThreadPoolExecutor(2) as executor:
+        convert(data, tmp_path / "at_once", executor=executor)
+    assert origins(out) == ["a.bvh", None]
+    assert files(out) == files(tmp_path / "at_once")
+
+
+def test_few_files_of_a_new_skeleton_are_read_twice(tmp_path, out):
+    class Counting(Inline):
+        def submit(self, function, batch):
+            future = super().submit(function, batch)
+            offers.extend(outcome for outcome in future.result()[0] if outcome.offer)
+            return future
+
+    offers, data = [], write_walks(tmp_path / "data", *(f"{n:02}.bvh" for n in range(60)))
+    write(data / "30.bvh", 0)
+    for number in range(31, 60):
+        shutil.copyfile(data / "30.bvh", data / f"{number}.bvh")
+    assert convert(data, out, executor=Counting(), jobs=1).converted == 60
+    assert 0 < len(offers) <= 2  # one for each task in flight

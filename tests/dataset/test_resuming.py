@@ -99,11 +99,29 @@ def test_a_changed_asf_is_a_change(data, out):
     assert redone(data, out) == ["cmu_11_01_kick.npz"]
 
 
-def test_a_changed_gltf_buffer_is_a_change(tmp_path, out):
-    whole = write_walks(tmp_path, "whole.glb").joinpath("whole.glb").read_bytes()
+def split_character(folder):
+    whole = write_walks(folder, "whole.glb").joinpath("whole.glb").read_bytes()
     length = int.from_bytes(whole[12:16], "little")
     document, binary = json.loads(whole[20 : 20 + length]), whole[28 + length :]
     document["buffers"][0]["uri"] = "buffer.bin"
+    return document, binary
+
+
+@pytest.mark.parametrize("name", ["buffer.bin", "skin.png"])
+def test_a_changed_buffer_or_texture_of_the_target_is_a_change(data, out, tmp_path, name):
+    document, binary = split_character(tmp_path)
+    (tmp_path / "hero.gltf").write_text(json.dumps(document | {"images": [{"uri": "skin.png"}]}))
+    (tmp_path / "buffer.bin").write_bytes(binary)
+    (tmp_path / "skin.png").write_bytes(b"\x89PNG")
+    options = {"target": tmp_path / "hero.gltf", "format": "glb"}
+    assert [convert(data, out, **options).converted for _ in range(2)] == [3, 0]
+    with open(tmp_path / name, "ab") as file:
+        file.write(bytes(4))
+    assert [convert(data, out, **options).converted for _ in range(2)] == [3, 0]
+
+
+def test_a_changed_gltf_buffer_is_a_change(tmp_path, out):
+    document, binary = split_character(tmp_path)
     data = write_walks(tmp_path / "data", "a.bvh")
     (data / "split.gltf").write_text(json.dumps(document))
     (data / "buffer.bin").write_bytes(binary)

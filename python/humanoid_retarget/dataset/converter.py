@@ -47,7 +47,9 @@ class Batch:
     """Not a tuple or a list, which Dask would search for tasks."""
 
     ticket: Ticket
+    number: int  # or Dask would answer a second try with the first one's error
     orders: list[Order]
+    stops_at_offer: bool  # the next files likely need that reference too, and would be read twice
 
 
 def convert_batch(batch: Batch) -> tuple[list[Outcome], OSError | None]:
@@ -61,6 +63,8 @@ def convert_batch(batch: Batch) -> tuple[list[Outcome], OSError | None]:
             outcomes.append(converter.convert(order))
         except OSError as error:
             return outcomes, error
+        if batch.stops_at_offer and outcomes[-1].offer is not None:
+            break
     return outcomes, None
 
 
@@ -142,6 +146,7 @@ class Converter:
 
     def _retarget(self, clip: Clip, row: Row) -> Clip:
         retargeter = self._retargeter(clip.rig)
+        clip = _on_rig(retargeter.source, clip)
         clip, trimmed = prepare(clip, self._job.trim_calibration, self._job.fps)
         result = retargeter._retarget(clip, None, threads=1)  # the other cores have their files
         row |= {"frames": len(result), "fps": result.fps, "trimmed_frames": trimmed}
@@ -152,7 +157,10 @@ class Converter:
         return result
 
     def _retargeter(self, rig: Rig) -> Retargeter:
-        key = (rig, rig._description.traits)
+        """Rigs that differ only in the root's rest offset share one: the solver never sees it."""
+        facts = (rig.up, rig.forward, rig.meters_per_unit, *rig.roles.items())
+        found = (rig._description.provenance.reference, rig._description.traits)
+        key = (rig._skeleton.shape, rig.reference.tobytes(), facts, found, rig == self._job.target)
         with self._guard:
             known = self._retargeters.pop(key, None)
             if known is None:
@@ -181,11 +189,18 @@ class Converter:
                 save_clips([result], path, format=job.format.name, **job.save_options)
         except Exception as error:
             return failed(row, _problem(error, row["source"], "output"))
-        if job.format.name == "humanml3d":  # it has a rate of its own, and stores steps
+        if job.format.name.startswith("humanml3d"):  # these have a rate of their own
             from ..formats.humanml3d.features import FPS
 
             row |= {"frames": len(np.load(path, mmap_mode="r")), "fps": FPS}
         return row | {"warnings": list(dict.fromkeys(messages)), "output_hash": hash_file(path)}
+
+
+def _on_rig(rig: Rig, clip: Clip) -> Clip:
+    """The same clip, on the rig for which everything has been prepared."""
+    moved = Clip(rig, clip.poses, clip.fps, name=clip.name, contacts=clip.contacts)
+    moved.info = clip.info
+    return moved
 
 
 def _problem(error: Exception, path: str, cause: str | None = None) -> Problem:

@@ -8,7 +8,7 @@ import hashlib
 import os
 import pickle
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +17,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..cleanup.options import Cleanup
-from ..errors import RetargetError
+from ..errors import FormatError, RetargetError
+from ..formats.gltf.origin import GltfOrigin
 from ..formats.options import Limits, LoadOptions, SaveOptions
 from ..formats.registry import Format
 from ..rig import Rig
@@ -121,7 +122,23 @@ def published(job: Job) -> Iterator[Ticket]:
 def _rig_hash(rig: Rig) -> str:
     facts = (rig.names, sorted(rig.roles.items()), rig.up, rig.forward, rig.meters_per_unit)
     arrays = (rig.parents, rig.rest, rig.tips, rig.reference)
-    return hash_bytes(ascii(_plain([facts, arrays, rig._origin])).encode())
+    return hash_bytes(ascii(_plain([facts, arrays, rig._origin, _companions(rig)])).encode())
+
+
+def _companions(rig: Rig) -> list[Path]:
+    """The buffers and textures beside a glTF character, which go into the outputs."""
+    if not isinstance(rig._origin, GltfOrigin):
+        return []
+    from ..formats.gltf.asset import Asset
+    from ..formats.gltf.storage import companion_file
+
+    paths = []
+    with suppress(OSError, FormatError):  # a format that needs the character will say so
+        asset = Asset(rig._origin.path)
+        for entry in (*asset.root.items("buffers"), *asset.root.items("images")):
+            if ":" not in entry.text("uri", ":") and (file := companion_file(entry, asset.path)):
+                paths.append(file.path)
+    return paths
 
 
 def _by_content(options: Mapping[str, Any]) -> dict[str, Any]:

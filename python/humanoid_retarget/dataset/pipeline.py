@@ -44,7 +44,7 @@ class Pipeline:
         self._again: deque[_Slot] = deque()
         self._suspects: deque[_Slot] = deque()
         self._running: dict[Future[tuple[list[Outcome], OSError | None]], list[_Slot]] = {}
-        self._started = self._answered = self._blamed = 0
+        self._started = self._submitted = self._answered = self._blamed = 0
         self.lost_a_worker = False
 
     def run(self, orders: Iterator[Order], count: int) -> None:
@@ -65,14 +65,17 @@ class Pipeline:
                 self._submit([self._suspects[0]])
             return True
         while len(self._running) < TASKS_PER_WORKER * self._workers.count:
-            slots = self._repeats() if self._again else self._fresh(orders, count - self._started)
-            if not slots:
+            if self._again:
+                self._submit(self._repeats())
+            elif slots := self._fresh(orders, count - self._started):
+                self._submit(slots, stops_at_offer=True)
+            else:
                 break
-            self._submit(slots)
         return bool(self._running)
 
-    def _submit(self, slots: list[_Slot]) -> None:
-        batch = Batch(self._ticket, [slot.order for slot in slots])
+    def _submit(self, slots: list[_Slot], stops_at_offer: bool = False) -> None:
+        self._submitted += 1
+        batch = Batch(self._ticket, self._submitted, [slot.order for slot in slots], stops_at_offer)
         self._running[self._workers.submit(convert_batch, batch)] = slots
 
     def _fresh(self, orders: Iterator[Order], left: int) -> list[_Slot]:
@@ -109,7 +112,9 @@ class Pipeline:
             slot.outcome = outcome
         if full_disk is not None:
             raise full_disk
-        if len(outcomes) < len(slots):
+        if outcomes and outcomes[-1].offer is not None:
+            self._again += slots[len(outcomes) :]
+        elif len(outcomes) < len(slots):
             raise RetargetError(f"{self._ticket.path} was removed while the conversion ran.")
 
     def _retry(self, slots: list[_Slot], error: Exception) -> None:

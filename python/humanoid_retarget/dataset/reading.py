@@ -83,7 +83,6 @@ class SourceFile:
             with suppress(RetargetError):  # that take fails alone
                 motion = usual.read()
         rig = rig_of(self.path, self._contents, motion, options, describer)
-        # Files that differ only in the root's offset then share one Retargeter too.
         return describer.shared.rig if describer.shared else rig
 
 
@@ -101,24 +100,30 @@ class Describer:
         self.offer: Reference | None = None
 
     def __call__(self, skeleton: Skeleton, evidence: Evidence) -> Description:
-        key, shape = (
-            reference_key(skeleton, evidence, self._options_hash),
-            shape_of(skeleton, evidence),
-        )
-        self.shared = self._find(key, shape, skeleton, evidence)
-        if self.shared is not None:
-            description, messages = self.shared.rig._description, self.shared.warnings
-        else:
-            with collecting([]) as collected_messages:
-                description = describe(skeleton, evidence)
-            messages = tuple(collected_messages)
-            if self._assigned is None and description.provenance.reference not in NOT_INFERRED:
-                rig = assemble(skeleton, description, evidence.label)
-                require_humanoid(rig)
-                self.offer = Reference(key, rig, shape, messages)
+        key = reference_key(skeleton, evidence, self._options_hash)
+        shape = shape_of(skeleton, evidence)
+        stored = self._find(key, shape, skeleton, evidence)
+        if stored and stored.vouches_for(shape):
+            return self._share(stored)
+        with collecting([]) as messages:
+            description = describe(skeleton, evidence)
+        # A file with a stance of its own keeps it, whether or not another's is stored by now.
+        is_inferred = description.provenance.reference not in NOT_INFERRED
+        if is_inferred and stored:
+            return self._share(stored)
         for message in messages:
             warn(message)
+        if is_inferred and self._assigned is None:
+            rig = assemble(skeleton, description, evidence.label)
+            require_humanoid(rig)
+            self.offer = Reference(key, rig, shape, tuple(messages))
         return description
+
+    def _share(self, reference: Reference) -> Description:
+        self.shared = reference
+        for message in reference.warnings:
+            warn(message)
+        return reference.rig._description
 
     def _find(
         self, key: str, shape: Float64s, skeleton: Skeleton, evidence: Evidence

@@ -28,8 +28,9 @@ from .hashing import hash_bytes
 REFERENCE_VERSION = 1
 # Of Provenance.reference. Any other may come out differently from another clip's motion.
 NOT_INFERRED = ("user", "file", "rest", "bind", "zero")
-# Exporters round the offsets of one skeleton differently from file to file.
-_SAME_OFFSET = 1e-3  # of the longest bone
+# Exporters round the offsets of one skeleton differently from file to file, or take them from a
+# frame in which the joints give a little.
+_SAME_OFFSET = 5e-3  # of the longest bone
 _SAME_ROTATION = 1e-3  # per quaternion component
 
 _Record = TypeVar("_Record", Provenance, Traits)
@@ -56,12 +57,17 @@ class Reference:
         placed = [hips, *self.rig._skeleton.ancestors(hips)]
         longest = np.linalg.norm(np.delete(self.shape[:, :3], placed, axis=0), axis=1).max()
         tolerance = np.full((len(self.rig.names), 10), _SAME_OFFSET * longest)
-        tolerance[:, 3:7] = _SAME_ROTATION
+        tolerance[:, 3:7] = np.inf  # an FBX file's rest is often just a frame of its take
         tolerance[placed, :3] = np.inf
         return tolerance
 
     def fits(self, shape: Float64s) -> bool:
         return bool((np.abs(shape - self.shape) <= self._tolerance).all())
+
+    def vouches_for(self, shape: Float64s) -> bool:
+        """Whether a skeleton that fits is sure to need inference too, whatever its motion."""
+        turned = np.abs(shape[:, 3:7] - self.shape[:, 3:7]).max() > _SAME_ROTATION
+        return not turned and self.rig._description.provenance.reference != "straightened"
 
 
 def shape_of(skeleton: Skeleton, evidence: Evidence) -> Float64s:
@@ -72,7 +78,9 @@ def shape_of(skeleton: Skeleton, evidence: Evidence) -> Float64s:
 def reference_key(skeleton: Skeleton, evidence: Evidence, options_hash: str) -> str:
     stated = evidence.stated
     facts = (stated.roles and sorted(stated.roles.items()), stated.up, stated.forward)
-    poses = [None if p is None else p.tobytes() for p in (stated.reference, evidence.bind_pose)]
+    # Of a bind pose only the rotations are used. Its root may be where the take began.
+    bind = None if evidence.bind_pose is None else evidence.bind_pose[:, 3:].round(3) + 0.0
+    poses = [None if p is None else p.tobytes() for p in (stated.reference, bind)]
     hierarchy = (
         "\0".join(skeleton.names).encode(errors="surrogatepass") + skeleton.parents.tobytes()
     )

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ..errors import RetargetError, warn
 from ..formats.options import PathLike
 from ..formats.registry import BY_SUFFIX
+from .folder import STATE
 
 _SIDE_SUFFIXES = (".asf", ".bin")
 _SIDE_NAMES = ("mean.npy", "std.npy")
@@ -71,6 +72,7 @@ class Selection:
         self.tree: Tree | Pick = {}
         self._side_files = {os.path.split(path) for path in side_files}
         self._is_output = is_output
+        self._passed_over: set[str] = set()
         self.base = _common_folder(self.given)
         self._holds_output = _is_below(self.output, os.path.realpath(self.base))
         for path in self.given:
@@ -123,9 +125,17 @@ class Selection:
         )
 
     def _enters(self, folder: str, real_parent: str) -> bool:
-        """Not the output, and no link back to a folder that the walk is in."""
+        """Not the output or an earlier one, and no link back to a folder that the walk is in."""
         real = os.path.realpath(folder)
         if is_within(real, self.output) and not _is_below(real_parent, self.output):
+            return False
+        if real not in self.roots and os.path.isdir(os.path.join(real, STATE)):
+            if real not in self._passed_over:
+                self._passed_over.add(real)
+                warn(
+                    f"{folder} is the output of an earlier conversion, and was passed over. "
+                    "To convert it too, name it as a source."
+                )
             return False
         if real == os.path.join(real_parent, os.path.basename(folder)):
             return True
