@@ -59,7 +59,4 @@ hr_vec hr_span_vector(hr_span span, const hr_vec *points);
 /* X along `aim` and Y toward `across`; the identity if they span no plane. */
 hr_quat hr_plane_frame(hr_vec aim, hr_vec across);
 
-/* Fills `points` [HR_ROLES] with the rest positions, the hips at the origin. */
-void hr_rest_points(const hr_sticks *figure, const hr_vec *offset, hr_vec *points);
-
 #endif

@@ -13,6 +13,7 @@ from .arrays import POSE_WIDTH, Float32s, Float64s, as_array, frozen, positive_n
 from .axes import AXES, axis_name, character_frame, usual_forward
 from .clip import Clip
 from .errors import PoseError, RetargetError
+from .formats.channels import packed
 from .formats.smpl.models import Model, model_by_neck
 from .mapping.description import Description, Provenance, Traits
 from .mapping.units import find_unit
@@ -69,7 +70,7 @@ def fit_clip(
     fps, up = positive_number(fps, "fps"), axis_name(up, "up")
     if not len(positions):
         raise PoseError("positions has no frames, so there is no body to measure. Pass some.")
-    points = _as_floats(positions)
+    points = packed(positions)
     lengths = np.empty(len(ROLES))
     if not _core.median_lengths(sticks.table, points, lengths, backend.active):
         raise _bad_frame_error(points, sticks)
@@ -126,13 +127,6 @@ def _sticks_for(positions: NDArray[Any], layout: str | Sequence[str | None]) -> 
             "Give each joint a role, or None to skip it."
         )
     return role_sticks(layout)
-
-
-def _as_floats(positions: NDArray[Any]) -> Float32s:
-    if positions.dtype == np.float32 and positions.flags.c_contiguous and positions.flags.aligned:
-        return positions
-    with np.errstate(over="ignore", invalid="ignore"):
-        return np.array(positions, np.float32, order="C")
 
 
 def _bad_frame_error(points: Float32s, sticks: Sticks) -> PoseError:

@@ -84,5 +84,5 @@ def packed(poses: Floats) -> Float32s:
     """As the kernels take them, copied only if needed. What is too large becomes infinite."""
     if poses.dtype == np.float32 and poses.flags.c_contiguous and poses.flags.aligned:
         return poses
-    with np.errstate(over="ignore"):
+    with np.errstate(over="ignore", invalid="ignore"):
         return poses.astype(np.float32, "C")
