@@ -1,5 +1,9 @@
 #include "stance/posture.h"
 
+/* Early BVH files end a flat foot on the floor under the ankle, which shows no direction. */
+static const double HIGHEST_ANKLE = 0.13; /* leg lengths */
+static const double PLUMB = 10;           /* degrees */
+
 /* Zero if either vector is. */
 static double degrees(hr_vec a, hr_vec b) {
     return hr_is_zero(a) || hr_is_zero(b) ? 0 : hr_angle_between(a, b) / HR_DEGREE;
@@ -31,7 +35,10 @@ static void measure_side(hr_posed posed, hr_vec left, int side, hr_posture *post
     raise_to(&posture->elbow_bend, degrees(segment[HR_UPPER_ARM], segment[HR_LOWER_ARM]));
     /* Some rigs put the toe joint right under the ankle. */
     hr_vec to_tip = hr_add(segment[HR_FOOT], hr_segment(posed, hr_limb_role(side, HR_TOE)));
-    raise_to(&posture->foot_swing, degrees(to_tip, posture->facing));
+    bool is_ankle_height =
+        hr_length(to_tip) < HIGHEST_ANKLE * posture->leg_length && degrees(to_tip, down) < PLUMB;
+    raise_to(&posture->foot_swing, is_ankle_height ? 0 : degrees(to_tip, posture->facing));
+    raise_to(&posture->arm_lift, degrees(segment[HR_UPPER_ARM], down));
 
     hr_vec line = hr_segment(posed, hr_limb_role(HR_LEFT, HR_UPPER_LEG));
     for (int part = HR_UPPER_ARM; part <= HR_FOOT; part++) {

@@ -19,6 +19,7 @@ typedef struct {
     double foot_swing;    /* the foot from forward */
     double leg_asymmetry; /* a segment from the mirror image of its partner */
     double arm_swing;     /* an arm segment from straight out */
+    double arm_lift;      /* an upper arm from straight down */
     double elbow_bend;
     double arm_asymmetry;
     double limb_spread; /* the limbs' segments from one common line */

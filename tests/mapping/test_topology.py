@@ -112,9 +112,10 @@ def test_limbs_that_lie_loose_beside_the_trunk_are_found_with_a_warning(has_root
 
 
 def test_a_body_may_hang_from_its_chest():
-    body = sketch("""a=chest(b=head, @c=upper_arm @d=lower_arm @e=hand,
-        f=waist g=hips @h=upper_leg @i=lower_leg @j=foot @k=toe)""").numbered()
-    assert main_roles(assigned_to(body)[0].roles) == main_roles(body.expected())
+    body = sketch("""torso=chest/clavicle(b=head, @c=upper_arm @d=lower_arm @e=hand,
+        waist=waist g=~hips @h=upper_leg @i=lower_leg @j=foot @k=toe)""")
+    for variant in (body, body.numbered()):
+        assert assigned_to(variant)[0].roles == {"hips": variant.names[0]} | variant.expected()
 
 
 def test_a_head_is_found_well_ahead_of_shoulders_that_are_set_back():

@@ -15,6 +15,7 @@ from support.geometry import (
 from support.rigs import random_rotations, rebuilt
 from support.stance import (
     bone_aligned,
+    bone_directions,
     detected,
     differences_on_standard,
     guessed,
@@ -299,3 +300,58 @@ def test_any_rest_roles_and_motion_give_a_finite_reference(walk, seed):
     rig = guessed(Skeleton(walk.rig.names, walk.rig.parents, poses[0]), poses[1:], roles=roles).rig
     assert np.isfinite(rig.reference).all()
     np.testing.assert_allclose(np.linalg.norm(rig.reference[:, 3:], axis=1), 1, atol=1e-6)
+
+
+@pytest.fixture(scope="module")
+def toeless(walk):
+    rig = hr.load_rig("standard_body")
+    kept = [bone for bone, name in enumerate(rig.names) if "toe" not in name]
+    parents = [kept.index(parent) if parent >= 0 else -1 for parent in rig.parents[kept]]
+    names = [rig.names[bone] for bone in kept]
+    return hr.retarget(walk, hr.Rig(names, parents, rig.rest[kept]), cleanup=False)
+
+
+@pytest.mark.parametrize("arm_degrees", [0, 90])
+def test_a_short_foot_tip_that_points_straight_down_is_only_the_ankles_height(toeless, arm_degrees):
+    rig, pose = toeless.rig, toeless.rig.rest.copy()
+    for side, sign in (("left", -1), ("right", 1)):
+        turn = Rotation.from_euler("z", sign * arm_degrees, degrees=True)
+        pose[rig.index(f"{side}_upper_arm"), 3:] = turn.as_quat()
+    skeleton, poses = posed_at_rest(hr.Clip(rig, [pose, *toeless.poses], 30), 0, baked=True)
+    tips = {rig.roles[f"{side}_foot"]: (0, -0.08, 0) for side in ("left", "right")}
+    clip = detected(Skeleton(rig.names, rig.parents, skeleton.rest, tips), poses[1:])
+    assert source_of(clip.rig) == "rest"
+    assert worst(clip, detected(skeleton, poses[1:])) < 1
+
+
+@pytest.mark.parametrize(
+    ("parts", "direction"), [(("clavicle", "arm", "hand"), [0, 1, 0]), (("leg",), [1, 0, 0])]
+)
+def test_a_rest_is_no_body_if_only_its_arms_or_only_its_legs_lie_along_one_axis(parts, direction):
+    clip = hr.load("standard_body")
+    rig, along = clip.rig, bone_directions(clip.rig)
+    changes = np.tile(np.eye(3), (len(rig.names), 1, 1))
+    for bone in (rig.index(role) for role in rig.roles if role.endswith(parts)):
+        changes[bone] = Rotation.align_vectors([along[bone]], [direction])[0].as_matrix()
+    skeleton, poses = with_bone_axes(clip, changes, rest_rotations=False)
+    stored = detected(skeleton, poses)
+    assert source_of(stored.rig) == "motion"
+    assert worst(stored, clip) < 15
+    with pytest.warns(hr.RetargetWarning, match="is no body"):
+        hr.Rig(rig.names, rig.parents, skeleton.rest)
+
+
+@pytest.mark.parametrize("frames", [1, 3])
+def test_frames_that_only_repeat_a_zero_pose_teach_no_stance(walk, frames):
+    skeleton, _ = bone_aligned(walk)
+    with pytest.warns(hr.RetargetWarning, match="is no body"):
+        clip = detected(skeleton, [skeleton.rest] * frames, up="+y")
+    assert source_of(clip.rig) == "geometry"
+
+
+def test_a_square_trunk_tells_forward_whatever_the_limbs_do(walk):
+    rig = walk.rig
+    seated = turned_joints(rig, rig.rest, upper_leg=-90, lower_leg=90)
+    poses = moved(rig, seated[None], Rotation.from_euler("y", 90, degrees=True))
+    skeleton, _ = posed_at_rest(hr.Clip(rig, poses, 30), 0, baked=True)
+    assert hr.Rig(rig.names, rig.parents, skeleton.rest).forward == "+x"

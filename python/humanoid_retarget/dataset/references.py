@@ -18,7 +18,7 @@ import numpy as np
 from ..arrays import Float64s
 from ..formats.files import replacing
 from ..mapping.description import Description, Evidence, Provenance, Traits
-from ..mapping.detection import _with_lengths
+from ..mapping.detection import with_lengths
 from ..rig import Rig, assemble
 from ..skeleton import Skeleton
 from .failures import StateError
@@ -72,7 +72,7 @@ class Reference:
 
 def shape_of(skeleton: Skeleton, evidence: Evidence) -> Float64s:
     """(bones, 10): the rest pose and the tips, which tell apart the bodies of one hierarchy."""
-    return np.concatenate([_with_lengths(skeleton, evidence).rest, skeleton.tips], axis=1)
+    return np.concatenate([with_lengths(skeleton, evidence).rest, skeleton.tips], axis=1)
 
 
 def reference_key(skeleton: Skeleton, evidence: Evidence, options_hash: str) -> str:

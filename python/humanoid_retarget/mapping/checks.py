@@ -13,7 +13,7 @@ from .vectors import cosine
 if TYPE_CHECKING:
     from ..rig import Rig
 
-REMEDY = "roles= (--roles on the command line), as a dictionary or a JSON file"
+REMEDY = "roles=, as a dictionary or a JSON file"
 
 # Wide enough for cartoons, as the point is to catch a joint taken for its neighbour.
 _SIDE_PER_SIDE = (0.7, 1 / 0.7)

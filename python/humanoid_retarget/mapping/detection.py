@@ -50,12 +50,12 @@ def up_axis(skeleton: Skeleton, evidence: Evidence) -> str:
 def _figure(skeleton: Skeleton, evidence: Evidence) -> tuple[Figure, "Assignment"]:
     from .assignment import assign_roles
 
-    skeleton = _with_lengths(skeleton, evidence)
+    skeleton = with_lengths(skeleton, evidence)
     found = assign_roles(skeleton, evidence)
     return figure_of(skeleton, found.roles), found
 
 
-def _with_lengths(skeleton: Skeleton, evidence: Evidence) -> Skeleton:
+def with_lengths(skeleton: Skeleton, evidence: Evidence) -> Skeleton:
     """Some files have zero offsets, and keep the lengths of their bones in every frame."""
     offsets = skeleton.rest[:, :3]
     if np.count_nonzero(offsets) > len(offsets) / 2:

@@ -23,6 +23,7 @@ class _Measures(NamedTuple):
     foot_swing: float
     leg_asymmetry: float
     arm_swing: float
+    arm_lift: float
     elbow_bend: float
     arm_asymmetry: float
     limb_spread: float
@@ -47,6 +48,7 @@ class Posture(_Measures):
             and self.leg_asymmetry < 18
             and (self.foot_swing < 80 or self.faces_backward)
             and self.arm_swing < 125
+            and not self._has_aligned_limbs
         )
 
     @cached_property
@@ -90,7 +92,13 @@ class Posture(_Measures):
     def is_folded(self) -> bool:
         """True for the zero pose of bone-aligned offsets, which no body can take."""
         folded = self.thigh_swing > 140 or self.skew > 70 or self.limb_spread < 10
-        return not self.stands and (folded or not any(self.facing))
+        return not self.stands and (folded or self._has_aligned_limbs or not any(self.facing))
+
+    @property
+    def _has_aligned_limbs(self) -> bool:
+        """Whether both arms lie along the spine's axis, or two limbs point to the same side."""
+        arms_are_up = self.arm_lift > 175 and self.arm_asymmetry < 5
+        return arms_are_up or max(self.arm_asymmetry, self.leg_asymmetry) > 175
 
     @property
     def deviation(self) -> float:

@@ -64,7 +64,7 @@ def find_forward(evidence: Evidence, up: str, stance: Posture | None) -> str:
         return given
     if stated and stated[1] != up[1]:
         return stated
-    if stance and stance.up == up and stance.stands:
+    if stance and stance.up == up and (stance.stands or stance.is_square) and not stance.is_folded:
         return stance.forward
     return usual_forward(up)
 

@@ -187,7 +187,9 @@ def _calibrated(figure: Figure, motion: Floats, axes: tuple[str, str]) -> Refere
 
 def _averaged(figure: Figure, motion: Floats, axes: tuple[str, str]) -> Reference | None:
     first = figure.posture(motion[0], axes[0])
-    if first and first.is_folded and len(motion) > 1:
+    if first and first.is_folded:
+        if np.allclose(motion[0, :, 3:], motion[[len(motion) // 2, -1], :, 3:]):
+            return None  # the file only holds a skeleton
         motion = motion[1:]
     poses = sample_frames(motion, _SAMPLES)
     if first and first.is_t_pose:

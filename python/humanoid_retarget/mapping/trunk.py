@@ -8,7 +8,7 @@ from .tree import Bones, Tree, both
 from .vectors import dot, minus
 
 _FAR_FROM_THIGHS = 1.0  # in thigh lengths: such a fork is a root on the floor
-_PELVIS_NEARNESS = 0.3  # of the fork's own distance from the thighs
+_PELVIS_NEARNESS, _CHEST_NEARNESS = 0.3, 0.33  # of the fork's own distance from the thighs
 _FORK_CLEARANCE = 0.3  # in hip widths
 _NECK_LEVEL = 0.97  # of the way from the thighs to the shoulders
 
@@ -25,6 +25,9 @@ def find_hips(tree: Tree, bones: Bones) -> int | None:
         return math.dist(tree.position[bone], middle)
 
     thigh_length = tree.distance(thighs[0], bones.get("left_lower_leg", thighs[0])) or math.inf
+    below_shoulders = math.dist(tree.position[fork], tree.middle(upper_body))
+    if fork >= 0 and below_shoulders < _CHEST_NEARNESS * distance(fork):
+        return fork  # the body hangs from its chest, which any other choice would leave behind
     if fork < 0 or distance(fork) > _FAR_FROM_THIGHS * thigh_length:
         named = [bone for bone in tree.order if says_hips(tree, bone)]
         options = [bone for bone in (tree.fork(thighs), *named) if bone >= 0]
@@ -94,6 +97,7 @@ def loose_spine(tree: Tree, bones: Bones) -> list[int]:
         for bone in tree.order
         if _says(tree, bone, "spine")
         and not tree.words[bone].say("helper", "end")
+        and not tree.carries(bone, bones.get("left_upper_leg", bones["hips"]))
         and not tree.carries(bone, bones["hips"])
     ]
     return sorted(named, key=lambda bone: -tree.distance(bone, top))
