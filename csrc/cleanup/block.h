@@ -5,6 +5,7 @@
 #include "cleanup/work.h"
 #include "math/lanes_transpose.h"
 #include "math/lanes_trig.h"
+#include "math/prefetch.h"
 
 typedef struct {
     hr_vecs position;
@@ -61,34 +62,33 @@ HR_INLINE hr_placed hr_load_local(const float *pose, ptrdiff_t stride) {
     return (hr_placed){hr_load_positions(pose, stride), hr_load_rotations(pose, stride)};
 }
 
-/* Strided reads defeat the hardware's prefetcher. The address need not be valid. */
-HR_INLINE void hr_fetch_soon(const void *base, ptrdiff_t bytes) {
-#if HR_LANES > 1
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)bytes), 0, 2);
-#else
-    (void)base, (void)bytes;
-#endif
-}
-
-/* Asks for one bone of the block after next. */
+/* Asks for one bone of the block after next. Many such requests in a row would be dropped. */
 HR_INLINE void hr_fetch_bone(const void *pose, ptrdiff_t frame_bytes) {
     for (ptrdiff_t lane = 0; lane < HR_LANES; lane++) {
         ptrdiff_t ahead = (lane + (ptrdiff_t)2 * HR_MAX_LANES) * frame_bytes;
-        hr_fetch_soon(pose, ahead);
-        hr_fetch_soon(pose, ahead + (ptrdiff_t)sizeof(float[HR_POSE_WIDTH - 1]));
+        hr_prefetch(pose, ahead);
+        hr_prefetch(pose, ahead + (ptrdiff_t)sizeof(float[HR_POSE_WIDTH - 1]));
     }
 }
 
-/* Fills `work->world` for a set of the target's bones, and returns it. */
-static inline hr_placed *hr_place_set(const hr_work *work, const hr_bone_set *set, hr_block block) {
+/* Fills `work->world` for a set of the target's bones, and returns it. `fetch` is for the
+ * first step of a sweep that reads these bones. */
+static inline hr_placed *hr_place_set_fetching(const hr_work *work, const hr_bone_set *set, hr_block block, bool fetch) {
     hr_placed *world = work->world;
     world[0] = hr_world_slot(set);
     for (int32_t slot = 1; slot < set->count; slot++) {
-        hr_placed local = hr_load_local(hr_bone_in(block, set->slots[slot].bone), block.stride);
+        const float *pose = hr_bone_in(block, set->slots[slot].bone);
+        if (fetch) {
+            hr_fetch_bone(pose, block.stride * (ptrdiff_t)sizeof(float));
+        }
+        hr_placed local = hr_load_local(pose, block.stride);
         world[slot] = hr_place_child(set, world[set->slots[slot].parent], local);
     }
     return world;
+}
+
+static inline hr_placed *hr_place_set(const hr_work *work, const hr_bone_set *set, hr_block block) {
+    return hr_place_set_fetching(work, set, block, false);
 }
 
 HR_INLINE hr_vecs hr_point_on(hr_placed bone, hr_vec offset) {

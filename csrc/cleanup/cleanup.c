@@ -3,7 +3,6 @@
 #include "cleanup/work.h"
 
 #define KERNEL(name) HR_PICK_KERNEL(name, work->job->backend)
-#define LONGEST_WINDOW_S 0.25
 
 enum { TRACKS = sizeof(hr_tracks) / sizeof(float *), MOST_STEPS = 8 };
 enum { LINE_FLOATS = HR_ALIGNMENT / sizeof(float) };
@@ -18,7 +17,7 @@ static ptrdiff_t whole_lines(ptrdiff_t floats) {
 }
 
 static ptrdiff_t margin_for(double fps) {
-    return whole_lines((ptrdiff_t)fmin(LONGEST_WINDOW_S * fps, HR_WIDEST_WINDOW) + 2);
+    return whole_lines((ptrdiff_t)fmin(HR_LONGEST_WINDOW_S * fps, HR_WIDEST_WINDOW) + 2);
 }
 
 /* An odd number of cache lines, so that tracks do not compete for the same cache sets. */

@@ -54,39 +54,12 @@ HR_INLINE hr_lanes hr_bend_to_span(hr_reach reach, hr_lanes squared) {
     return hr_max(wanted, now * (HR_KEPT_BEND * HR_KEPT_BEND)) - now;
 }
 
-/* A nearly straight limb bends far for a small change of reach, so it is better to move its root
- * along `up`, away from the goal. Limbs vote on that move, the straighter the louder. */
-typedef struct {
-    hr_lanes pull, weight;
-} hr_vote;
-
-HR_INLINE hr_vote hr_no_votes(void) {
-    return (hr_vote){hr_splat(0), hr_splat(HR_ROOT_STIFFNESS)};
+HR_INLINE hr_vecs hr_at_most(hr_vecs v, hr_lanes length) {
+    return hr_vecs_scale(v, length / hr_max(hr_vecs_length(v), length + 1e-9f));
 }
 
-HR_INLINE hr_vote hr_add_vote(hr_vote vote, hr_reach reach, hr_vecs goal, hr_vecs up,
-                              hr_lanes weight) {
-    hr_lanes distance = hr_max(hr_vecs_length(goal), hr_splat(1e-6f));
-    hr_lanes leverage = -hr_vecs_dot(goal, up) / distance;
-    hr_lanes bend = hr_max(reach.bend, hr_splat(0));
-    weight = weight * leverage / (bend * bend + HR_NEARLY_STRAIGHT * HR_NEARLY_STRAIGHT);
-    return (hr_vote){vote.pull + weight * (hr_reach_at(reach, reach.bend) - distance),
-                     vote.weight + weight * leverage};
-}
-
-/* How far the root must come down `up` to bring the goal within the soft limit; 0 if it is. */
-HR_INLINE hr_lanes hr_shortfall(hr_reach reach, hr_vecs goal, hr_vecs up) {
-    hr_lanes distance = hr_max(hr_vecs_length(goal), hr_splat(1e-6f));
-    hr_lanes leverage = hr_max(-hr_vecs_dot(goal, up) / distance, hr_splat(0));
-    hr_lanes kept = hr_min(reach.bend, reach.bend * HR_KEPT_BEND);
-    hr_lanes excess = hr_max(distance - hr_reach_at(reach, kept), hr_splat(0));
-    return excess * leverage / hr_max(leverage * leverage, hr_splat(0.25f));
-}
-
-/* A folded limb would swing wildly for a move that is small for a long one. */
-HR_INLINE hr_vecs hr_moved_goal(hr_vecs span, hr_vecs move) {
-    hr_lanes most = hr_vecs_length(span) * HR_LARGEST_MOVE + 1e-9f;
-    return hr_vecs_add(span, hr_vecs_scale(move, most / hr_max(hr_vecs_length(move), most)));
+HR_INLINE hr_vecs hr_span_of(hr_limb_shape shape) {
+    return hr_vecs_add(shape.upper, shape.lower);
 }
 
 HR_INLINE hr_vecs hr_bent_span(hr_limb_shape shape, hr_quats bend) {

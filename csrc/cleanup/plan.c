@@ -145,6 +145,12 @@ static double arm_length(const hr_body *body) {
            body->leg_length;
 }
 
+static double shoulder_width(const hr_body *body) {
+    return hr_distance(hr_joint(body, hr_limb_role(HR_LEFT, HR_UPPER_ARM)),
+                       hr_joint(body, hr_limb_role(HR_RIGHT, HR_UPPER_ARM))) /
+           body->leg_length;
+}
+
 /* In the normalised rest, a hand points straight out to its side. */
 static hr_point palm_point(hr_bone_set *set, const hr_body *body, int side, double length) {
     int32_t hand = limb_bone(body, side, HR_HAND);
@@ -165,6 +171,7 @@ static void plan_arms(hr_cleanup_plan *plan, const hr_cleanup_request *request) 
         return;
     }
     plan->gap_scale = (float)(arm_length(target) / fmax(arm_length(source), HR_SHORTEST_SEGMENT));
+    plan->held_closing = (float)(HR_HELD_CLOSING * shoulder_width(source)) * plan->gap_scale;
     for (int side = 0; side < HR_SIDES; side++) {
         double from = palm_length(source, side), to = palm_length(target, side);
         if (fmin(from, to) < HR_SHORTEST_FOOT) {
@@ -263,8 +270,8 @@ static void fill(hr_cleanup_plan *plan, const hr_cleanup_request *request, hr_po
     plan_root(plan, request, world);
     plan_legs(plan, request);
     plan_arms(plan, request);
-    plan->real.parent = plan->feet.parent = plan->source.set.parent =
-        NULL; /* they are the bodies' */
+    /* These hierarchies are the bodies', which the plan may outlive. */
+    plan->real.parent = plan->feet.parent = plan->source.set.parent = NULL;
     plan->most_slots =
         plan->source.set.count > plan->bones ? plan->source.set.count : plan->bones + 1;
 }

@@ -102,6 +102,7 @@ typedef struct {
     int leading_end[HR_SIDES]; /* wins when both are planted: the ball, unless it is a guess */
     hr_vec palm[HR_SIDES];
     float gap_scale;
+    float held_closing; /* how far the gap between hands that are held for long may change */
     float standing_height;
 
     hr_root_motion root_motion;

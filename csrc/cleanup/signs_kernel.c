@@ -28,7 +28,7 @@ void HR_KERNEL(hr_align_signs)(const hr_work *work, hr_span span) {
             ptrdiff_t ahead =
                 (span.stride * HR_MAX_LANES + at * HR_LANES) * (ptrdiff_t)sizeof(float);
             for (ptrdiff_t line = 0; line < HR_LANES / 2; line++) {
-                hr_fetch_soon(poses, ahead + line * HR_ALIGNMENT);
+                hr_prefetch(poses, ahead + line * HR_ALIGNMENT);
             }
             if (may_flip(poses + at, before + at, span.stride)) {
                 align_bone(poses + at, before + at, span.stride);

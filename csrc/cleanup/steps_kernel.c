@@ -3,8 +3,6 @@
 #include "cleanup/filters.h"
 #include "cleanup/limb.h"
 
-#define UP hr_vecs_splat(HR_AXIS_Y)
-
 HR_INLINE hr_lanes change(const float *track, ptrdiff_t frame) {
     return hr_load(track + frame + 1) - hr_load(track + frame);
 }
@@ -42,18 +40,38 @@ static void find_steps(const hr_work *work, int side) {
     }
 }
 
-/* A foot in the air takes only the slow part of its rise, and a planted one a little of the rest.
- */
+/* The slow part of a foot's rise is a mean in which planted frames count the most, so that a swing
+ * through the air, where feet of different shapes differ the most, does not leak into a stance. */
+static void smooth_rise(const hr_work *work, const hr_foot_tracks *foot, float *slow) {
+    float *weighted = work->tracks.spare[0], *total = work->tracks.spare[1];
+    for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {
+        hr_lanes firmness = hr_firmness(foot, i);
+        hr_store(weighted + i, firmness * firmness + HR_SWING_WEIGHT);
+    }
+    hr_smooth(work, weighted, total, HR_RISE_BLEND_S);
+    for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {
+        hr_store(weighted + i, hr_load(weighted + i) * hr_load(foot->rise + i));
+    }
+    hr_smooth(work, weighted, slow, HR_RISE_BLEND_S);
+    for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {
+        hr_store(slow + i, hr_load(slow + i) / hr_load(total + i));
+    }
+}
+
+/* A foot near the floor takes the slow part of its rise, and a planted one a little of the rest. */
 static void move_goals(const hr_work *work, const hr_foot_tracks *foot) {
-    hr_smooth(work, foot->rise, work->tracks.spare[0], HR_RISE_BLEND_S);
+    float *slow_rise = work->tracks.spare[2];
+    smooth_rise(work, foot, slow_rise);
     for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {
         hr_vecs offset = {hr_load(foot->step_x + i), hr_splat(0), hr_load(foot->step_z + i)};
-
-        hr_lanes slow = hr_load(work->tracks.spare[0] + i);
+        hr_lanes slow = hr_load(slow_rise + i);
         hr_lanes fast = (hr_load(foot->rise + i) - slow) * (1 / HR_LARGEST_FAST_RISE);
         fast *= HR_LARGEST_FAST_RISE / hr_sqrt(1.0f + fast * fast);
         offset.y = slow * hr_load(foot->hold + i) + fast * hr_firmness(foot, i);
-        hr_store_vecs(foot->goal, i, hr_moved_goal(hr_load_vecs(foot->goal, i), offset));
+        /* A folded leg would swing wildly for a move that is small for a long one. */
+        hr_vecs span = hr_load_vecs(foot->goal, i);
+        offset = hr_at_most(offset, hr_vecs_length(span) * HR_LARGEST_MOVE);
+        hr_store_vecs(foot->goal, i, hr_vecs_add(span, offset));
     }
 }
 
@@ -63,20 +81,36 @@ HR_INLINE hr_vecs goal_after_lift(const hr_work *work, const hr_foot_tracks *foo
     return goal;
 }
 
-/* The pelvis takes what straight legs cannot. */
+/* A nearly straight leg bends far for a small change of reach, so it is better to move the pelvis.
+ * The legs vote on that move, the straighter and the more upright the louder. */
 static void float_pelvis(const hr_work *work) {
     for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {
-        hr_vote vote = hr_no_votes();
+        hr_lanes pull = hr_splat(0), total = hr_splat(HR_ROOT_STIFFNESS);
         for (int side = 0; side < HR_SIDES; side++) {
             const hr_foot_tracks *foot = &work->tracks.foot[side];
             if (work->plan->leg[side].usable) {
-                vote = hr_add_vote(vote, reach_in(foot, i), hr_load_vecs(foot->goal, i), UP,
-                                   hr_load(foot->hold + i));
+                hr_reach reach = reach_in(foot, i);
+                hr_vecs goal = hr_load_vecs(foot->goal, i);
+                hr_lanes distance = hr_max(hr_vecs_length(goal), hr_splat(1e-6f));
+                hr_lanes upright = -goal.y / distance, bend = hr_max(reach.bend, hr_splat(0));
+                hr_lanes weight = hr_load(foot->hold + i) * upright /
+                                  (bend * bend + HR_NEARLY_STRAIGHT * HR_NEARLY_STRAIGHT);
+                pull += weight * (hr_reach_at(reach, reach.bend) - distance);
+                total += weight * upright;
             }
         }
-        hr_store(work->tracks.spare[0] + i, vote.pull / vote.weight);
+        hr_store(work->tracks.spare[0] + i, pull / total);
     }
     hr_smooth(work, work->tracks.spare[0], work->tracks.lift, HR_PELVIS_BLEND_S);
+}
+
+/* How far the hip must come down to bring the goal within the soft limit; 0 if it is. */
+HR_INLINE hr_lanes shortfall(hr_reach reach, hr_vecs goal) {
+    hr_lanes distance = hr_max(hr_vecs_length(goal), hr_splat(1e-6f));
+    hr_lanes upright = hr_max(-goal.y / distance, hr_splat(0));
+    hr_lanes kept = hr_min(reach.bend, reach.bend * HR_KEPT_BEND);
+    hr_lanes excess = hr_max(distance - hr_reach_at(reach, kept), hr_splat(0));
+    return excess * upright / hr_max(upright * upright, hr_splat(0.25f));
 }
 
 static void lower_pelvis(const hr_work *work) {
@@ -86,7 +120,7 @@ static void lower_pelvis(const hr_work *work) {
         for (int side = 0; side < HR_SIDES; side++) {
             const hr_foot_tracks *foot = &work->tracks.foot[side];
             if (work->plan->leg[side].usable) {
-                hr_lanes need = hr_shortfall(reach_in(foot, i), goal_after_lift(work, foot, i), UP);
+                hr_lanes need = shortfall(reach_in(foot, i), goal_after_lift(work, foot, i));
                 most = hr_max(most, need * hr_load(foot->hold + i));
             }
         }

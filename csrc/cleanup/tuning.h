@@ -9,6 +9,7 @@ typedef struct {
     float full, none;
 } hr_fade;
 
+#define HR_LONGEST_WINDOW_S 0.25 /* no blend below may be longer */
 #define HR_FARTHEST 1e6f /* float32 cannot place a foot beyond this */
 
 /* Contacts */
@@ -16,9 +17,8 @@ typedef struct {
 #define HR_CONTACT_SPEED ((hr_fade){0.3f, 0.5f})
 #define HR_CONTACT_RAISE ((hr_fade){0.03f, 0.05f}) /* above the same foot's other end */
 #define HR_ON_THE_FLOOR 0.08f
-#define HR_STEP_CONTACT_S                                                                          \
-    0.15 /* above the floor; longer than a foot hangs at the top of a jump                         \
-          */
+/* Above the floor; longer than a foot hangs at the top of a jump. */
+#define HR_STEP_CONTACT_S 0.15
 #define HR_SAME_LEVEL 0.05f
 #define HR_UNDER_THE_HIPS 0.35f
 #define HR_DEFAULT_FOOT_LENGTH 0.16 /* ankle to ball, for a rig that does not tell */
@@ -50,32 +50,35 @@ typedef struct {
 #define HR_NEVER_STEPS 0.9 /* the share of the frames in which such a foot rests */
 
 /* Foot planting. It starts well before a contact, since following the source does no harm. */
-#define HR_PIN_SPEED ((hr_fade){0.2f, 0.5f})
-#define HR_PIN_STEP_SPEED ((hr_fade){0.17f, 0.4f}) /* frame to frame, near the floor */
+#define HR_PIN_SPEED ((hr_fade){0.17f, 0.45f})
+#define HR_PIN_STEP_SPEED ((hr_fade){0.14f, 0.32f}) /* frame to frame, near the floor */
 #define HR_PIN_HEIGHT ((hr_fade){0.07f, 0.12f})
 #define HR_PIN_BLEND_S 0.06
-#define HR_HOLD_HEIGHT ((hr_fade){0.05f, 0.15f})
+#define HR_HOLD_HEIGHT ((hr_fade){0.02f, 0.06f})
 #define HR_HOLD_BLEND_S 0.1
-#define HR_END_LEADS ((hr_fade){0.01f, 0.06f}) /* the leading end's height above the other */
-#define HR_RISE_BLEND_S 0.16
-#define HR_LARGEST_FAST_RISE 0.009f
-#define HR_RELEASE_S 0.12
+#define HR_END_LEADS ((hr_fade){0.01f, 0.045f}) /* the leading end's height above the other */
+#define HR_RISE_BLEND_S 0.22
+#define HR_SWING_WEIGHT 0.05f /* against 1 for a planted frame */
+#define HR_LARGEST_FAST_RISE 0.012f
+#define HR_RELEASE_S 0.17
 #define HR_PINNED_SLACK 1e-4f /* lets a foot that never lifts shed its offset in the end */
 #define HR_CUT_SPEED ((hr_fade){16.0f, 8.0f}) /* no foot is this fast so near a contact */
 #define HR_LARGEST_OFFSET 0.5f
-#define HR_PELVIS_BLEND_S 0.1
+#define HR_PELVIS_BLEND_S 0.08
 #define HR_LARGEST_PELVIS_MOVE 0.25f
 #define HR_KNEE_BLEND_S 0.16
-#define HR_KNEE_DAMPING 1.2f
+#define HR_KNEE_DAMPING 1.4f
+#define HR_LEAST_DAMPING 0.1f
+#define HR_UPRIGHT_LEG ((hr_fade){0.8f, 0.5f}) /* the cosine of its slant */
 #define HR_LARGEST_HEIGHT_TRADE 0.015f
 
 /* Two-bone IK */
 #define HR_SHORTEST_SEGMENT 0.01
-#define HR_KEPT_BEND 0.5f    /* the soft limit: a joint keeps this share of its bend */
+#define HR_KEPT_BEND 0.35f /* the soft limit: a joint keeps this share of its bend */
 #define HR_LARGEST_MOVE 0.5f /* of the distance from the root of the limb to its end */
 #define HR_LARGEST_BEND 2.8f
-#define HR_NEARLY_STRAIGHT 0.2f
-#define HR_ROOT_STIFFNESS 2.0f /* against a limb's 1 / bend^2 */
+#define HR_NEARLY_STRAIGHT 0.3f
+#define HR_ROOT_STIFFNESS 3.0f /* against a leg's 1 / bend^2 */
 #define HR_HINGE_TRUST 0.05f
 #define HR_BACKWARD_BEND ((hr_fade){-0.25f, -0.5f})
 
@@ -85,15 +88,17 @@ typedef struct {
 #define HR_TOUCH_BLEND_S 0.2
 #define HR_DEFAULT_PALM 0.08
 #define HR_PALM_SHARE 0.7 /* of the way from the wrist to the knuckles */
-#define HR_ELBOW_FREEDOM ((hr_fade){0.35f, 0.05f})
+#define HR_LARGEST_LEAN 0.6f /* the sine of a segment's turn */
+#define HR_LONG_HOLD_S 2.5
+#define HR_REALLY_TOUCHING 0.98f /* of HR_HANDS_NEAR's weight */
+#define HR_HELD_CLOSING 0.55 /* of the source's shoulders */
 
 /* Twist bones. Places are shares of the segment's length. */
 #define HR_TWIST_OFF_AXIS 0.15
 #define HR_TWIST_END_ZONE 0.1 /* only its name tells a twist bone from a prop at the joint */
 #define HR_ROLL_LIMIT ((hr_fade){2.62f, 3.14159f})
-#define HR_SWING_LIMIT                                                                             \
-    ((hr_fade){0.12f, 0.002f}) /* cos^2 of half the swing: 140 to 175 degrees                      \
-                                */
+/* cos^2 of half the swing: 140 to 175 degrees. */
+#define HR_SWING_LIMIT ((hr_fade){0.12f, 0.002f})
 
 /* Root motion */
 #define HR_UPRIGHT_ENOUGH 0.67f /* cos^2 of half the pelvis's tilt: 70 degrees */

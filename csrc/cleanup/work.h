@@ -33,10 +33,11 @@ typedef struct {
     float *lowest;           /* the underside of the source's body, without its feet */
     hr_vec_track gap;        /* from the source's right palm to its left */
     float *nearness, *touch; /* 0 to 1; their product is how firmly the target takes that gap */
+    float *most_closing;     /* how far the gap may change */
     float *lift;             /* of the target's pelvis, for its legs' sake */
     float *level;            /* the lift that makes a tilted path level */
     float *heading, *upright;
-    float *spare[2];
+    float *spare[3];
 } hr_tracks;
 
 enum { HR_MOST_SAMPLES = 2048 }; /* frames that a clip's statistics are drawn from */

@@ -94,10 +94,25 @@ static bool read_outputs(PyObject *poses, PyObject *contacts, int32_t bones, hr_
     return job->target && (job->contacts || contacts == Py_None);
 }
 
+/* A new reference to `offered` if it is large enough, else to a new array. NumPy asks for huge
+ * pages, which saves most of the page faults of a long clip. */
+static PyObject *scratch_of(PyObject *offered, npy_intp size) {
+    if (offered != Py_None) {
+        hr_array_spec spec = {"scratch", NPY_UINT8, 1, {HR_ANY_SIZE}, true};
+        if (!hr_array_data(offered, &spec)) {
+            return NULL;
+        }
+        if (spec.shape[0] >= size) {
+            return Py_NewRef(offered);
+        }
+    }
+    return PyArray_SimpleNew(1, &size, NPY_UINT8);
+}
+
 static PyObject *clean_up(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *capsule, *source, *poses, *contacts;
+    PyObject *capsule, *source, *poses, *contacts, *offered;
     hr_cleanup_job job;
-    if (!PyArg_ParseTuple(args, "OOdOOO&", &capsule, &source, &job.fps, &poses, &contacts,
+    if (!PyArg_ParseTuple(args, "OOdOOOO&", &capsule, &source, &job.fps, &poses, &contacts, &offered,
                           hr_backend_argument, &job.backend)) {
         return NULL;
     }
@@ -106,18 +121,15 @@ static PyObject *clean_up(PyObject *Py_UNUSED(module), PyObject *args) {
         !read_outputs(poses, contacts, plan->bones, &job)) {
         return NULL;
     }
-    /* NumPy asks for huge pages, which saves most of the page faults of a long clip. */
-    npy_intp size = (npy_intp)hr_cleanup_scratch_size(plan, &job);
-    PyObject *scratch = PyArray_SimpleNew(1, &size, NPY_UINT8);
+    PyObject *scratch = scratch_of(offered, (npy_intp)hr_cleanup_scratch_size(plan, &job));
     if (!scratch) {
         return NULL;
     }
     PyThreadState *released = PyEval_SaveThread();
     hr_cleanup_outcome outcome = hr_clean_up(plan, PyArray_DATA((PyArrayObject *)scratch), &job);
     PyEval_RestoreThread(released);
-    Py_DECREF(scratch);
-    return Py_BuildValue("nd(dd)", (Py_ssize_t)outcome.bad_frame, outcome.floor,
-                         outcome.sole_tilt[HR_LEFT], outcome.sole_tilt[HR_RIGHT]);
+    return Py_BuildValue("nd(dd)N", (Py_ssize_t)outcome.bad_frame, outcome.floor,
+                         outcome.sole_tilt[HR_LEFT], outcome.sole_tilt[HR_RIGHT], scratch);
 }
 
 static PyObject *resample(PyObject *Py_UNUSED(module), PyObject *args) {

@@ -43,7 +43,7 @@ EVERY = 1 if os.environ.get("ALL_PAIRS") else 4
 
 def trimmed(name):
     clip = corpus_clip(name)
-    return clip[calibration_frames(clip) :][:900]
+    return clip[calibration_frames(clip) :]
 
 
 @functools.cache
@@ -60,10 +60,7 @@ def test_feet_do_not_slide(name):
 
 
 @pytest.mark.parametrize("name", CLIPS)
-def test_limbs_keep_their_directions(name, request):
-    if "salsa" in name:
-        reason = "its hands touch for seconds, and close on shoulders nearly twice as wide"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_limbs_keep_their_directions(name):
     for rig, figures in figures_of(name).items():
         assert figures.direction < 4, rig
 

@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -215,3 +216,11 @@ def test_a_few_still_frames_on_tiptoe_set_neither_floor_nor_soles():
     info = hr.retarget(with_poses(poses), UNLIKE).info
     assert abs(info["floor"]) < 0.005
     assert max(info["sole_tilt"]) < 0.1
+
+
+def test_a_result_does_not_depend_on_the_clips_before_it():
+    retargeter = hr.Retargeter(RIG, UNLIKE)
+    clips = [WALK[:40], raised(0.3), WALK[100:103], WALK.resample(240), WALK[:40]] * 4
+    with ThreadPoolExecutor(3) as pool:
+        for clip, result in zip(clips, pool.map(retargeter, clips), strict=True):
+            np.testing.assert_array_equal(result.poses, hr.retarget(clip, UNLIKE).poses)

@@ -6,8 +6,8 @@ from scipy.spatial.transform import Rotation
 
 import humanoid_retarget as hr
 from humanoid_retarget.builtin.standard import Proportions, standard_rig
-from support.geometry import degrees_between_rotations
-from support.planting import Motion
+from support.geometry import degrees_between_directions, degrees_between_rotations
+from support.planting import SEGMENTS, Motion
 from support.rigs import Build, make_rig, rebuilt
 
 WALK = hr.load("standard_body")
@@ -132,3 +132,29 @@ def test_the_extracted_heading_is_stable_through_a_somersault(axis):
 def test_extracting_needs_a_root_bone():
     with pytest.raises(hr.MappingError, match="needs a root bone above the hips"):
         hr.Retargeter(ROOTED, RIG, root_motion="extract")
+
+
+def clap_gaps(closed, width):
+    """Between the wrists of the source and of the result, and the largest turn of a segment."""
+    turn = np.outer(closed, [0, 106, 0])
+    clip = posed(left_upper_arm=-turn, right_upper_arm=turn)
+    source = Motion(clip)
+    result = Motion(hr.retarget(clip, standard_rig(Proportions(shoulder_width=width))))
+    turns = [
+        degrees_between_directions(source[b] - source[a], result[b] - result[a]).max()
+        for a, b in SEGMENTS
+    ]
+    gaps = [(m["left_hand"] - m["right_hand"])[:, 0].min() for m in (source, result)]
+    return *gaps, max(turns)
+
+
+def test_repeated_claps_close_on_shoulders_twice_as_wide():
+    source, result, turn = clap_gaps(np.abs(np.sin(np.arange(300) * np.pi / 60)), 0.72)
+    assert result == pytest.approx(source, abs=0.01)
+    assert turn < 25
+
+
+def test_hands_that_are_held_for_long_close_only_at_a_moderate_cost():
+    source, result, turn = clap_gaps(np.ones(600), 0.54)
+    assert result == pytest.approx(source, abs=0.01)
+    assert clap_gaps(np.ones(600), 0.9)[2] < 1.2 * turn

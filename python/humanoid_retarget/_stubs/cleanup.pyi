@@ -1,5 +1,8 @@
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..arrays import Flags, Float32s, Floats, Indices
 
 def create_cleanup(
@@ -22,7 +25,8 @@ def clean_up(
     fps: float,
     poses: Float32s,
     contacts: Flags | None,
+    scratch: NDArray[np.uint8] | None,
     backend: int,
     /,
-) -> tuple[int, float, tuple[float, float]]: ...
+) -> tuple[int, float, tuple[float, float], NDArray[np.uint8]]: ...
 def resample(source: Floats, result: Floats, step: float, size: float, backend: int, /) -> bool: ...

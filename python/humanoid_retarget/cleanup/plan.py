@@ -5,6 +5,7 @@ from dataclasses import fields
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import _core, backend, quaternions
 from ..arrays import Flags, Float32s, Floats, check_pose_values
@@ -18,6 +19,7 @@ from .options import ROOT_MOTIONS, Cleanup
 
 _PASSES = {field.name: 1 << bit for bit, field in enumerate(fields(Cleanup))}  # as in plan.h
 _ALWAYS = 1 << len(_PASSES)
+_MOST_KEPT_BYTES = 64 << 20
 _LACKS = {
     "soles": "no leg has a foot on the source, and a thigh, shin and foot on the target",
     "feet": "no leg has a foot on the source, and a thigh, shin and foot on the target",
@@ -43,6 +45,8 @@ class CleanupPlan:
         self._root_motion = root_motion
         self._cleans = options is not None
         self._handle: object = None
+        # Fresh pages would cost a long clip a third of its time. One pop gives one thread the scratch.
+        self._idle: dict[str, NDArray[np.uint8]] = {}
         if options is None and root_motion == "keep":
             return
         helpers = helpers_of(target)
@@ -96,10 +100,12 @@ class CleanupPlan:
     def _run(
         self, clip: Clip, poses: Float32s, contacts: Flags | None
     ) -> tuple[float, tuple[float, float]]:
-        rest = (clip.fps, poses, contacts, backend.active)
-        bad_frame, floor, tilts = _core.clean_up(self._handle, clip.poses, *rest)
+        rest = (clip.fps, poses, contacts, self._idle.pop("scratch", None), backend.active)
+        bad_frame, floor, tilts, scratch = _core.clean_up(self._handle, clip.poses, *rest)
         if bad_frame >= 0:
-            bad_frame, floor, tilts = _core.clean_up(self._handle, _tamed(clip), *rest)
+            bad_frame, floor, tilts, scratch = _core.clean_up(self._handle, _tamed(clip), *rest)
+        if scratch.nbytes <= _MOST_KEPT_BYTES:
+            self._idle["scratch"] = scratch
         if bad_frame >= 0:
             check_pose_values(clip.poses, clip.rig.names)
             raise PoseError(

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import quaternions
-from ..arrays import POSE_WIDTH, Flags, Float64s, Floats
+from ..arrays import POSE_WIDTH, Flags, Float64s, Floats, check_pose_values
 from ..axes import AXES
 from ..body import body_of
 from ..rig import Rig
@@ -31,11 +31,12 @@ class _Mirror:
 
 def mirrored(rig: Rig, poses: Floats) -> Floats:
     mirror: _Mirror = vars(rig).get("_mirror") or vars(rig).setdefault("_mirror", _plan(rig))
+    if not np.isfinite(poses).all():
+        check_pose_values(poses, rig.names)
     result = np.empty(poses.shape, poses.dtype)
     matrices = mirror.matrices.astype(poses.dtype)
-    with np.errstate(invalid="ignore"):
-        for bone, source in enumerate(mirror.source):
-            np.matmul(poses[:, source], matrices[bone], out=result[:, bone])
+    for bone, source in enumerate(mirror.source):
+        np.matmul(poses[:, source], matrices[bone], out=result[:, bone])
     shifted = np.flatnonzero(mirror.offsets.any(axis=1))
     result[:, shifted, :3] += mirror.offsets[shifted].astype(poses.dtype)
     if mirror.misfits:
