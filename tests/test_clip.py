@@ -118,3 +118,10 @@ def test_centered_starts_at_the_origin_facing_forward():
     assert across[0] > 0
     np.testing.assert_allclose(after.positions[..., 1], before.positions[..., 1], atol=1e-6)
     np.testing.assert_allclose(after.ground_speed("head"), before.ground_speed("head"), atol=1e-5)
+
+
+def test_mirror_names_a_pose_that_is_not_finite():
+    poses = WALK.poses.copy()
+    poses[7, RIG.index("head"), 0] = np.nan
+    with pytest.raises(hr.PoseError, match="Frame 7, bone 'head'"):
+        hr.Clip(RIG, poses, 30).mirror()

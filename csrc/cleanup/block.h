@@ -73,7 +73,8 @@ HR_INLINE void hr_fetch_bone(const void *pose, ptrdiff_t frame_bytes) {
 
 /* Fills `work->world` for a set of the target's bones, and returns it. `fetch` is for the
  * first step of a sweep that reads these bones. */
-static inline hr_placed *hr_place_set_fetching(const hr_work *work, const hr_bone_set *set, hr_block block, bool fetch) {
+static inline hr_placed *hr_place_set_fetching(const hr_work *work, const hr_bone_set *set,
+                                               hr_block block, bool fetch) {
     hr_placed *world = work->world;
     world[0] = hr_world_slot(set);
     for (int32_t slot = 1; slot < set->count; slot++) {

@@ -80,7 +80,8 @@ void HR_KERNEL(hr_lift_hips)(const hr_work *work, hr_span span) {
 }
 
 /* One Newton step from the smoothed bend. It is damped, most for a straight knee, which would
- * magnify noise. A leg that is not upright cannot trade its miss for height, so it is hardly damped. */
+ * magnify noise. A leg that is not upright cannot trade its miss for height, so it is hardly
+ * damped. */
 HR_INLINE hr_lanes refined_bend(const hr_foot_tracks *foot, hr_lanes distance, hr_lanes upright,
                                 ptrdiff_t frame) {
     hr_lanes extra = hr_load(foot->extra_bend + frame), bend = hr_load(foot->bend + frame) + extra;
@@ -94,7 +95,10 @@ HR_INLINE hr_lanes refined_bend(const hr_foot_tracks *foot, hr_lanes distance, h
 }
 
 HR_INLINE void fetch_tracks(const hr_work *work, const hr_foot_tracks *foot, ptrdiff_t frame) {
-    const float *const read[] = {foot->goal.x, foot->goal.y, foot->goal.z, foot->bend, foot->extra_bend, foot->reach_base, foot->reach_range, foot->pin[HR_HEEL], foot->pin[HR_BALL], work->tracks.lift};
+    const float *const read[] = {foot->goal.x,      foot->goal.y,       foot->goal.z,
+                                 foot->bend,        foot->extra_bend,   foot->reach_base,
+                                 foot->reach_range, foot->pin[HR_HEEL], foot->pin[HR_BALL],
+                                 work->tracks.lift};
     for (size_t track = 0; track < sizeof read / sizeof *read; track++) {
         hr_prefetch(read[track] + frame, (ptrdiff_t)2 * HR_ALIGNMENT);
     }
@@ -125,7 +129,8 @@ void HR_KERNEL(hr_pose_legs)(const hr_work *work, hr_span span) {
     for (ptrdiff_t offset = 0; offset < span.frames; offset += HR_LANES) {
         hr_block block = hr_block_of(span, offset);
         bool plants = plan->passes & HR_PASS_FEET;
-        const hr_placed *world = plants ? hr_place_set_fetching(work, &plan->legs, block, true) : NULL;
+        const hr_placed *world =
+            plants ? hr_place_set_fetching(work, &plan->legs, block, true) : NULL;
         for (int side = 0; side < HR_SIDES; side++) {
             if (plan->leg[side].usable && plants) {
                 pose_leg(work, side, world, block);

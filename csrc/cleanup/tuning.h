@@ -10,7 +10,7 @@ typedef struct {
 } hr_fade;
 
 #define HR_LONGEST_WINDOW_S 0.25 /* no blend below may be longer */
-#define HR_FARTHEST 1e6f /* float32 cannot place a foot beyond this */
+#define HR_FARTHEST 1e6f         /* float32 cannot place a foot beyond this */
 
 /* Contacts */
 #define HR_SPEED_WINDOW_S (1.0 / 30) /* to each side; averages out the jitter of a capture */
@@ -74,7 +74,7 @@ typedef struct {
 
 /* Two-bone IK */
 #define HR_SHORTEST_SEGMENT 0.01
-#define HR_KEPT_BEND 0.35f /* the soft limit: a joint keeps this share of its bend */
+#define HR_KEPT_BEND 0.35f   /* the soft limit: a joint keeps this share of its bend */
 #define HR_LARGEST_MOVE 0.5f /* of the distance from the root of the limb to its end */
 #define HR_LARGEST_BEND 2.8f
 #define HR_NEARLY_STRAIGHT 0.3f
@@ -87,11 +87,11 @@ typedef struct {
 #define HR_HANDS_NEAR ((hr_fade){0.15f, 0.6f}) /* counts only around a touch */
 #define HR_TOUCH_BLEND_S 0.2
 #define HR_DEFAULT_PALM 0.08
-#define HR_PALM_SHARE 0.7 /* of the way from the wrist to the knuckles */
+#define HR_PALM_SHARE 0.7    /* of the way from the wrist to the knuckles */
 #define HR_LARGEST_LEAN 0.6f /* the sine of a segment's turn */
 #define HR_LONG_HOLD_S 2.5
 #define HR_REALLY_TOUCHING 0.98f /* of HR_HANDS_NEAR's weight */
-#define HR_HELD_CLOSING 0.55 /* of the source's shoulders */
+#define HR_HELD_CLOSING 0.55     /* of the source's shoulders */
 
 /* Twist bones. Places are shares of the segment's length. */
 #define HR_TWIST_OFF_AXIS 0.15

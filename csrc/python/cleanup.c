@@ -112,8 +112,8 @@ static PyObject *scratch_of(PyObject *offered, npy_intp size) {
 static PyObject *clean_up(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *capsule, *source, *poses, *contacts, *offered;
     hr_cleanup_job job;
-    if (!PyArg_ParseTuple(args, "OOdOOOO&", &capsule, &source, &job.fps, &poses, &contacts, &offered,
-                          hr_backend_argument, &job.backend)) {
+    if (!PyArg_ParseTuple(args, "OOdOOOO&", &capsule, &source, &job.fps, &poses, &contacts,
+                          &offered, hr_backend_argument, &job.backend)) {
         return NULL;
     }
     const hr_cleanup_plan *plan = PyCapsule_GetPointer(capsule, CAPSULE);

@@ -30,6 +30,7 @@ CLIPS = [
 ]
 RIGS = [
     *CLIPS[:-1],
+    "bvh/accad_pick_up_box.bvh",
     "bvh/lafan1_fall_getup.bvh",
     "bvh/makehuman_tpose.bvh",
     "fbx/100style_character.fbx",
@@ -74,9 +75,13 @@ def test_knees_do_not_pop(name):
 @pytest.mark.parametrize("name", CLIPS)
 def test_planted_toes_have_the_height_of_the_source_and_soles_are_flat(name):
     for rig, figures in figures_of(name).items():
-        if all("left_toe" in each.roles for each in (corpus_rig(rig), corpus_clip(name).rig)):
-            assert figures.height <= 0.01, rig
-            assert not figures.tilt > 3, rig  # NaN where the source never stands flat
+        assert not figures.height > 0.01, rig  # NaN where the source never stands flat
+        assert not figures.tilt > 3, rig
+
+
+@pytest.mark.parametrize("rig", ["fbx/100style_character.fbx", "gltf/mesh2motion_male.glb"])
+def test_a_stubby_foot_does_not_jerk_the_knees_of_a_long_one(rig):
+    assert measure(trimmed("gltf/cesiumman_walk.glb"), corpus_rig(rig)).knee_jerk <= 1.25
 
 
 def test_the_median_pair_hardly_slides():

@@ -89,20 +89,24 @@ def added_slide(source, result, central=False, percentile=5):
     return _mean(excesses)
 
 
-def height_errors(source, result, roles=None):
-    """Of each planted frame. The source must be on its floor."""
-    return np.concatenate(
-        [
-            np.abs(result.clearance(role) - source.clearance(role))[source.planted(role)]
-            for role in roles or _tips(source, result)
-        ]
-    )
+def height_errors(source, result):
+    """Of each planted frame. The source must be on its floor.
+
+    A result without toes is judged by its ankle, against the source's toe, while its sole is level.
+    """
+    errors = []
+    for side, own, tip in zip(SIDES, _tips(source, source), _tips(source, result), strict=True):
+        frames = source.planted(own)
+        if own != tip:
+            frames &= degrees_between_directions(result.sole_up(side), [0, 1, 0]) < 1
+        errors.append(np.abs(result.clearance(tip) - source.clearance(own))[frames])
+    return np.concatenate(errors)
 
 
 def sole_tilts(source, result):
     """The result's, in degrees, where the source stands as flat as it usually does."""
     tilts = [np.zeros(0)]
-    for side, tip in zip(SIDES, _tips(source, result), strict=True):
+    for side, tip in zip(SIDES, _tips(source, source), strict=True):
         standing = source.planted(f"{side}_foot") & source.planted(tip)
         if standing.sum() > 0.25 * source.fps:
             up = source.sole_up(side)

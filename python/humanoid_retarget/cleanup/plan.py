@@ -45,7 +45,7 @@ class CleanupPlan:
         self._root_motion = root_motion
         self._cleans = options is not None
         self._handle: object = None
-        # Fresh pages would cost a long clip a third of its time. One pop gives one thread the scratch.
+        # Fresh pages would cost a long clip a third of its time. Popping is atomic between threads.
         self._idle: dict[str, NDArray[np.uint8]] = {}
         if options is None and root_motion == "keep":
             return
