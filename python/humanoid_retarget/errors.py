@@ -67,7 +67,7 @@ def check_choice(what: str, word: object, choices: Iterable[str]) -> None:
         raise RetargetError(f"Unknown {what} {word!r}. {suggest(word, names)}")
 
 
-class MissingExtraError(RetargetError, ImportError):
+class MissingExtraError(ImportError, RetargetError):
     """An optional dependency is not installed."""
 
 

@@ -41,6 +41,8 @@ def _checked_out(out: object, shape: tuple[int, ...], poses: Floats) -> Float32s
             f"out has shape {buffer.shape} and dtype {buffer.dtype}, "
             f"but the result is float32 of shape {shape}. {remedy}"
         )
+    if not buffer.flags.writeable and np.may_share_memory(buffer, view := np.asarray(out)):
+        buffer = view  # older NumPy makes every DLPack view read-only
     if not buffer.flags.writeable:
         raise PoseError(f"out is read-only. {remedy}")
     if buffer.size and any(n > 1 and s == 0 for n, s in zip(shape, buffer.strides, strict=True)):

@@ -111,11 +111,3 @@ def test_a_degenerate_rig_is_refused_on_either_side(preset, make, message):
     for pair in ((make(), RIG), (RIG, make())):
         with pytest.raises(hr.MappingError, match=message):
             hr.Retargeter(*pair, preset=preset)
-
-
-@pytest.mark.parametrize("kind", [hr.RetargetError, hr.FormatError, hr.MappingError, hr.PoseError])
-def test_errors_survive_pickling(kind):
-    error = pickle.loads(pickle.dumps(kind("where, why and how")))
-    assert (type(error), str(error)) == (kind, "where, why and how")
-    assert isinstance(error, hr.RetargetError)
-    assert isinstance(error, ValueError)

@@ -36,7 +36,7 @@ _HEAD_BYTES = 256
 _WRITE_BUFFER_BYTES = 1 << 15  # holds all that comes before the poses of an .npz
 
 
-class MissingFileError(FormatError, FileNotFoundError):
+class MissingFileError(FileNotFoundError, FormatError):
     """A file or folder does not exist."""
 
 
