@@ -157,3 +157,62 @@ def test_a_heel_that_starts_at_the_ankle_is_not_the_foot(seed):
         @h=upper_leg @i=lower_leg(@j=~foot @k=heel, @l=foot @m=toe @n=toe_tip))""")
     body = body.shuffled(np.random.default_rng(seed)).numbered()
     assert main_roles(assigned_to(body)[0].roles) == main_roles(body.expected())
+
+
+def plain_body(head="e=neck f=head", hand="@j=hand", foot="@m=foot @n=toe"):
+    return sketch(f"""a=hips(b=spine c=spine({head}, @g=clavicle @h=upper_arm @i=lower_arm {hand}),
+        @k=upper_leg @l=lower_leg {foot})""")
+
+
+def test_separate_toes_do_not_make_an_end_bone_of_the_head():
+    foot = "@m=foot(@o=heel, @n=toe(@p=toe_tip, @q=toe/toe_tip))"
+    body = plain_body("d=neck e=neck/head f=head", foot=foot).numbered()
+    assert main_roles(assigned_to(body)[0].roles) == main_roles(body.expected())
+
+
+def test_a_neck_may_have_no_length():
+    body = plain_body("e=neck f=head @o=eye").numbered()
+    body.positions[body.roles["neck"]] = body.positions[body.roles["head"]]
+    assert assigned_to(body)[0].roles == body.expected()
+
+
+def test_the_skin_of_the_throat_is_not_the_head_of_a_face_rig():
+    face = ", ".join(f"@skin{number}=eye" for number in range(16))
+    head = f"d=neck e=neck/head(f=head r=~head({face}), s=neck/head @t=jaw/eye)"
+    body = plain_body(head)
+    body.positions[[body.names.index(name) for name in "rs"], 2] += 0.01
+    body = body.numbered()
+    assert main_roles(assigned_to(body)[0].roles) == main_roles(body.expected())
+
+
+def test_a_loose_foot_is_preferred_to_the_end_bone_of_a_shin():
+    body = sketch("""r=floor(@m=foot @n=~toe, a=hips(b=spine c=spine(e=neck f=head o=crown,
+        @h=upper_arm @i=lower_arm @j=hand @p=palm), @k=upper_leg @l=lower_leg @q=~foot))""")
+    body = body.numbered()
+    assert main_roles(assigned_to(body)[0].roles) == main_roles(body.expected())
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_arms_without_hands_are_found_though_only_one_has_claws(seed):
+    body = plain_body(hand="")
+    for claw in range(3):
+        body = body.with_chain(f"claw{claw}", "left_lower_arm", [(0.35, 0, 0.02 * claw)])
+    body = body.shuffled(np.random.default_rng(seed)).numbered()
+    assert main_roles(assigned_to(body)[0].roles) == main_roles(body.expected())
+
+
+def test_a_hose_in_the_hand_is_no_finger():
+    body = SKETCHES["Character Creator"].with_chain("hose", "left_hand", [(0.05, -0.2, 0)] * 5)
+    body = body.shuffled(np.random.default_rng(0)).numbered()
+    assert assigned_to(body)[0].roles == body.expected()
+
+
+def test_motion_completes_numbered_limbs_whose_rest_is_no_body():
+    body = sketch(
+        """t1=hips(t2=spine t3=spine(n1=neck n2=head, arm_@_1=upper_arm arm_@_2=lower_arm
+        arm_@_3=hand), leg_@_1=upper_leg leg_@_2=lower_leg leg_@_3=foot leg_@_4=toe)""",
+        ("L", "R"),
+    )
+    rest, motion = bone_aligned(body, np.random.default_rng(0))
+    found, _ = assigned(body.names, body.parents, rest, motion=motion)
+    assert main_roles(found.roles) == main_roles(body.expected())

@@ -12,6 +12,7 @@ _PHALANGES = 3
 _METACARPAL_RATIO, _SHORT_FINGERS_METACARPAL_RATIO = 1.0, 2.5
 _THUMB_NEARNESS = 0.92  # of the next digit's distance from the wrist
 _FEWER_BONES_WEIGHT = 0.8
+_PROP_RATIO = 2.5  # of the median chain's length
 _MOST_CHAINS = 12
 
 Chain = list[int]
@@ -92,8 +93,16 @@ def _trimmed(tree: Tree, hand: int, chain: Chain) -> Chain:
     return [palm, *chain] if is_own and tree.words[palm].say("metacarpal") else chain
 
 
+def _without_props(tree: Tree, hand: int, chains: Sequence[Chain]) -> list[Chain]:
+    """What the hand holds reaches much farther than its fingers do."""
+    lengths = [tree.length([hand, *chain]) for chain in chains]
+    longest = _PROP_RATIO * sorted(lengths)[len(lengths) // 2] if lengths else 0.0
+    return [chain for chain, length in zip(chains, lengths, strict=True) if length <= longest]
+
+
 def _placed_digits(tree: Tree, hand: int, chains: Sequence[Chain]) -> dict[str, Chain]:
     """The thumb is nearest to the wrist, and the others follow along the knuckles."""
+    chains = _without_props(tree, hand, chains)
     chains = sorted(chains, key=lambda chain: -min(len(chain), _PHALANGES))[: len(DIGITS)]
     if len(chains) < 2:
         named = [c for c in chains if tree.words[c[0]].say("finger")]

@@ -12,12 +12,13 @@ _MOST_CHILDREN, _MOST_CANDIDATES = 24, 200
 # Lengths are in trunks, from the thighs to the shoulders.
 _USUAL_HEIGHT, _HEIGHT_SPREAD = 0.32, 0.2
 _LOWEST, _HIGHEST_NECK, _FARTHEST_ASIDE = -0.05, 0.55, 0.12
-_COINCIDENT = 0.01
+_COINCIDENT, _SHORTEST_VERTEBRA = 0.01, 0.04
 _MIRROR_TOLERANCE = 0.03
+_FACE_RIG_BONES = 24
 _CROWN_RATIO = 1.15  # a last bone this much longer than the one before spans the skull
 # Scores.
 _HAS_NECK, _HAS_FACE, _HAS_TWIN, _NECK_GOES_ON = 0.8, 1.2, -2.0, -1.0
-_IS_NAMED, _PER_LEAN, _TIP_SPANS_SKULL = 4.0, -10.0, 0.6
+_IS_NAMED, _PER_LEAN, _TIP_SPANS_SKULL, _HOLDS_THROAT = 4.0, -10.0, 0.6, -1.5
 _PER_EXTRA_BONE, _IS_CROWN, _IS_DOUBLE, _PER_TURN = -0.15, -1.2, -2.5, -4.0
 
 
@@ -33,10 +34,7 @@ def find_head(tree: Tree, bones: Bones) -> int | None:
     across = unit(tree.span(*arms))
     if not (size := math.hypot(*trunk)):
         return None
-    # One more bone past the toes, or past the hands, shows an exporter that adds one to the head.
-    has_ends = any(tree.height[foot] > 2 for foot in both(bones, "foot")) or any(
-        tree.size[hand] == 2 for hand in both(bones, "hand")
-    )
+    has_ends = _has_ends(tree, bones)
     scores = {}
     for bone, depth in _candidates(tree, chest, [*arms, *thighs]):
         offset = minus(tree.position[bone], shoulders)
@@ -52,6 +50,18 @@ def find_head(tree: Tree, bones: Bones) -> int | None:
             scores[bone] = _score(tree, bone, depth, height, trunk, has_ends)
             scores[bone] += _PER_LEAN * max(lean, 0.0)
     return max(scores, key=scores.__getitem__, default=None)
+
+
+def _has_ends(tree: Tree, bones: Bones) -> bool:
+    """One more bone past the toes, or past the hands, shows an exporter that adds one to the head.
+
+    Such a bone is an only child, unlike separate toes and the helpers at an ankle.
+    """
+    for foot in both(bones, "foot"):
+        leaves = [bone for bone in tree.subtree(foot) if not tree.children[bone]]
+        if tree.height[foot] > 2 and all(tree.size[tree.parent[leaf]] == 2 for leaf in leaves):
+            return True
+    return any(tree.size[hand] == 2 for hand in both(bones, "hand"))
 
 
 def _candidates(tree: Tree, chest: int, limbs: list[int]) -> list[tuple[int, int]]:
@@ -77,8 +87,11 @@ def _score(
     score = -math.log1p(((height - _USUAL_HEIGHT) / _HEIGHT_SPREAD) ** 2)
     score += _HAS_NECK + _PER_EXTRA_BONE * (depth - 2) if depth > 1 else 0.0
     score += _IS_NAMED * tree.words[bone].say("head")
-    score += _HAS_FACE * _has_face(tree, bone, size)
-    score += _IS_DOUBLE * (incoming < _COINCIDENT * size)
+    has_face = _has_face(tree, bone, size)
+    score += _HAS_FACE * has_face
+    ends_neck = has_face and depth == 2 and len(tree.children[parent]) == 1  # even of no length
+    score += _IS_DOUBLE * (incoming < _SHORTEST_VERTEBRA * size and not ends_neck)
+    score += _HOLDS_THROAT * (has_face and _holds_throat(tree, bone, size, trunk))
     aside = math.hypot(*rejection(tree.span(parent, bone), trunk)) / size
     score += _PER_TURN * max(0.0, aside - incoming / size / 2)
     if depth > 1 and _has_face(tree, parent, size) and tree.size[bone] < tree.size[parent] / 2:
@@ -106,10 +119,27 @@ def _neck_goes_on(tree: Tree, bone: int, height: float, size: float, trunk: Vect
     return math.hypot(*step) / 2 < rise < longest and height + rise / size < _HIGHEST_NECK
 
 
+def _holds_throat(tree: Tree, bone: int, size: float, trunk: Vector) -> bool:
+    """Whether a vertebra has a root of skin bones, and the next one a far larger face rig."""
+    children = tree.children[bone][:_MOST_CHILDREN]
+    roots = [tree.size[child] for child in _doubles(tree, bone, size) if tree.children[child]]
+    longest = _CROWN_RATIO * tree.distance(tree.parent[bone], bone)
+    return bool(roots) and any(
+        tree.size[child] > max(_FACE_RIG_BONES, 2 * max(roots))
+        and _SHORTEST_VERTEBRA * size < dot(tree.span(bone, child), trunk) / size < longest
+        for child in children
+    )
+
+
+def _doubles(tree: Tree, bone: int, size: float) -> list[int]:
+    children = tree.children[bone][:_MOST_CHILDREN]
+    return [child for child in children if tree.distance(bone, child) < _SHORTEST_VERTEBRA * size]
+
+
 def _has_face(tree: Tree, bone: int, size: float) -> bool:
     """Whether two children mirror each other, as eyes, ears and strands of hair do."""
     children = tree.children[bone][:_MOST_CHILDREN]
-    doubles = [child for child in children if tree.distance(bone, child) < _COINCIDENT * size]
+    doubles = _doubles(tree, bone, size)
     features = [*children, *(feature for double in doubles for feature in tree.children[double])]
     return any(_mirror(tree, *pair, size) for pair in combinations(features[:_MOST_CHILDREN], 2))
 

@@ -17,7 +17,7 @@ from .vectors import cosine, rejection
 _MOST_SIBLINGS, _MOST_PAIRS, _MOST_MATCHED, _DEEPEST_JOINT = 48, 80, 40, 12
 _PARTNERS, _READINGS_PER_PAIR, _MOST_CHILDREN = 2, 2, 8
 _SHORTEST_BRANCH = 0.15  # of the longest one that has a mirror image
-_COMPARED_STEPS, _REACH_WEIGHT, _SIZE_WEIGHT, _MOST_UNLIKE = 3, 0.15, 0.05, 0.5
+_COMPARED_STEPS, _REACH_WEIGHT, _SIZE_WEIGHT, _MOST_UNLIKE = 3, 0.15, 0.05, 0.55
 _COINCIDENT = 0.01  # of a limb's length
 _WITH_END = 1.3  # a limb with its hand or foot, in lengths of its two segments
 _SPLIT_SHARES = (0.15, 0.75)  # where along a segment a twist bone may lie
@@ -110,7 +110,9 @@ def _mirrored_branches(tree: Tree) -> list[tuple[int, int]]:
             others = sorted((_unlikeness(tree, bone, b), b) for b in branches if b != bone)
             for unlikeness, other in others[:_PARTNERS]:
                 if unlikeness < _MOST_UNLIKE:
-                    pairs[min(bone, other), max(bone, other)] = None
+                    # The barer branch leads, as the other may carry a prop.
+                    first, second = sorted((bone, other), key=lambda b: (tree.size[b], b))
+                    pairs[first, second] = None
 
     def reach(pair: tuple[int, int]) -> float:
         return min(tree.reach[bone] for bone in pair)

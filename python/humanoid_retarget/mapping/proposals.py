@@ -123,6 +123,10 @@ def _proposals(
         yield from (
             p for p in by_shape if not p.doubts and both(p.bones, "hand") and both(p.bones, "foot")
         )
+        if not both(by_names.bones, "hand") and any(
+            both(p.bones, "hand") and is_folded(tree, p.bones) for p in by_shape
+        ):  # a frame of the motion may settle the shape
+            by_names = replace(by_names, doubts=("its arms go on past the last named joint",))
         yield by_names
         yield from by_shape
 

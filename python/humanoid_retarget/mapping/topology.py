@@ -24,6 +24,7 @@ _SURE_LOPSIDEDNESS, _MOST_LOPSIDEDNESS = 0.12, 0.3  # in lengths of a limb's lon
 _SURE_TILT = math.sin(math.radians(15))
 _LOOSE_FOOT_SHARES = (0.5, 1.8)  # from the knee, in thigh lengths
 _LOOSE_FOOT_COSINE = math.cos(math.radians(20))
+_AT_THE_ANKLE = 0.1  # in shin lengths
 # Scores.
 _SIZE = 2.0  # times the logarithm of a body's size, so that a skirt loses to the legs under it
 _IS_UPRIGHT, _HAS_HEAD, _IS_NARROW, _IS_ASKEW = 2.0, 2.0, -2.0, -3.0
@@ -65,7 +66,7 @@ def map_by_topology(tree: Tree) -> tuple[Bones, list[str]]:
         if best.rank - rival.rank < _SURE_LEAD and (pair := _disagreement(best, rival)):
             doubts.append(f"{tree.names[pair[1]]!r} fits as well as {tree.names[pair[0]]!r}")
             break
-    return _with_toes(tree, best.bones), doubts
+    return _with_feet(tree, best.bones), doubts
 
 
 def _is_plausible(tree: Tree, body: _Body) -> bool:
@@ -172,11 +173,12 @@ def _clavicles(tree: Tree, bones: Bones) -> Bones:
     return clavicles
 
 
-def _with_toes(tree: Tree, bones: Bones) -> Bones:
+def _with_feet(tree: Tree, bones: Bones) -> Bones:
     bones = dict(bones)
     for side in SIDES:
         thigh, shin, foot, toe = LEGS[side]
         if foot in bones:
+            bones[foot] = _foot_or_stand_in(tree, bones, bones[shin], bones[foot])
             length = tree.length(bones[role] for role in (thigh, shin, foot))
             if (ball := _toe(tree, bones[foot], length)) is not None:
                 bones[toe] = ball
@@ -195,10 +197,27 @@ def _loose_foot(tree: Tree, bones: Bones, thigh: int, shin: int) -> int | None:
         for bone in tree.order
         if low < tree.distance(shin, bone) < high
         and cosine(tree.span(shin, bone), onward) > _LOOSE_FOOT_COSINE
-        and not any(tree.carries(bone, other) for other in bones.values())
-        and not tree.carries(bones["hips"], tree.parent[bone])
+        and _is_loose(tree, bones, bone)
     ]
     return max(free, key=lambda bone: cosine(tree.span(shin, bone), onward), default=None)
+
+
+def _foot_or_stand_in(tree: Tree, bones: Bones, shin: int, foot: int) -> int:
+    """A leaf only marks the shin's end, if a loose bone starts there and has an end of its own."""
+    if tree.size[shin] != 2:
+        return foot
+    near = _AT_THE_ANKLE * tree.distance(shin, foot)
+    loose = [
+        bone
+        for bone in tree.order
+        if tree.children[bone] and tree.distance(foot, bone) < near and _is_loose(tree, bones, bone)
+    ]
+    return min(loose, key=lambda bone: tree.distance(foot, bone), default=foot)
+
+
+def _is_loose(tree: Tree, bones: Bones, bone: int) -> bool:
+    is_under_hips = tree.carries(bones["hips"], tree.parent[bone])
+    return not is_under_hips and not any(tree.carries(bone, other) for other in bones.values())
 
 
 def _toe(tree: Tree, foot: int, leg_length: float) -> int | None:
