@@ -15,9 +15,10 @@ from humanoid_retarget.dataset.pool import usable_cores
 from .motion_folders import write_folder
 from .timing import Row
 
-CORPUS = Path(os.environ.get("HUMANOID_RETARGET_CORPUS") or Path(__file__).parents[1] / "corpus")
+_BESIDE_CHECKOUT = Path(__file__).resolve().parents[2] / "shared/corpus"
+CORPUS = Path(os.environ.get("HUMANOID_RETARGET_CORPUS") or _BESIDE_CHECKOUT)
 FILES = 2000
-ROUNDS = 2
+ROUNDS = 3
 _SMALL_FILE_BYTES = 200_000  # ten times all the files would take 40 GB, and measure the disk
 
 _CONVERT = """
@@ -57,6 +58,8 @@ def _program(code: str, data: Path, *arguments: object) -> Run:
     bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(data.with_name("pyc"))}
     environment = os.environ | bytecode
     os.sync()  # or this run would pay for writing out the last one's files
+    for path in data.rglob("*.bvh"):  # nor should it pay for input that has left the page cache
+        path.read_bytes()
     start = time.perf_counter()
     printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, env=environment).stdout
     return Run(time.perf_counter() - start, list(map(int, printed.split())))
@@ -103,7 +106,9 @@ def _speed(data: Path) -> Iterator[Row]:
 
 
 def _growth(data: Path, tenfold: Path) -> Iterator[Row]:
-    small, large = (_convert(folder, min(usable_cores(), 2)) for folder in (data, tenfold))
+    cores = min(usable_cores(), 2)
+    rounds = [(_convert(data, cores), _convert(tenfold, cores)) for _ in range(ROUNDS)]
+    small, large = map(min, zip(*rounds, strict=True))
     baseline = f"{FILES:,} small files"
     yield Row("time for ten times the files", large.seconds / small.seconds, baseline, at_most=10)
     for who, peak, before in zip(("parent", "worker"), large.peaks, small.peaks, strict=True):
