@@ -6,14 +6,9 @@
 
 #include "math/lanes_transpose.h"
 #include "math/lanes_trig.h"
+#include "math/prefetch.h"
 
 #define DEGREES (180.0f / HR_PI_F)
-
-#if defined(__GNUC__)
-#define PREFETCH(address) __builtin_prefetch(address)
-#else
-#define PREFETCH(address) ((void)(address))
-#endif
 
 enum { CACHE_LINE_FLOATS = 16 };
 
@@ -76,7 +71,7 @@ HR_INLINE void put(const block *b, float *series, hr_lanes values) {
     if (b->count == HR_LANES) {
         /* There are too many series for the processor to see that each runs forward. */
         if (b->first + CACHE_LINE_FLOATS < b->job->frames) {
-            PREFETCH(series + b->first + CACHE_LINE_FLOATS);
+            hr_prefetch(series + b->first + CACHE_LINE_FLOATS, 0);
         }
         hr_store(series + b->first, values);
     } else {
@@ -98,7 +93,7 @@ HR_INLINE slot load_local(const block *b, const hr_compared_clip *clip, int32_t 
         stride = HR_POSE_WIDTH;
     } else if (b->first + (ptrdiff_t)2 * HR_LANES <= b->job->frames) {
         for (ptrdiff_t lane = 0; lane < HR_LANES; lane++) {
-            PREFETCH(pose + (HR_LANES + lane) * stride + 3);
+            hr_prefetch(pose + (HR_LANES + lane) * stride + 3, 0);
         }
     }
     return (slot){hr_load_positions(pose, stride), hr_load_rotations(pose, stride)};

@@ -12,6 +12,7 @@ from support.faults import bent, copy_of, joints, moved, turned, twisted, walk_p
 SOURCES = [
     "bvh/cmu_12_01_walk.bvh",
     "bvh/cmudaz_11_01_kick.bvh",
+    "bvh/cmudaz_60_10_salsa.bvh",
     "bvh/humanik_cartwheel.bvh",
     "bvh/lafan1_fall_getup.bvh",
     "bvh/mocopi_jump.bvh",

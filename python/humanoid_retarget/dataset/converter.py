@@ -26,7 +26,7 @@ from .reading import Describer, SourceFile, collecting, read_motion
 from .references import Reference, References
 from .rows import EarlierRows, Entry, beyond_limits, blank_row, entry_of, failed, rig_facts
 
-_MOST_RETARGETERS = 64
+_MOST_RETARGETERS = 32
 
 
 class Order(NamedTuple):

@@ -16,7 +16,7 @@ from .proposals import Proposal, best_proposal, second_opinion
 from .role_map import amended
 from .tree import Bones, Tree
 
-_CACHED_SKELETONS = 256
+_CACHED_SKELETONS = 64
 _SAMPLED_FRAMES = 9
 _MOST_DOUBTS = 3  # in one warning
 

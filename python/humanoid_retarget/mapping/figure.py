@@ -12,7 +12,7 @@ from ..roles import ROLES
 from ..skeleton import Skeleton
 from .neutrality import Posture
 
-REMEMBERED = 256  # entries in each cache of what follows from a skeleton alone
+REMEMBERED = 64  # entries in each cache of what follows from a skeleton alone
 DIRECTIONS = {name: tuple(axis.tolist()) for name, axis in AXES.items()}
 _AXIS_NAMES = {direction: name for name, direction in DIRECTIONS.items()}
 _ESSENTIAL = ("hips", "left_upper_leg", "right_upper_leg")
