@@ -4,7 +4,7 @@
 #ifndef HR_CLEANUP_BONE_SET_H
 #define HR_CLEANUP_BONE_SET_H
 
-#include "solve/body.h"
+#include "skeleton/body.h"
 
 typedef struct {
     int32_t bone;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "math/geometry.h"
-#include "solve/pose_array.h"
+#include "skeleton/pose_array.h"
 
 static inline const char *hr_view_at(const hr_pose_array *view, ptrdiff_t frame, int32_t bone) {
     return view->data + frame * view->stride[0] + bone * view->bone_stride;

@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 #include "math/geometry.h"
-#include "solve/roles.h"
+#include "skeleton/roles.h"
 
 enum { HR_ABSENT = -1 };
 

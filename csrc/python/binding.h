@@ -15,7 +15,7 @@
 #include <numpy/arrayobject.h>
 
 #include "math/backend.h"
-#include "solve/body.h"
+#include "skeleton/body.h"
 
 extern PyMethodDef hr_kinematics_methods[], hr_body_methods[], hr_solve_methods[],
     hr_text_methods[], hr_cleanup_methods[], hr_positions_methods[], hr_evaluate_methods[],

@@ -1,7 +1,7 @@
 #include "python/binding.h"
 
 #include "cleanup/cleanup.h"
-#include "cleanup/resample.h"
+#include "edit/resample.h"
 
 static const char CAPSULE[] = "humanoid_retarget.cleanup";
 

@@ -3,7 +3,7 @@
 #include "positions/anatomy.h"
 #include "positions/fit.h"
 #include "positions/lengths.h"
-#include "rotations/layouts.h"
+#include "edit/layouts.h"
 
 static PyObject *convert_layout(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *poses, *rotations;

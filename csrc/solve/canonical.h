@@ -3,7 +3,7 @@
 #ifndef HR_CANONICAL_H
 #define HR_CANONICAL_H
 
-#include "solve/body.h"
+#include "skeleton/body.h"
 
 typedef struct {
     hr_quat rotation; /* in the world of the normalised rest */

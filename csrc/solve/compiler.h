@@ -6,7 +6,7 @@
 #ifndef HR_COMPILER_H
 #define HR_COMPILER_H
 
-#include "math/kinematics.h"
+#include "skeleton/kinematics.h"
 #include "solve/program.h"
 
 enum { HR_NONE = -1 };

@@ -2,7 +2,7 @@
 #ifndef HR_PLAN_H
 #define HR_PLAN_H
 
-#include "solve/body.h"
+#include "skeleton/body.h"
 #include "solve/program.h"
 
 typedef enum { HR_NO_MODE, HR_ABSOLUTE, HR_DELTA, HR_CHARACTER_DELTA, HR_MODE_COUNT } hr_mode;

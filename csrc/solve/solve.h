@@ -3,7 +3,7 @@
 #define HR_SOLVE_H
 
 #include "math/backend.h"
-#include "solve/pose_array.h"
+#include "skeleton/pose_array.h"
 #include "solve/program.h"
 
 typedef struct {

@@ -5,8 +5,8 @@
 
 #include <stdbool.h>
 
-#include "math/kinematics.h"
-#include "solve/roles.h"
+#include "skeleton/kinematics.h"
+#include "skeleton/roles.h"
 
 typedef struct {
     hr_tree tree;

@@ -30,7 +30,7 @@ _FAULTS = {
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """csrc/solve/body.h explains the fields. Lengths are in the rig's units."""
+    """csrc/skeleton/body.h explains the fields. Lengths are in the rig's units."""
 
     handle: object
     rest: Float64s  # (bones, 7) world poses

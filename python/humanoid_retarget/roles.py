@@ -1,4 +1,4 @@
-"""The 64 roles and how they chain. csrc/solve/roles.h numbers them in the same order."""
+"""The 64 roles and how they chain. csrc/skeleton/roles.h numbers them in the same order."""
 
 SIDES = ("left", "right")
 SPINE = tuple(f"spine{level}" for level in range(5))

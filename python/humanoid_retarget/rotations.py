@@ -11,7 +11,7 @@ from .arrays import POSE_WIDTH, Floats, as_array, as_poses
 from .errors import PoseError, RetargetError, check_choice
 from .rig import Rig
 
-# The shape of one rotation. csrc/rotations/layouts.h numbers the layouts in the same order.
+# The shape of one rotation. csrc/edit/layouts.h numbers the layouts in the same order.
 LAYOUTS: dict[str, tuple[int, ...]] = {
     "xyzw": (4,),
     "wxyz": (4,),

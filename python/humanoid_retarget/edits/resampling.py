@@ -1,4 +1,4 @@
-"""Clip.resample: the frame grid here, and the filter in csrc/cleanup/resample_kernel.c."""
+"""Clip.resample: the frame grid here, and the filter in csrc/edit/resample_kernel.c."""
 
 import math
 

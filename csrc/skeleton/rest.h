@@ -1,7 +1,7 @@
 #ifndef HR_REST_H
 #define HR_REST_H
 
-#include "solve/body.h"
+#include "skeleton/body.h"
 
 /* Brings `body->rest` into a T-pose with palms down and legs straight down. */
 void hr_normalize_rest(hr_body *body);

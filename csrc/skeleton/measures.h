@@ -2,7 +2,7 @@
 #ifndef HR_MEASURES_H
 #define HR_MEASURES_H
 
-#include "solve/body.h"
+#include "skeleton/body.h"
 
 hr_vec hr_mid_hips(const hr_body *body);
 double hr_measure_leg(const hr_body *body);

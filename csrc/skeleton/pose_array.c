@@ -1,4 +1,4 @@
-#include "solve/pose_array.h"
+#include "skeleton/pose_array.h"
 
 #include <string.h>
 

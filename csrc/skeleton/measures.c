@@ -1,4 +1,4 @@
-#include "solve/measures.h"
+#include "skeleton/measures.h"
 
 /* A rest this close to standing, in leg lengths, was authored on its floor: the gap under its
  * lowest joint is then flesh and shoe, which must not sink. */

@@ -2,7 +2,7 @@
  * windowed sinc removes what the new rate cannot hold. Past its ends the motion is continued by
  * point reflection, so both keep constant velocity and the end frames. A cut, such as the jump from
  * a calibration pose, is an end too: nothing rings or blends across it. */
-#include "cleanup/resample.h"
+#include "edit/resample.h"
 
 #define CUTOFF 0.85       /* of the new Nyquist frequency */
 #define CUT_TURN 0.034    /* 1 - cos(half the angle): 30 degrees in one frame */

@@ -1,6 +1,6 @@
 /* Works in double precision whatever the arrays hold. Matrices and 6D values are made orthonormal
  * by Gram-Schmidt, first vector first, as the models that emit them do. */
-#include "rotations/layouts.h"
+#include "edit/layouts.h"
 
 #include "math/geometry.h"
 

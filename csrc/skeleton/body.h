@@ -5,8 +5,8 @@
 
 #include <stdbool.h>
 
-#include "math/kinematics.h"
-#include "solve/roles.h"
+#include "skeleton/kinematics.h"
+#include "skeleton/roles.h"
 
 typedef enum { HR_PRESET_DEFAULT, HR_PRESET_CLASSIC } hr_preset;
 

@@ -1,4 +1,4 @@
-#include "math/kinematics.h"
+#include "skeleton/kinematics.h"
 
 void hr_to_world(const hr_tree *tree, hr_pose *poses) {
     for (int32_t step = 0; step < tree->bones; step++) {

@@ -1,6 +1,6 @@
 /* Rest normalisation: swings each limb, with all that it carries, onto the character's axes.
  * Pelvis, spine, neck, head and clavicles stay, because their rest is anatomy and not pose. */
-#include "solve/rest.h"
+#include "skeleton/rest.h"
 
 static const double STRAIGHT_LEG = 15 * HR_DEGREE;
 /* A smaller bend is anatomy, and says nothing about the elbow's hinge. */

@@ -1,11 +1,11 @@
 /* Builds a body from joint positions alone, since bone axes mean nothing on many rigs. */
-#include "solve/body.h"
+#include "skeleton/body.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "solve/measures.h"
-#include "solve/rest.h"
+#include "skeleton/measures.h"
+#include "skeleton/rest.h"
 
 bool hr_is_carried_by(const hr_body *body, int32_t bone, int32_t top) {
     while (bone >= 0 && bone != top) {
