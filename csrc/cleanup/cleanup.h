@@ -3,8 +3,8 @@
 #define HR_CLEANUP_H
 
 #include "cleanup/plan.h"
-#include "cleanup/view.h"
 #include "math/backend.h"
+#include "skeleton/pose_array.h"
 
 typedef struct {
     hr_pose_array source;

@@ -5,7 +5,7 @@
 #ifndef HR_CLEANUP_PLAN_H
 #define HR_CLEANUP_PLAN_H
 
-#include "cleanup/bone_set.h"
+#include "skeleton/bone_set.h"
 
 /* In the order of the fields of `Cleanup` in options.py. */
 enum {

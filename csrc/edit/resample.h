@@ -1,9 +1,9 @@
 /* Samples a clip at another rate: frame k of the result is at source frame k * step. */
-#ifndef HR_CLEANUP_RESAMPLE_H
-#define HR_CLEANUP_RESAMPLE_H
+#ifndef HR_RESAMPLE_H
+#define HR_RESAMPLE_H
 
-#include "cleanup/view.h"
 #include "math/backend.h"
+#include "skeleton/pose_array.h"
 
 typedef struct {
     hr_pose_array source; /* at least one frame */
@@ -20,7 +20,7 @@ static inline double hr_resampling_radius(double step) {
 }
 
 static inline ptrdiff_t hr_resampling_rows(const hr_resampling *job) {
-    return 2 * (ptrdiff_t)fmin(hr_resampling_radius(job->step), (double)job->source.extent[0]) + 4;
+    return 2 * (ptrdiff_t)fmin(hr_resampling_radius(job->step), (double)job->source.frames) + 4;
 }
 
 /* In doubles. */

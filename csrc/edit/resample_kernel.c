@@ -37,7 +37,7 @@ static hr_quat unit_toward(hr_quat q, hr_quat neighbour) {
  * pose is bad. */
 static double step_size(const hr_resampling *job, ptrdiff_t frame) {
     const hr_pose_array *view = &job->source;
-    ptrdiff_t next = frame + 1 < view->extent[0] ? frame + 1 : frame;
+    ptrdiff_t next = frame + 1 < view->frames ? frame + 1 : frame;
     double per_move = 1 / (CUT_MOVE * CUT_MOVE * job->size * job->size), most = 0, check = 0;
     for (int32_t bone = 0; bone < view->bones; bone++) {
         hr_pose a = hr_view_pose(view, frame, bone), b = hr_view_pose(view, next, bone);
@@ -55,11 +55,11 @@ static double step_size(const hr_resampling *job, ptrdiff_t frame) {
 static ptrdiff_t end_of_shot(const hr_resampling *job, ptrdiff_t first) {
     double before = 0, now = step_size(job, first);
     for (ptrdiff_t frame = first; !isnan(now); frame++) {
-        if (frame + 1 == job->source.extent[0]) {
+        if (frame + 1 == job->source.frames) {
             return frame;
         }
         double after = step_size(job, frame + 1);
-        if (job->source.extent[0] > 3 && now > 1 && now > CUT_CONTRAST * fmax(before, after)) {
+        if (job->source.frames > 3 && now > 1 && now > CUT_CONTRAST * fmax(before, after)) {
             return frame;
         }
         before = now;
@@ -176,7 +176,7 @@ bool HR_KERNEL(hr_resample)(const hr_resampling *job, double *scratch) {
     }
     for (ptrdiff_t frame = 0; frame < job->frames; frame++) {
         double time = (double)frame * job->step;
-        while (time > (double)s.last + 0.5 && s.last + 1 < job->source.extent[0]) {
+        while (time > (double)s.last + 0.5 && s.last + 1 < job->source.frames) {
             s.first = s.last + 1;
             s.last = end_of_shot(job, s.first);
             s.ring_stop = PTRDIFF_MIN;

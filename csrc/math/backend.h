@@ -9,11 +9,17 @@
 #define HR_BACKEND_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef enum { HR_SCALAR, HR_BASELINE, HR_AVX2, HR_BACKEND_COUNT } hr_backend;
 
 /* Scratch that holds lanes is sized and aligned for the widest backend. */
 enum { HR_MAX_LANES = 8, HR_ALIGNMENT = 64 };
+
+/* The first aligned address in memory that has HR_ALIGNMENT bytes to spare. */
+static inline void *hr_aligned(void *memory) {
+    return (char *)memory + (0 - (uintptr_t)memory) % HR_ALIGNMENT;
+}
 
 /* Whether this build has the backend and this CPU can run it. */
 bool hr_backend_available(hr_backend backend);

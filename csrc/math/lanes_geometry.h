@@ -13,6 +13,11 @@ typedef struct {
     hr_lanes x, y, z, w;
 } hr_quats;
 
+typedef struct {
+    hr_vecs position;
+    hr_quats rotation;
+} hr_poses;
+
 HR_INLINE hr_vecs hr_vecs_splat(hr_vec v) {
     return (hr_vecs){hr_splat((float)v.x), hr_splat((float)v.y), hr_splat((float)v.z)};
 }
@@ -100,6 +105,12 @@ HR_INLINE hr_vecs hr_quats_rotate(hr_quats q, hr_vecs v) {
     hr_vecs twice = hr_vecs_cross(axis, v);
     twice = hr_vecs_add(twice, twice);
     return hr_vecs_add(hr_vecs_add(v, hr_vecs_scale(twice, q.w)), hr_vecs_cross(axis, twice));
+}
+
+HR_INLINE hr_poses hr_poses_compose(hr_poses a_from_b, hr_poses b_from_c) {
+    hr_vecs offset = hr_quats_rotate(a_from_b.rotation, b_from_c.position);
+    return (hr_poses){hr_vecs_add(a_from_b.position, offset),
+                      hr_quats_mul(a_from_b.rotation, b_from_c.rotation)};
 }
 
 #endif

@@ -84,6 +84,10 @@ HR_INLINE hr_vecs hr_load_positions(const float *pose, ptrdiff_t stride) {
     return (hr_vecs){four.x, four.y, four.z};
 }
 
+HR_INLINE hr_poses hr_load_poses(const float *pose, ptrdiff_t stride) {
+    return (hr_poses){hr_load_positions(pose, stride), hr_load_rotations(pose, stride)};
+}
+
 HR_INLINE void hr_store_rotations(float *pose, ptrdiff_t stride, hr_quats rotations) {
     hr_store_four(pose + 3, stride, rotations);
 }

@@ -1,4 +1,10 @@
-/* What every binding file shares. Include it first. */
+/* What every binding file shares. Include it first.
+ *
+ * A binding takes keyword arguments only, and reads each by name. After the first that is wrong,
+ * the readers do nothing and give zeros, so one test of hr_accepted() follows them all.
+ *
+ * A binding fails only by raising. What a user can cause is an hr_fault(), which Python words. The
+ * readers' TypeError and ValueError only keep memory safe from mistakes in the Python layer. */
 #ifndef HR_BINDING_H
 #define HR_BINDING_H
 
@@ -16,30 +22,118 @@
 
 #include "math/backend.h"
 #include "skeleton/body.h"
+#include "skeleton/pose_array.h"
 
-extern PyMethodDef hr_kinematics_methods[], hr_body_methods[], hr_solve_methods[],
-    hr_text_methods[], hr_cleanup_methods[], hr_positions_methods[], hr_evaluate_methods[],
-    hr_stance_methods[];
+enum { HR_ANY_SIZE = -1, HR_MOST_AXES = 4 };
 
-#define HR_ANY_SIZE ((npy_intp)-1)
+typedef struct {
+    PyObject *module, *keywords;
+    Py_ssize_t keywords_read;
+    bool failed;                  /* an exception is set */
+    npy_intp shape[HR_MOST_AXES]; /* of the array that was read last */
+    void *scratch;
+} hr_call;
 
-/* What a binding demands of an array that the Python layer has already prepared. */
+/* Begins the definition of a binding: `HR_FUNCTION(solve, hr_call *call) { ... }`. */
+#define HR_FUNCTION(name, call)                                                                    \
+    static PyObject *name(call);                                                                   \
+    static PyObject *name##_entry(PyObject *module, PyObject *positional, PyObject *keywords) {    \
+        return hr_run_binding(name, module, positional, keywords);                                 \
+    }                                                                                              \
+    static PyObject *name(call)
+
+/* Its row in a table of functions. */
+#define HR_METHOD(name)                                                                            \
+    { #name, (PyCFunction)(void (*)(void))name##_entry, METH_VARARGS | METH_KEYWORDS, NULL }
+
+PyObject *hr_run_binding(PyObject *(*binding)(hr_call *), PyObject *module, PyObject *positional,
+                         PyObject *keywords);
+
+/* An integer of the module or, with `names`, an enum: the tuple of its `value` members' names. */
 typedef struct {
     const char *name;
-    int type; /* NPY_FLOAT32 and so on */
+    long value;
+    const char *const *names;
+} hr_constant;
+
+/* What one file adds to the module; module.c lists them. Each table ends in a row of zeros. */
+typedef struct {
+    PyMethodDef *functions;
+    const hr_constant *constants; /* or NULL */
+} hr_exports;
+
+/* Readers of arguments. What they return is borrowed for the length of the call. */
+PyObject *hr_object(hr_call *call, const char *name);
+bool hr_flag(hr_call *call, const char *name);
+Py_ssize_t hr_integer(hr_call *call, const char *name, Py_ssize_t least, Py_ssize_t most);
+double hr_number(hr_call *call, const char *name);
+double hr_positive(hr_call *call, const char *name); /* and finite */
+hr_vec hr_vector(hr_call *call, const char *name);
+hr_quat hr_rotation(hr_call *call, const char *name);
+const char *hr_bytes(hr_call *call, const char *name, size_t *size);
+void *hr_handle(hr_call *call, const char *name, const char *capsule_name);
+const hr_body *hr_body_handle(hr_call *call, const char *name);
+hr_backend hr_chosen_backend(hr_call *call); /* "backend" */
+hr_tree hr_hierarchy(hr_call *call);         /* "parents" and "order" */
+
+/* The number of the enum member that a string names. */
+int hr_choice(hr_call *call, const char *name, const char *const *names, int count);
+
+/* Any other value, by a format of PyArg_Parse such as "(dd)". A failure leaves the targets unset.
+ */
+#define HR_UNPACK(call, name, ...)                                                                 \
+    ((call)->failed = !hr_object(call, name) || !PyArg_Parse(hr_peek(call, name), __VA_ARGS__))
+
+/* An argument that stays unread, or NULL. */
+PyObject *hr_peek(const hr_call *call, const char *name);
+
+/* Whether an optional argument is there to be read. If it is None, it now counts as read. */
+bool hr_given(hr_call *call, const char *name);
+
+typedef struct {
+    int axes;
+    npy_intp extent[HR_MOST_AXES]; /* HR_ANY_SIZE accepts any */
+} hr_shape;
+
+#define HR_SHAPE(...)                                                                              \
+    ((hr_shape){sizeof((npy_intp[]){__VA_ARGS__}) / sizeof(npy_intp), {__VA_ARGS__}})
+
+/* The data of a C-contiguous, aligned array. `type` is NPY_FLOAT32 and so on. */
+const void *hr_array(hr_call *call, const char *name, int type, hr_shape shape);
+void *hr_writable_array(hr_call *call, const char *name, int type, hr_shape shape);
+
+/* NPY_FLOAT32 if the argument is such an array, else NPY_FLOAT64. It stays unread. */
+int hr_float_type(const hr_call *call, const char *name);
+
+/* (frames, bones, 7) poses of either float type and any strides; `bones` may be HR_ANY_SIZE. */
+void hr_clip_poses(hr_call *call, const char *name, npy_intp bones, hr_pose_array *poses);
+
+/* Views (..., bones, 7) poses. False, with no exception, for anything else. */
+bool hr_view_poses(PyObject *object, npy_intp bones, hr_pose_array *poses);
+
+/* Raises ValueError unless the condition holds. Returns whether the call is still sound. */
+bool hr_require(hr_call *call, bool condition, const char *message);
+
+/* Memory that is aligned to HR_ALIGNMENT, not cleared, and freed after the call. One per call. */
+void *hr_scratch(hr_call *call, size_t bytes);
+
+/* Whether all went well so far, and no argument is left unread. */
+bool hr_accepted(hr_call *call);
+
+/* Raises `_core.Fault(name, *numbers)`, with the numbers as Py_BuildValue takes them: "ni", or ""
+ * for none. Returns NULL. */
+PyObject *hr_fault(PyObject *module, const char *name, const char *format, ...);
+
+/* For the bindings that still take positional arguments. */
+typedef struct {
+    const char *name;
+    int type;
     int ndim;
-    npy_intp shape[4]; /* HR_ANY_SIZE accepts any extent */
+    npy_intp shape[4];
     bool writable;
 } hr_array_spec;
-
-/* The data of a C-contiguous, aligned array that fits `spec`, whose shape is then filled in.
- * Takes no reference. NULL, with an exception set, for anything else. */
 void *hr_array_data(PyObject *object, hr_array_spec *spec);
-
-/* Reads and checks a hierarchy from two int32 arrays, which must outlive `tree`. */
 bool hr_read_tree(PyObject *parents, PyObject *order, hr_tree *tree);
-
-/* "O&" converters: to an `hr_backend` that this CPU can run, and to a `const hr_body *`. */
 int hr_backend_argument(PyObject *object, void *backend);
 int hr_body_argument(PyObject *object, void *body);
 

@@ -2,6 +2,10 @@
 
 static const char CAPSULE[] = "humanoid_retarget.body";
 
+const hr_body *hr_body_handle(hr_call *call, const char *name) {
+    return hr_handle(call, name, CAPSULE);
+}
+
 int hr_body_argument(PyObject *object, void *body) {
     *(const hr_body **)body = PyCapsule_GetPointer(object, CAPSULE);
     return *(const hr_body **)body != NULL;
@@ -71,8 +75,10 @@ static PyObject *body_facts(PyObject *Py_UNUSED(module), PyObject *capsule) {
                          body->standing_height);
 }
 
-PyMethodDef hr_body_methods[] = {
+static PyMethodDef functions[] = {
     {"create_body", create_body, METH_VARARGS, NULL},
     {"body_facts", body_facts, METH_O, NULL},
     {0},
 };
+
+const hr_exports hr_body_exports = {.functions = functions};

@@ -1,7 +1,6 @@
 #include "python/binding.h"
 
 #include "cleanup/cleanup.h"
-#include "edit/resample.h"
 
 static const char CAPSULE[] = "humanoid_retarget.cleanup";
 
@@ -61,19 +60,10 @@ static PyObject *create_cleanup(PyObject *Py_UNUSED(module), PyObject *args) {
 }
 
 static bool read_clip(PyObject *object, npy_intp bones, hr_pose_array *view) {
-    PyArrayObject *array = (PyArrayObject *)object;
-    if (!PyArray_Check(object) || PyArray_NDIM(array) != 3 || !PyArray_ISNOTSWAPPED(array) ||
-        (PyArray_TYPE(array) != NPY_FLOAT32 && PyArray_TYPE(array) != NPY_FLOAT64) ||
-        PyArray_DIM(array, 1) != bones || PyArray_DIM(array, 2) != HR_POSE_WIDTH) {
+    if (!hr_view_poses(object, bones, view) || PyArray_NDIM((PyArrayObject *)object) != 3) {
         PyErr_SetString(PyExc_TypeError, "the clip's poses have the wrong dtype or shape");
         return false;
     }
-    *view = (hr_pose_array){.data = PyArray_BYTES(array),
-                            .is_double = PyArray_TYPE(array) == NPY_FLOAT64,
-                            .bones = (int32_t)bones,
-                            .bone_stride = PyArray_STRIDE(array, 1),
-                            .number_stride = PyArray_STRIDE(array, 2)};
-    hr_add_frame_axis(view, PyArray_DIM(array, 0), PyArray_STRIDE(array, 0));
     return true;
 }
 
@@ -132,40 +122,10 @@ static PyObject *clean_up(PyObject *Py_UNUSED(module), PyObject *args) {
                          outcome.sole_tilt[HR_LEFT], outcome.sole_tilt[HR_RIGHT], scratch);
 }
 
-static PyObject *resample(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *source, *result;
-    hr_resampling job;
-    hr_backend backend;
-    if (!PyArg_ParseTuple(args, "OO!ddO&", &source, &PyArray_Type, &result, &job.step, &job.size,
-                          hr_backend_argument, &backend)) {
-        return NULL;
-    }
-    int type = PyArray_TYPE((PyArrayObject *)result) == NPY_FLOAT32 ? NPY_FLOAT32 : NPY_FLOAT64;
-    hr_array_spec spec = {"result", type, 3, {HR_ANY_SIZE, HR_ANY_SIZE, HR_POSE_WIDTH}, true};
-    job.result = hr_array_data(result, &spec);
-    job.frames = spec.shape[0];
-    if (!job.result || !read_clip(source, spec.shape[1], &job.source) ||
-        !check_positive(job.step) || !check_positive(job.size)) {
-        return NULL;
-    }
-    if (job.source.is_double != (type == NPY_FLOAT64) || job.source.extent[0] == 0 ||
-        (double)(job.frames - 1) * job.step > (double)job.source.extent[0]) {
-        return PyErr_Format(PyExc_ValueError, "the result does not fit the source");
-    }
-    double *scratch = PyMem_Calloc(hr_resampling_scratch(&job), sizeof(double));
-    if (!scratch) {
-        return PyErr_NoMemory();
-    }
-    PyThreadState *released = PyEval_SaveThread();
-    bool sound = HR_PICK_KERNEL(hr_resample, backend)(&job, scratch);
-    PyEval_RestoreThread(released);
-    PyMem_Free(scratch);
-    return PyBool_FromLong(sound);
-}
-
-PyMethodDef hr_cleanup_methods[] = {
+static PyMethodDef functions[] = {
     {"create_cleanup", create_cleanup, METH_VARARGS, NULL},
     {"clean_up", clean_up, METH_VARARGS, NULL},
-    {"resample", resample, METH_VARARGS, NULL},
     {0},
 };
+
+const hr_exports hr_cleanup_exports = {.functions = functions};

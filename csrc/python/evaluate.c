@@ -172,6 +172,8 @@ static PyObject *summarize_series(PyObject *Py_UNUSED(module), PyObject *args) {
     Py_RETURN_NONE;
 }
 
-PyMethodDef hr_evaluate_methods[] = {{"compare_clips", compare_clips, METH_VARARGS, NULL},
-                                     {"summarize_series", summarize_series, METH_VARARGS, NULL},
-                                     {0}};
+static PyMethodDef functions[] = {{"compare_clips", compare_clips, METH_VARARGS, NULL},
+                                  {"summarize_series", summarize_series, METH_VARARGS, NULL},
+                                  {0}};
+
+const hr_exports hr_evaluate_exports = {.functions = functions};

@@ -41,4 +41,6 @@ static PyObject *to_world(PyObject *Py_UNUSED(module), PyObject *args) {
     Py_RETURN_NONE;
 }
 
-PyMethodDef hr_kinematics_methods[] = {{"to_world", to_world, METH_VARARGS, NULL}, {0}};
+static PyMethodDef functions[] = {{"to_world", to_world, METH_VARARGS, NULL}, {0}};
+
+const hr_exports hr_kinematics_exports = {.functions = functions};

@@ -1,33 +1,74 @@
-/* The `_core` module: gathers the bindings' functions. It has no state. */
+/* The `_core` module: gathers the bindings' functions and constants. It has no state. */
 #define HR_MODULE_FILE
 #include "python/binding.h"
 
-static int add_backends(PyObject *module) {
+extern const hr_exports hr_body_exports, hr_cleanup_exports, hr_edit_exports, hr_evaluate_exports,
+    hr_kinematics_exports, hr_positions_exports, hr_solve_exports, hr_stance_exports,
+    hr_text_exports;
+
+static const hr_exports *const EXPORTS[] = {&hr_body_exports,       &hr_cleanup_exports,
+                                            &hr_edit_exports,       &hr_evaluate_exports,
+                                            &hr_kinematics_exports, &hr_positions_exports,
+                                            &hr_solve_exports,      &hr_stance_exports,
+                                            &hr_text_exports,       NULL};
+
+/* Takes over the reference to `value`, which is NULL if making it failed. */
+static int add_new(PyObject *module, const char *name, PyObject *value) {
+    int status = PyModule_AddObjectRef(module, name, value);
+    Py_XDECREF(value);
+    return status;
+}
+
+static PyObject *usable_backends(void) {
     PyObject *backends = PyDict_New();
-    int status = backends ? 0 : -1;
-    for (int backend = 0; status == 0 && backend < HR_BACKEND_COUNT; backend++) {
+    for (int backend = 0; backends && backend < HR_BACKEND_COUNT; backend++) {
         if (hr_backend_available(backend)) {
             PyObject *number = PyLong_FromLong(backend);
-            status = number ? PyDict_SetItemString(backends, hr_backend_name(backend), number) : -1;
+            if (!number || PyDict_SetItemString(backends, hr_backend_name(backend), number) < 0) {
+                Py_CLEAR(backends);
+            }
             Py_XDECREF(number);
         }
     }
-    if (status == 0) {
-        status = PyModule_AddObjectRef(module, "BACKENDS", backends);
+    return backends;
+}
+
+static PyObject *value_of(const hr_constant *constant) {
+    if (!constant->names) {
+        return PyLong_FromLong(constant->value);
     }
-    Py_XDECREF(backends);
+    PyObject *names = PyTuple_New(constant->value);
+    for (long member = 0; names && member < constant->value; member++) {
+        assert(constant->names[member]);
+        PyObject *name = PyUnicode_FromString(constant->names[member]);
+        if (!name || PyTuple_SetItem(names, member, name) < 0) {
+            Py_CLEAR(names);
+        }
+    }
+    return names;
+}
+
+static int add_exports(PyObject *module, const hr_exports *exports) {
+    int status = PyModule_AddFunctions(module, exports->functions);
+    for (const hr_constant *row = exports->constants; status == 0 && row && row->name; row++) {
+        status = add_new(module, row->name, value_of(row));
+    }
     return status;
 }
 
 static int fill_module(PyObject *module) {
-    PyMethodDef *const tables[] = {hr_kinematics_methods, hr_body_methods,    hr_solve_methods,
-                                   hr_text_methods,       hr_cleanup_methods, hr_positions_methods,
-                                   hr_evaluate_methods,   hr_stance_methods,  NULL};
     int status = PyArray_ImportNumPyAPI();
-    for (PyMethodDef *const *table = tables; status == 0 && *table; table++) {
-        status = PyModule_AddFunctions(module, *table);
+    for (const hr_exports *const *exports = EXPORTS; status == 0 && *exports; exports++) {
+        status = add_exports(module, *exports);
     }
-    return status == 0 ? add_backends(module) : -1;
+    if (status == 0) {
+        status = add_new(module, "BACKENDS", usable_backends());
+    }
+    if (status == 0) {
+        PyObject *fault = PyErr_NewException("humanoid_retarget._core.Fault", NULL, NULL);
+        status = add_new(module, "Fault", fault);
+    }
+    return status;
 }
 
 static PyModuleDef_Slot slots[] = {{Py_mod_exec, (void *)fill_module}, {0, NULL}};

@@ -1,9 +1,9 @@
 #include "python/binding.h"
 
+#include "edit/layouts.h"
 #include "positions/anatomy.h"
 #include "positions/fit.h"
 #include "positions/lengths.h"
-#include "edit/layouts.h"
 
 static PyObject *convert_layout(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *poses, *rotations;
@@ -147,7 +147,9 @@ static PyObject *fit_poses(PyObject *Py_UNUSED(module), PyObject *args) {
     Py_RETURN_NONE;
 }
 
-PyMethodDef hr_positions_methods[] = {{"convert_layout", convert_layout, METH_VARARGS, NULL},
-                                      {"median_lengths", median_lengths, METH_VARARGS, NULL},
-                                      {"fit_poses", fit_poses, METH_VARARGS, NULL},
-                                      {0}};
+static PyMethodDef functions[] = {{"convert_layout", convert_layout, METH_VARARGS, NULL},
+                                  {"median_lengths", median_lengths, METH_VARARGS, NULL},
+                                  {"fit_poses", fit_poses, METH_VARARGS, NULL},
+                                  {0}};
+
+const hr_exports hr_positions_exports = {.functions = functions};

@@ -52,27 +52,6 @@ static PyObject *create_plan(PyObject *Py_UNUSED(module), PyObject *args) {
                          (Py_ssize_t)HR_ROLES, plan->horizontal_scale, plan->vertical_scale);
 }
 
-static bool read_array(PyObject *object, int32_t bones, hr_pose_array *view) {
-    PyArrayObject *array = (PyArrayObject *)object;
-    if (!PyArray_Check(object) || PyArray_NDIM(array) < 2 || !PyArray_ISNOTSWAPPED(array)) {
-        return false;
-    }
-    int frame_axes = PyArray_NDIM(array) - 2, type = PyArray_TYPE(array);
-    view->data = PyArray_BYTES(array);
-    view->is_double = type == NPY_FLOAT64;
-    view->bones = bones;
-    view->bone_stride = PyArray_STRIDE(array, frame_axes);
-    view->number_stride = PyArray_STRIDE(array, frame_axes + 1);
-    view->axes = 0;
-    hr_add_frame_axis(view, 1, 0);
-    for (int axis = 0; axis < frame_axes; axis++) {
-        hr_add_frame_axis(view, PyArray_DIM(array, axis), PyArray_STRIDE(array, axis));
-    }
-    return (type == NPY_FLOAT32 || type == NPY_FLOAT64) &&
-           PyArray_DIM(array, frame_axes) == bones &&
-           PyArray_DIM(array, frame_axes + 1) == HR_POSE_WIDTH;
-}
-
 typedef struct {
     uintptr_t low, high;
 } address_range;
@@ -132,16 +111,15 @@ static PyObject *solve(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
     }
     const hr_program *program = &plan->program;
     if (!read_threads(args[THREADS], &job.threads) ||
-        !read_array(args[POSES], program->source_bones, &job.input)) {
+        !hr_view_poses(args[POSES], program->source_bones, &job.input)) {
         Py_RETURN_NONE;
     }
     PyArrayObject *input = (PyArrayObject *)args[POSES];
     PyObject *output =
         take_output(input, args[OUT], program->target_bones, args[KNOWN_APART] == Py_True);
-    if (!output || !read_array(output, program->target_bones, &job.output)) {
+    if (!output || !hr_view_poses(output, program->target_bones, &job.output)) {
         return output;
     }
-    job.frames = PyArray_SIZE(input) / program->source_bones / HR_POSE_WIDTH;
     PyThreadState *released = PyEval_SaveThread();
     hr_outcome outcome = hr_solve(program, &job);
     PyEval_RestoreThread(released);
@@ -153,8 +131,10 @@ static PyObject *solve(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
                                                 : Py_BuildValue("ni", outcome.frame, outcome.bone);
 }
 
-PyMethodDef hr_solve_methods[] = {
+static PyMethodDef functions[] = {
     {"create_plan", create_plan, METH_VARARGS, NULL},
     {"solve", (PyCFunction)(void (*)(void))solve, METH_FASTCALL, NULL},
     {0},
 };
+
+const hr_exports hr_solve_exports = {.functions = functions};

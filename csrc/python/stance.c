@@ -151,10 +151,12 @@ static PyObject *infer_stance(PyObject *Py_UNUSED(module), PyObject *args) {
     return allocated ? PyLong_FromLong(job.samples.frames) : PyErr_NoMemory();
 }
 
-PyMethodDef hr_stance_methods[] = {
+static PyMethodDef functions[] = {
     {"measure_posture", measure_posture, METH_VARARGS, NULL},
     {"score_verticals", score_verticals, METH_VARARGS, NULL},
     {"measure_steps", measure_steps, METH_VARARGS, NULL},
     {"infer_stance", infer_stance, METH_VARARGS, NULL},
     {0},
 };
+
+const hr_exports hr_stance_exports = {.functions = functions};

@@ -269,14 +269,16 @@ static PyObject *fold_crc32(PyObject *Py_UNUSED(module), PyObject *args) {
     return Py_BuildValue("y#n", folded, (Py_ssize_t)(used ? sizeof folded : 0), (Py_ssize_t)used);
 }
 
-PyMethodDef hr_text_methods[] = {{"count_words", count_words, METH_VARARGS, NULL},
-                                 {"parse_numbers", parse_numbers, METH_VARARGS, NULL},
-                                 {"channels_to_poses", channels_to_poses, METH_VARARGS, NULL},
-                                 {"poses_to_channels", poses_to_channels, METH_VARARGS, NULL},
-                                 {"print_rows", print_rows, METH_VARARGS, NULL},
-                                 {"fold_crc32", fold_crc32, METH_VARARGS, NULL},
-                                 {"count_amc_frames", count_amc_frames, METH_VARARGS, NULL},
-                                 {"parse_amc", parse_amc, METH_VARARGS, NULL},
-                                 {"find_bad_pose", find_bad_pose, METH_VARARGS, NULL},
-                                 {"measure_strays", measure_strays, METH_VARARGS, NULL},
-                                 {0}};
+static PyMethodDef functions[] = {{"count_words", count_words, METH_VARARGS, NULL},
+                                  {"parse_numbers", parse_numbers, METH_VARARGS, NULL},
+                                  {"channels_to_poses", channels_to_poses, METH_VARARGS, NULL},
+                                  {"poses_to_channels", poses_to_channels, METH_VARARGS, NULL},
+                                  {"print_rows", print_rows, METH_VARARGS, NULL},
+                                  {"fold_crc32", fold_crc32, METH_VARARGS, NULL},
+                                  {"count_amc_frames", count_amc_frames, METH_VARARGS, NULL},
+                                  {"parse_amc", parse_amc, METH_VARARGS, NULL},
+                                  {"find_bad_pose", find_bad_pose, METH_VARARGS, NULL},
+                                  {"measure_strays", measure_strays, METH_VARARGS, NULL},
+                                  {0}};
+
+const hr_exports hr_text_exports = {.functions = functions};

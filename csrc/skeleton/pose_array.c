@@ -1,17 +1,32 @@
 #include "skeleton/pose_array.h"
 
-#include <string.h>
+/* Member by member: clearing the unused axes would show in a call on one frame. */
+void hr_begin_pose_array(hr_pose_array *array, void *data, bool is_double, int32_t bones) {
+    array->data = data;
+    array->is_double = is_double;
+    array->bones = bones;
+    array->number_stride = is_double ? sizeof(double) : sizeof(float);
+    array->bone_stride = HR_POSE_WIDTH * array->number_stride;
+    array->axes = 1;
+    array->frames = array->extent[0] = 1;
+    array->stride[0] = 0;
+}
 
-#include "math/geometry.h"
+void hr_pack_poses(hr_pose_array *array, float *poses, ptrdiff_t frames, int32_t bones) {
+    hr_begin_pose_array(array, poses, false, bones);
+    hr_add_frame_axis(array, frames, bones * array->bone_stride);
+}
 
 void hr_add_frame_axis(hr_pose_array *array, ptrdiff_t extent, ptrdiff_t stride) {
     int last = array->axes - 1;
-    if (last >= 0 && extent == 1) {
+    if (extent == 1) {
         return;
     }
-    if (last >= 0 && (array->extent[last] == 1 || array->stride[last] == extent * stride)) {
+    array->frames *= extent;
+    if (array->extent[last] == 1 || array->stride[last] == extent * stride) {
         extent *= array->extent[last];
     } else {
+        assert(array->axes < HR_MAX_FRAME_AXES);
         last = array->axes++;
     }
     array->extent[last] = extent;
@@ -77,6 +92,7 @@ void hr_read_frame(const hr_pose_array *array, ptrdiff_t frame, float *row) {
 }
 
 void hr_write_frame(const hr_pose_array *array, ptrdiff_t frame, const float *row) {
+    assert(!array->is_double);
     char *address = frame_address(array, frame);
     if (is_packed(array)) {
         memcpy(address, row, (size_t)array->bones * HR_POSE_WIDTH * sizeof *row);

@@ -2,9 +2,13 @@
 #ifndef HR_POSE_ARRAY_H
 #define HR_POSE_ARRAY_H
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
+
+#include "math/geometry.h"
 
 enum { HR_MAX_FRAME_AXES = 64 };
 
@@ -13,10 +17,17 @@ typedef struct {
     char *data;
     bool is_double;
     int32_t bones;
+    ptrdiff_t frames; /* the product of the extents */
     ptrdiff_t bone_stride, number_stride;
     int axes; /* at least 1 */
     ptrdiff_t extent[HR_MAX_FRAME_AXES], stride[HR_MAX_FRAME_AXES];
 } hr_pose_array;
+
+/* Starts an array as one packed frame. */
+void hr_begin_pose_array(hr_pose_array *array, void *data, bool is_double, int32_t bones);
+
+/* Makes it a view of [frames][bones][7] floats. */
+void hr_pack_poses(hr_pose_array *array, float *poses, ptrdiff_t frames, int32_t bones);
 
 /* Appends a leading axis, merging it with the one before where their strides allow. */
 void hr_add_frame_axis(hr_pose_array *array, ptrdiff_t extent, ptrdiff_t stride);
@@ -38,5 +49,30 @@ void hr_write_frame(const hr_pose_array *array, ptrdiff_t frame, const float *ro
  * not finite. */
 bool hr_read_rescaled_rotation(const hr_pose_array *array, ptrdiff_t frame, int32_t bone,
                                float *rotation);
+
+/* These three read single bones from an array that has one frame axis. */
+static inline const char *hr_view_at(const hr_pose_array *view, ptrdiff_t frame, int32_t bone) {
+    assert(view->axes == 1 && frame >= 0 && frame < view->frames && bone < view->bones);
+    return view->data + frame * view->stride[0] + bone * view->bone_stride;
+}
+
+static inline double hr_view_number(const hr_pose_array *view, const char *pose, int number) {
+    if (view->is_double) {
+        double value;
+        memcpy(&value, pose + number * view->number_stride, sizeof value);
+        return value;
+    }
+    float value;
+    memcpy(&value, pose + number * view->number_stride, sizeof value);
+    return value;
+}
+
+static inline hr_pose hr_view_pose(const hr_pose_array *view, ptrdiff_t frame, int32_t bone) {
+    const char *at = hr_view_at(view, frame, bone);
+    return (hr_pose){
+        {hr_view_number(view, at, 0), hr_view_number(view, at, 1), hr_view_number(view, at, 2)},
+        {hr_view_number(view, at, 3), hr_view_number(view, at, 4), hr_view_number(view, at, 5),
+         hr_view_number(view, at, 6)}};
+}
 
 #endif

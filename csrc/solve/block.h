@@ -1,6 +1,6 @@
 /* The kernel: runs a program on one block of frames, one frame per lane. */
-#ifndef HR_BLOCK_H
-#define HR_BLOCK_H
+#ifndef HR_SOLVE_BLOCK_H
+#define HR_SOLVE_BLOCK_H
 
 #include <stddef.h>
 
@@ -29,7 +29,7 @@ typedef struct {
     float *staged;   /* [HR_MAX_LANES][target_bones * 7], prefilled with the program's reference */
     void *registers; /* hr_register_bytes(), aligned to HR_ALIGNMENT */
     bool normalizes; /* false is faster, and refuses rotations that are not of unit length */
-} hr_block;
+} hr_solve_task;
 
 static inline size_t hr_register_bytes(const hr_program *program) {
     return ((size_t)program->source_bones + (size_t)program->op_count) * 4 * HR_MAX_LANES *
@@ -37,7 +37,7 @@ static inline size_t hr_register_bytes(const hr_program *program) {
 }
 
 /* False if it refuses a number; `staged` is then not usable. The traffic is done either way. */
-typedef bool hr_block_fn(const hr_program *program, const hr_block *block,
+typedef bool hr_block_fn(const hr_program *program, const hr_solve_task *block,
                          const hr_traffic *traffic);
 HR_DECLARE_KERNEL(hr_block_fn, hr_solve_block);
 

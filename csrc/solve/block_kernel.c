@@ -162,7 +162,7 @@ HR_INLINE void copy_pass(const hr_program *program, pass *at) {
     }
 }
 
-bool HR_KERNEL(hr_solve_block)(const hr_program *program, const hr_block *block,
+bool HR_KERNEL(hr_solve_block)(const hr_program *program, const hr_solve_task *block,
                                const hr_traffic *traffic) {
     pass at = {.input_stride = block->input_stride,
                .output_stride = (ptrdiff_t)program->target_bones * HR_POSE_WIDTH,

@@ -1,11 +1,10 @@
-/* Feeds blocks of frames to the kernel. Packed float32 rows are read where they are; any other
- * layout, and a last short block, goes through a small buffer. */
+/* Feeds blocks of frames to the kernel, on as many threads as pay. */
 #include "solve/solve.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "math/geometry.h"
+#include "skeleton/blocks.h"
 #include "solve/block.h"
 #include "solve/threads.h"
 
@@ -28,7 +27,7 @@ typedef struct {
 } chunk;
 
 typedef struct {
-    hr_block block;
+    hr_solve_task task;
     hr_traffic traffic;
     float *staged[2]; /* one is filled while the other is written out */
     float *gathered;  /* [BLOCK][source_bones * 7] */
@@ -59,21 +58,10 @@ static int32_t repair_frame(const chunk *work, ptrdiff_t frame, float *pose) {
     return -1;
 }
 
-/* A lone frame is in every lane at stride 0. Other short blocks repeat their last frame. */
-static void gather(const chunk *work, scratch *space, ptrdiff_t first, ptrdiff_t count) {
-    for (ptrdiff_t lane = 0; lane < (count == 1 ? 1 : BLOCK); lane++) {
-        hr_read_frame(&work->job->input, first + (lane < count ? lane : count - 1),
-                      space->gathered + lane * space->input_width);
-    }
-    space->block.input = space->gathered;
-    space->block.input_stride = count == 1 ? 0 : space->input_width;
-}
-
-static bool repair(chunk *work, scratch *space, ptrdiff_t first, ptrdiff_t count) {
-    gather(work, space, first, count);
-    for (ptrdiff_t lane = 0; lane < (count == 1 ? 1 : BLOCK); lane++) {
-        ptrdiff_t frame = first + (lane < count ? lane : count - 1);
-        int32_t bone = repair_frame(work, frame, space->gathered + lane * space->input_width);
+static bool repair(chunk *work, hr_block block) {
+    for (ptrdiff_t row = 0; row < (block.stride ? BLOCK : 1); row++) {
+        ptrdiff_t frame = block.first + (row < block.count ? row : block.count - 1);
+        int32_t bone = repair_frame(work, frame, block.poses + row * block.stride);
         if (bone >= 0) {
             work->outcome = (hr_outcome){HR_SOLVE_BAD_POSE, frame, bone};
             return false;
@@ -82,54 +70,46 @@ static bool repair(chunk *work, scratch *space, ptrdiff_t first, ptrdiff_t count
     return true;
 }
 
-static void find_input(const chunk *work, scratch *space, ptrdiff_t first, ptrdiff_t count) {
-    hr_rows rows = hr_packed_rows(&work->job->input, first);
-    if (count < BLOCK || rows.frames < BLOCK) {
-        gather(work, space, first, count);
-        return;
-    }
-    space->block.input = rows.rows;
-    space->block.input_stride = rows.stride;
-    if (rows.frames >= (ptrdiff_t)2 * BLOCK && rows.stride == space->input_width) {
-        space->traffic.upcoming = (const char *)(rows.rows + BLOCK * rows.stride);
-        space->traffic.upcoming_bytes = (size_t)(BLOCK * rows.stride) * sizeof(float);
-    }
-}
-
 /* Packed output is left to the next block's traffic. */
-static void deliver(const chunk *work, scratch *space, ptrdiff_t first, ptrdiff_t count) {
-    hr_rows rows = hr_packed_rows(&work->job->output, first);
-    if (rows.frames >= count && rows.stride == space->output_width) {
-        space->traffic = (hr_traffic){.finished = space->block.staged,
+static void deliver(const chunk *work, scratch *space, hr_block result) {
+    hr_rows rows = hr_packed_rows(&work->job->output, result.first);
+    if (rows.frames >= result.count && rows.stride == result.stride) {
+        space->traffic = (hr_traffic){.finished = result.poses,
                                       .destination = rows.rows,
-                                      .finished_count = (size_t)(count * space->output_width),
+                                      .finished_count = (size_t)(result.count * result.stride),
                                       .streams = work->streams};
-        return;
-    }
-    for (ptrdiff_t lane = 0; lane < count; lane++) {
-        hr_write_frame(&work->job->output, first + lane,
-                       space->block.staged + lane * space->output_width);
+    } else {
+        hr_write_block(&work->job->output, result);
     }
 }
 
-static bool run_kernel(const chunk *work, scratch *space) {
-    bool accepted = HR_PICK_KERNEL(hr_solve_block, work->job->backend)(work->program, &space->block,
+static bool run_kernel(const chunk *work, scratch *space, hr_block input) {
+    space->task.input = input.poses;
+    space->task.input_stride = input.stride;
+    bool accepted = HR_PICK_KERNEL(hr_solve_block, work->job->backend)(work->program, &space->task,
                                                                        &space->traffic);
     space->traffic = (hr_traffic){0};
     return accepted;
 }
 
-/* Once a rotation is not of unit length, more will follow, so normalising stays on. */
-static bool solve_block(chunk *work, scratch *space, ptrdiff_t first, ptrdiff_t count) {
-    find_input(work, space, first, count);
-    if (run_kernel(work, space)) {
-        return true;
+static bool solve_block(chunk *work, scratch *space, ptrdiff_t first) {
+    const hr_pose_array *array = &work->job->input;
+    hr_block input = hr_read_block(array, first, space->gathered);
+    if (input.stride == space->input_width &&
+        hr_packed_rows(array, first).frames >= (ptrdiff_t)2 * BLOCK) {
+        space->traffic.upcoming = (const char *)(input.poses + BLOCK * input.stride);
+        space->traffic.upcoming_bytes = (size_t)(BLOCK * input.stride) * sizeof(float);
     }
-    space->block.normalizes = true;
-    if (!repair(work, space, first, count)) {
-        return false;
+    if (!run_kernel(work, space, input)) {
+        /* Once a rotation is not of unit length, more will follow, so normalising stays on. */
+        space->task.normalizes = true;
+        input = hr_copy_block(array, first, space->gathered);
+        if (!repair(work, input)) {
+            return false;
+        }
+        run_kernel(work, space, input);
     }
-    run_kernel(work, space);
+    deliver(work, space, (hr_block){space->task.staged, space->output_width, first, input.count});
     return true;
 }
 
@@ -139,12 +119,10 @@ static void solve_blocks(chunk *work, scratch *space) {
                (size_t)space->output_width * sizeof(float));
     }
     for (ptrdiff_t first = work->first; first < work->end; first += BLOCK) {
-        ptrdiff_t count = work->end - first < BLOCK ? work->end - first : BLOCK;
-        space->block.staged = space->staged[(first - work->first) / BLOCK % 2];
-        if (!solve_block(work, space, first, count)) {
+        space->task.staged = space->staged[(first - work->first) / BLOCK % 2];
+        if (!solve_block(work, space, first)) {
             break;
         }
-        deliver(work, space, first, count);
     }
     HR_PICK_KERNEL(hr_flush_traffic, work->job->backend)(&space->traffic);
 }
@@ -160,8 +138,8 @@ static void solve_chunk(void *argument) {
         work->outcome.status = HR_SOLVE_NO_MEMORY;
         return;
     }
-    char *aligned = memory + HR_ALIGNMENT - (uintptr_t)memory % HR_ALIGNMENT;
-    space.block.registers = aligned;
+    char *aligned = hr_aligned(memory);
+    space.task.registers = aligned;
     space.staged[0] = (float *)(void *)(aligned + register_bytes);
     space.staged[1] = space.staged[0] + BLOCK * space.output_width;
     space.gathered = space.staged[1] + BLOCK * space.output_width;
@@ -179,14 +157,14 @@ static int count_threads(int requested, double bytes) {
 }
 
 hr_outcome hr_solve(const hr_program *program, const hr_job *job) {
-    double bytes = (double)job->frames * (program->source_bones + program->target_bones) *
+    double bytes = (double)job->input.frames * (program->source_bones + program->target_bones) *
                    HR_POSE_WIDTH * sizeof(float);
     int threads = count_threads(job->threads, bytes);
-    ptrdiff_t share = (job->frames / threads / BLOCK + 1) * BLOCK;
+    ptrdiff_t share = (job->input.frames / threads / BLOCK + 1) * BLOCK;
     chunk chunks[HR_MAX_THREADS];
     int count = 0;
-    for (ptrdiff_t first = 0; first < job->frames; first += share) {
-        ptrdiff_t end = job->frames - first < share ? job->frames : first + share;
+    for (ptrdiff_t first = 0; first < job->input.frames; first += share) {
+        ptrdiff_t end = job->input.frames - first < share ? job->input.frames : first + share;
         chunks[count++] =
             (chunk){program, job, first, end, bytes >= STREAMING_BYTES, {HR_SOLVED, 0, 0}};
     }

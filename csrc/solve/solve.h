@@ -8,8 +8,7 @@
 
 typedef struct {
     hr_pose_array input, output; /* they do not overlap; the output is float32 */
-    ptrdiff_t frames;
-    int threads; /* at most so many; 0 is automatic */
+    int threads;                 /* at most so many; 0 is automatic */
     hr_backend backend;
 } hr_job;
 

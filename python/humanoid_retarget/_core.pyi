@@ -7,6 +7,9 @@ from .arrays import Flags, Float32s, Float64s, Floats, Indices
 
 BACKENDS: dict[str, int]
 
+class Fault(Exception):
+    """Bad data, for Python to word. `args` holds the fault's name, then its integers."""
+
 def to_world(parents: Indices, order: Indices, poses: Floats, /) -> None: ...
 def create_body(
     parents: Indices,
@@ -61,7 +64,9 @@ def clean_up(
     backend: int,
     /,
 ) -> tuple[int, float, tuple[float, float], NDArray[np.uint8]]: ...
-def resample(source: Floats, result: Floats, step: float, size: float, backend: int, /) -> bool: ...
+
+# csrc/python/edit.c
+def resample(*, source: Floats, result: Floats, step: float, size: float, backend: int) -> None: ...
 
 # csrc/python/stance.c
 _Figure = tuple[Indices, Indices, Indices, Float64s]

@@ -27,9 +27,15 @@ def resampled(
             f"{steps:.3g} frames. Check both rates."
         )
     result = np.empty((math.floor(steps) + 1, *poses.shape[1:]), poses.dtype)
-    if not _core.resample(poses, result, step, _size(rig), backend.active):
+    try:
+        _core.resample(
+            source=poses, result=result, step=step, size=_size(rig), backend=backend.active
+        )
+    except _core.Fault:
         check_pose_values(poses, rig.names)
-        raise PoseError("The clip holds numbers too large or small to resample. Check its unit.")
+        raise PoseError(
+            "The clip holds numbers too large or small to resample. Check its unit."
+        ) from None
     if contacts is not None:
         contacts = contacts[np.floor(np.arange(len(result)) * step + 0.5).astype(np.intp)]
     return result, contacts

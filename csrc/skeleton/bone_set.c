@@ -1,4 +1,4 @@
-#include "cleanup/bone_set.h"
+#include "skeleton/bone_set.h"
 
 hr_bone_set hr_empty_set(const hr_body *body, const int32_t *parent, hr_slot *room) {
     room[0] = (hr_slot){-1, 0};

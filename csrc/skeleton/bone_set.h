@@ -1,8 +1,9 @@
 /* The few bones that one pass needs, with their ancestors, in an order fit for forward kinematics.
  *
- * World poses are in body space: Y up, Z forward, and one leg length to the unit. */
-#ifndef HR_CLEANUP_BONE_SET_H
-#define HR_CLEANUP_BONE_SET_H
+ * World poses are in the set's space. For a body that is body space: Y up, Z forward, and one leg
+ * length to the unit. */
+#ifndef HR_BONE_SET_H
+#define HR_BONE_SET_H
 
 #include "skeleton/body.h"
 
