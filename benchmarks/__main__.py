@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from humanoid_retarget import _core, backend
+from humanoid_retarget import _core
+from humanoid_retarget.base import backend
 
 from .timing import Row
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 import humanoid_retarget as hr
-from humanoid_retarget.builtin.standard import Proportions, standard_rig
+from humanoid_retarget.bodies.standard import Proportions, standard_rig
 
 from .timing import Row, best_times
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 import humanoid_retarget as hr
-from humanoid_retarget.mapping.description import Evidence
-from humanoid_retarget.mapping.detection import describe
+from humanoid_retarget.detect.detection import describe
+from humanoid_retarget.model.rig import skeleton_of
+from humanoid_retarget.skeleton.description import Evidence
 
 from .timing import Row, ratio
 
@@ -15,7 +16,7 @@ _LONG_CLIP_REPEATS = 200
 
 def run() -> Iterator[Row]:
     clip = hr.load("standard")
-    skeleton = clip.rig._skeleton
+    skeleton = skeleton_of(clip.rig)
     short = Evidence(motion=clip.poses)
     long = Evidence(motion=np.tile(clip.poses, (_LONG_CLIP_REPEATS, 1, 1)))
     yield Row(

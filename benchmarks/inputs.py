@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 import humanoid_retarget as hr
-from humanoid_retarget import quaternions
-from humanoid_retarget.builtin.standard import Proportions, standard_rig
+from humanoid_retarget.base import quaternions
+from humanoid_retarget.bodies.standard import Proportions, standard_rig
 
 
 def _with_end_bones(rig: hr.Rig, seed: int) -> hr.Rig:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from humanoid_retarget import _core
-from humanoid_retarget import backend as backend_module
+from humanoid_retarget.base import backend as backend_module
 
 settings.register_profile(
     "seeded",

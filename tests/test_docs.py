@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 import humanoid_retarget as hr
-from humanoid_retarget.builtin.standard import Proportions, standard_rig
+from humanoid_retarget.bodies.standard import Proportions, standard_rig
 from humanoid_retarget.cli import main
 from support.corpus import ROOT, corpus_file
 

@@ -4,7 +4,7 @@
 
 #include "stance/figure.h"
 
-/* A row of doubles, in the order of `Posture` in mapping/neutrality.py. Angles are in degrees, and
+/* A row of doubles, in the order of `Posture` in neutrality.py. Angles are in degrees, and
  * those of limbs are the larger of the two sides. */
 typedef struct {
     hr_vec up;     /* what the angles are measured from */

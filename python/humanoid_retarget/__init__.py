@@ -6,24 +6,24 @@ The names in `__all__` are the public interface. Every submodule is private.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from .clip import Clip
-from .errors import FormatError, MappingError, PoseError, RetargetError, RetargetWarning
+from .base.errors import FormatError, MappingError, PoseError, RetargetError, RetargetWarning
+from .base.limits import Limits
 from .formats.loading import load, load_clips, load_rig
-from .formats.options import Limits
 from .formats.saving import save_clips
-from .rig import Rig
-from .roles import ROLES
+from .model.clip import Clip
+from .model.rig import Rig
+from .skeleton.roles import ROLES
 from .version import VERSION
 
 if TYPE_CHECKING:
-    from .cleanup.options import Cleanup
+    from .bodies.positions import from_positions
     from .dataset.conversion import convert_dataset
-    from .positions import from_positions
+    from .model.rotations import as_rotations, from_rotations
     from .report.evaluation import evaluate
     from .report.report import Report
     from .report.viewer import view
-    from .retargeter import Retargeter, retarget
-    from .rotations import as_rotations, from_rotations
+    from .retargeting.cleanup.options import Cleanup
+    from .retargeting.retargeter import Retargeter, retarget
 
 __version__ = VERSION
 __all__ = [
@@ -54,15 +54,15 @@ __all__ = [
 
 # Imported on first use, to keep `import humanoid_retarget` close to the cost of NumPy's.
 _LAZY = {
-    "Cleanup": "cleanup.options",
+    "Cleanup": "retargeting.cleanup.options",
     "Report": "report.report",
-    "Retargeter": "retargeter",
-    "as_rotations": "rotations",
+    "Retargeter": "retargeting.retargeter",
+    "as_rotations": "model.rotations",
     "convert_dataset": "dataset.conversion",
     "evaluate": "report.evaluation",
-    "from_positions": "positions",
-    "from_rotations": "rotations",
-    "retarget": "retargeter",
+    "from_positions": "bodies.positions",
+    "from_rotations": "model.rotations",
+    "retarget": "retargeting.retargeter",
     "view": "report.viewer",
 }
 

@@ -9,7 +9,7 @@ import humanoid_retarget as hr
 from humanoid_retarget.cli import main
 from humanoid_retarget.cli.messages import OUTPUT_FLAGS, SOURCE_FLAGS, TARGET_FLAGS, with_flags
 from humanoid_retarget.formats.options import LoadOptions
-from humanoid_retarget.retargeter import RetargetOptions
+from humanoid_retarget.retargeting.retargeter import RetargetOptions
 from support.corpus import corpus_file
 from support.datasets import files, outputs, poses, start, walk, write_walks
 

@@ -9,6 +9,7 @@ import pytest
 import xxhash
 
 import humanoid_retarget as hr
+from humanoid_retarget.model.rig import description_of
 from support.corpus import corpus_file
 from support.datasets import TARGET, convert, files, outputs, poses, rows, walk, write_walks
 
@@ -29,7 +30,7 @@ def test_a_row_tells_how_its_clip_was_made(data, out):
     row = rows(out)[0]
     assert (row["source"], row["status"], row["error"]) == (str(data / "a.bvh"), "ok", None)
     assert row["hash"] == "xxh128:" + xxhash.xxh128_hexdigest((data / "a.bvh").read_bytes())
-    assert row["rig"]["mapping"] == hr.load_rig(data / "a.bvh")._description.provenance.mapping
+    assert row["rig"]["mapping"] == description_of(hr.load_rig(data / "a.bvh")).provenance.mapping
     assert (row["options"]["preset"], row["options"]["fps"]) == ("classic", 20)
     assert (row["version"], row["manifest_version"]) == (hr.__version__, 1)
     assert 0 <= row["quality"]["limb_error_mean_deg"] <= row["quality"]["limb_error_max_deg"]

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import humanoid_retarget as hr
-from humanoid_retarget.builtin.standard import Proportions, standard_rig
+from humanoid_retarget.bodies.standard import Proportions, standard_rig
 from support.corpus import corpus_file
 from support.datasets import convert, files, outputs, rewritten, rows, stamps, walk, write_walks
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 import humanoid_retarget as hr
+from humanoid_retarget.model.rig import origin_of
 from support.corpus import corpus_clip, corpus_names
 from support.geometry import degrees_between_rotations, forward_kinematics
 from support.text_files import (
@@ -47,9 +48,9 @@ def hinge(folder, order, angles):
 def test_a_real_file_keeps_its_rig_and_motion(tmp_path, name):
     clip = corpus_clip(name)[:300]
     back = hr.load(saved(clip, tmp_path))
-    assert (back.rig.names, back.rig._origin, back.fps) == (
+    assert (back.rig.names, origin_of(back.rig), back.fps) == (
         clip.rig.names,
-        clip.rig._origin,
+        origin_of(clip.rig),
         clip.fps,
     )
     np.testing.assert_array_equal(back.rig.rest, clip.rig.rest)
@@ -150,7 +151,7 @@ def test_channels_are_added_only_where_the_motion_needs_them(tmp_path):
     clip.poses[0, 1, 0] += 2
     clip.poses[0, 2, 3:] = 0.5
     back = load_quietly(saved(clip, tmp_path))
-    channels = [" ".join(names) for names in back.rig._origin.channels]
+    channels = [" ".join(names) for names in origin_of(back.rig).channels]
     assert channels == [root, SIX.removesuffix(f" {THREE}"), THREE, "", "", ""]
     assert_same_poses(back.poses, clip.poses)
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import humanoid_retarget as hr
+from humanoid_retarget.model.rig import description_of
 from support.corpus import corpus_file
 from support.text_files import bvh_text, written
 
@@ -95,7 +96,7 @@ def test_all_takes_of_a_file_share_one_rig():
 def test_overrides_change_the_meaning_and_no_value(walk):
     clip = hr.load(walk, up="+z", meters_per_unit=0.5, fps=12)
     assert (clip.rig.up, clip.rig.meters_per_unit, clip.fps) == ("+z", 0.5, 12)
-    assert clip.rig._description.provenance.unit == "user"
+    assert description_of(clip.rig).provenance.unit == "user"
     np.testing.assert_array_equal(clip.poses, hr.load(walk).poses)
     standing = clip.rig.world(clip.rig.reference)
     assert (standing[clip.rig.index("head")] - standing[clip.rig.index("left_foot")])[2] > 1

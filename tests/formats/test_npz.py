@@ -10,6 +10,7 @@ import pytest
 
 import humanoid_retarget as hr
 from humanoid_retarget.formats.numpy_files import Archive, read_npy
+from humanoid_retarget.model.rig import description_of, origin_of
 from support.corpus import corpus_clip, corpus_names
 from support.text_files import bvh_text, written
 
@@ -33,7 +34,7 @@ def assert_round_trip(clip, path):
     back = hr.load(path)
     assert (back.rig, back.fps, back.name, back.info) == (clip.rig, clip.fps, clip.name, clip.info)
     assert list(back.rig.roles) == list(clip.rig.roles)
-    ours, theirs = (replace(c.rig._description, reference=None) for c in (back, clip))
+    ours, theirs = (replace(description_of(c.rig), reference=None) for c in (back, clip))
     assert ours == theirs
     assert (back.poses.dtype, back.poses.tobytes()) == (clip.poses.dtype, clip.poses.tobytes())
     np.testing.assert_array_equal(back.contacts, clip.contacts)
@@ -43,7 +44,7 @@ def assert_round_trip(clip, path):
 @pytest.mark.parametrize("name", corpus_names("bvh/*.bvh", "asf_amc/*.amc"))
 def test_real_clips_round_trip_exactly(tmp_path, name):
     back = assert_round_trip(corpus_clip(name), tmp_path / "clip.npz")
-    assert back.rig._origin == corpus_clip(name).rig._origin
+    assert origin_of(back.rig) == origin_of(corpus_clip(name).rig)
 
 
 @pytest.mark.parametrize("frames", [slice(0), slice(1), slice(None, None, -3)])
@@ -98,7 +99,7 @@ def test_a_stored_file_of_version_1_keeps_loading():
     assert (len(clip), clip.fps, clip.name, clip.info) == (4, 30, "walk", {"note": [1, "two"]})
     assert clip.contacts.tolist() == np.eye(4, dtype=bool).tolist()
     assert (clip.rig.up, clip.rig.forward, clip.rig.meters_per_unit) == ("+y", "+z", 1)
-    assert clip.rig._origin.channels[1] == ("Zrotation", "Xrotation", "Yrotation")
+    assert origin_of(clip.rig).channels[1] == ("Zrotation", "Xrotation", "Yrotation")
     assert len(hr.retarget(clip, "standard")) == 4
 
 

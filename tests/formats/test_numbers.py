@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import humanoid_retarget as hr
 from humanoid_retarget import _core
-from humanoid_retarget import backend as kernels
+from humanoid_retarget.base import backend as kernels
 from humanoid_retarget.formats.bvh.motion import scan_numbers
 from humanoid_retarget.formats.npz.zipping import crc32
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import humanoid_retarget as hr
-from humanoid_retarget.builtin.standard import Proportions, standard_rig
+from humanoid_retarget.bodies.standard import Proportions, standard_rig
 from humanoid_retarget.report.evaluation import HEADLINE_KEYS, headline
 from support.corpus import corpus_clip, corpus_rig
 from support.faults import bent, copy_of, joints, moved, walk_pair

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import humanoid_retarget as hr
-from humanoid_retarget.body import body_of
+from humanoid_retarget.model.rig import body_of
 from support.geometry import (
     character_axes,
     degrees_between_directions,

@@ -2,9 +2,9 @@
 
 import warnings
 
-from humanoid_retarget.mapping.assignment import assign_roles
-from humanoid_retarget.mapping.description import Evidence
-from humanoid_retarget.skeleton import Skeleton
+from humanoid_retarget.detect.roles.assignment import assign_roles
+from humanoid_retarget.skeleton.description import Evidence
+from humanoid_retarget.skeleton.hierarchy import Skeleton
 
 LIMB_PARTS = ("upper_arm", "lower_arm", "hand", "upper_leg", "lower_leg", "foot")
 MAIN_ROLES = ("head", *(f"{side}_{part}" for side in ("left", "right") for part in LIMB_PARTS))

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from humanoid_retarget.model.rig import description_of
 from support.geometry import (
     axis_vector,
     degrees_between_directions,
@@ -55,7 +56,7 @@ class Figure:
     """One rig in its normalised rest: positions `p` and rotations `n`, by bone."""
 
     def __init__(self, rig, classic):
-        self.rig, self.classic, self.traits = rig, classic, rig._description.traits
+        self.rig, self.classic, self.traits = rig, classic, description_of(rig).traits
         self.bone = {role: rig.names.index(name) for role, name in rig.roles.items()}
         self.p, self.n = forward_kinematics(rig.parents, rig.reference)
         self.vertical = axis_vector(rig.up)
@@ -298,7 +299,7 @@ class Model:
 
     def _posed_head(self):
         s = self.s
-        inferred = s.rig._description.provenance.reference in (
+        inferred = description_of(s.rig).provenance.reference in (
             "calibration",
             "motion",
             "geometry",

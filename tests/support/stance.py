@@ -7,12 +7,12 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import humanoid_retarget as hr
-from humanoid_retarget.inspection import calibration_frames
-from humanoid_retarget.mapping.description import Evidence, Known
-from humanoid_retarget.mapping.detection import describe
-from humanoid_retarget.rig import assemble
-from humanoid_retarget.roles import CHAINS
-from humanoid_retarget.skeleton import Skeleton
+from humanoid_retarget.detect.detection import describe
+from humanoid_retarget.model.rig import assemble, skeleton_of
+from humanoid_retarget.report.inspection import calibration_frames
+from humanoid_retarget.skeleton.description import Evidence, Known
+from humanoid_retarget.skeleton.hierarchy import Skeleton
+from humanoid_retarget.skeleton.roles import CHAINS
 from support.geometry import (
     character_axes,
     degrees_between_rotations,
@@ -33,7 +33,7 @@ def detected(skeleton, poses, fps=30.0, *, bind_pose=None, stated=None, **given)
 
 def redetected(clip, poses=None, **given):
     poses = clip.poses if poses is None else poses
-    return detected(clip.rig._skeleton, poses, clip.fps, **given)
+    return detected(skeleton_of(clip.rig), poses, clip.fps, **given)
 
 
 def moved(rig, poses, rotation=None, shift=(0.0, 0.0, 0.0)):
@@ -54,8 +54,8 @@ def bone_directions(rig):
         for bone in bones[1:]:
             heirs.setdefault(rig.parents[bone], bone)
     directions = np.zeros_like(positions)
-    for bone in rig._skeleton.order:
-        children = [heirs[bone]] if bone in heirs else rig._skeleton.children[bone]
+    for bone in skeleton_of(rig).order:
+        children = [heirs[bone]] if bone in heirs else skeleton_of(rig).children[bone]
         offers = [positions[child] - positions[bone] for child in children]
         offers += [rotations[bone] @ rig.tips[bone], directions[rig.parents[bone]]]
         offers.append(character_axes(rig)[:, 1])

@@ -9,8 +9,8 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
+from ..base.errors import RetargetError
 from ..dataset.failures import describe_error
-from ..errors import RetargetError
 from ..version import VERSION
 from .messages import PROGRAM, UsageError, plain_warnings, show
 

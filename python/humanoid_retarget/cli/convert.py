@@ -5,9 +5,9 @@ import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
+from ..base.errors import FormatError
+from ..base.files import read_bytes
 from ..dataset.sources import is_pattern
-from ..errors import FormatError
-from ..formats.files import read_bytes
 from ..formats.registry import BY_SUFFIX, WRITABLE, Format, output_format
 from . import options, values
 from .messages import UsageError, flag_of

@@ -5,16 +5,16 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..clip import Clip
+from ..base.files import on_read
 from ..dataset.edits import prepare
 from ..dataset.sources import Selection, is_pattern
-from ..formats.files import on_read
 from ..formats.loading import load, load_clips
 from ..formats.options import LoadOptions
 from ..formats.registry import Format
 from ..formats.saving import save_clips
-from ..retargeter import Retargeter
-from ..rig import Rig
+from ..model.clip import Clip
+from ..model.rig import Rig, label_of
+from ..retargeting.retargeter import Retargeter
 from . import options
 from .messages import OUTPUT_FLAGS, UsageError, naming
 
@@ -35,7 +35,7 @@ def convert_to_file(sources: list[str], format: Format, args: Namespace) -> int:
         save_clips(results, output, format=format.name, **options.save_options(args, format))
     takes = f"{len(results)} clips, " if len(results) > 1 else ""
     frames = sum(map(len, results))
-    print(f"Wrote {output}: {takes}{frames:,} frames on {results[0].rig._label}")
+    print(f"Wrote {output}: {takes}{frames:,} frames on {label_of(results[0].rig)}")
     return 0
 
 

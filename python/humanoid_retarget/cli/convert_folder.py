@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from ..base.errors import RetargetError, import_extra
 from ..dataset.arguments import Target
 from ..dataset.conversion import convert_dataset
 from ..dataset.sources import absolute
-from ..errors import RetargetError, import_extra
 from ..formats.registry import Format
 from . import options
 from .messages import with_flags

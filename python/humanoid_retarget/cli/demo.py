@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from ..builtin.standard import Proportions, standard_rig
+from ..bodies.standard import Proportions, standard_rig
 from ..formats.loading import load
-from ..retargeter import retarget
+from ..retargeting.retargeter import retarget
 
 _STOCKY = Proportions(thigh=0.27, shin=0.31, hip_width=0.24, torso=0.56, shoulder_width=0.5)
 

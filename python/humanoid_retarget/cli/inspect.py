@@ -6,9 +6,9 @@ import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from ..errors import RetargetWarning
+from ..base.errors import RetargetWarning
 from ..formats.loading import load, load_clips, load_rig
-from ..inspection import Facts, inspect
+from ..report.inspection import Facts, inspect
 from .messages import show, with_flags
 from .options import add_load_flags, load_options
 

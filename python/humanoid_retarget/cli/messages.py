@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
-from ..errors import RetargetError, RetargetWarning, warn
+from ..base.errors import RetargetError, RetargetWarning, warn
 
 PROGRAM = "humanoid-retarget"
 _HINT = "On the command line,"

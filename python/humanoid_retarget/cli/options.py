@@ -7,11 +7,12 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, cast
 
-from ..cleanup.options import ROOT_MOTIONS, Cleanup
+from ..base.limits import Limits
 from ..formats.loading import load_rig
-from ..formats.options import Limits, LoadOptions, SaveOptions
+from ..formats.options import LoadOptions, SaveOptions
 from ..formats.registry import Format
-from ..rig import Rig
+from ..model.rig import Rig
+from ..retargeting.cleanup.options import ROOT_MOTIONS, Cleanup
 from . import values
 from .messages import TARGET_FLAGS, UsageError, flag_of, naming
 
@@ -97,7 +98,7 @@ def add_target_flags(parser: ArgumentParser) -> None:
 
 
 def target_rig(args: Namespace) -> Rig:
-    from ..mapping.checks import require_humanoid
+    from ..model.rig import require_humanoid
 
     with naming(TARGET_FLAGS):
         rig = load_rig(args.to, **cast(LoadOptions, _rig_options(args, "target_")))
@@ -156,7 +157,7 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 def _rig_options(args: Namespace, prefix: str) -> dict[str, Any]:
     options = given({keyword: getattr(args, prefix + keyword) for keyword in _RIG_FLAGS})
     if single_roles := options.pop("role", None):
-        from ..mapping.role_file import read_role_map
+        from ..detect.roles.role_file import read_role_map
 
         from_file = read_role_map(options["roles"]) if "roles" in options else {}
         options["roles"] = {**from_file, **dict(single_roles)}

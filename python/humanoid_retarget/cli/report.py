@@ -4,12 +4,12 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..formats.files import replacing
+from ..base.files import replacing
 from ..formats.loading import load
 from ..report.assessment import assess
 from ..report.report import Report
 from ..report.viewer import View
-from ..retargeter import retarget
+from ..retargeting.retargeter import retarget
 from . import options
 from .messages import UsageError
 

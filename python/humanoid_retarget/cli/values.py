@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import wraps
 from typing import TypeVar
 
-from ..arrays import positive_number
-from ..axes import axis_name
-from ..errors import RetargetError, check_choice
-from ..roles import ROLES
+from ..base.arrays import positive_number
+from ..base.axes import axis_name
+from ..base.errors import RetargetError, check_choice
+from ..skeleton.roles import ROLES
 
 _Value = TypeVar("_Value")
 _BYTE_SUFFIXES = "KMGT"

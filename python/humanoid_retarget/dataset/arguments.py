@@ -7,15 +7,14 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..arrays import positive_number
-from ..axes import axis_name
-from ..errors import RetargetError, check_choice, suggest
-from ..formats.files import check_file
+from ..base.arrays import positive_number
+from ..base.axes import axis_name
+from ..base.errors import RetargetError, check_choice, suggest
+from ..base.files import PathLike, check_file
+from ..detect.roles.role_file import as_role_map
 from ..formats.loading import load_rig
-from ..formats.options import PathLike
-from ..mapping.role_file import as_role_map
-from ..retargeter import Retargeter, RetargetOptions
-from ..rig import Rig
+from ..model.rig import Rig
+from ..retargeting.retargeter import Retargeter, RetargetOptions
 from .job import FILE_KEYWORDS
 from .reading import collecting
 from .sources import absolute

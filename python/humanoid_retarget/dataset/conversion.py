@@ -9,12 +9,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Unpack
 
-from ..arrays import positive_number
-from ..errors import RetargetError
-from ..formats.options import LoadOptions, PathLike, SaveOptions
+from ..base.arrays import positive_number
+from ..base.errors import RetargetError
+from ..base.files import PathLike
+from ..formats.options import LoadOptions, SaveOptions
 from ..formats.registry import output_format
-from ..retargeter import RetargetOptions
-from ..rig import Rig
+from ..model.rig import Rig
+from ..retargeting.retargeter import RetargetOptions
 from . import folder
 from .arguments import (
     Target,

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..clip import Clip
-from ..errors import FormatError, warn
+from ..base.errors import FormatError, warn
 from ..formats.loading import clip_of
 from ..formats.saving import save_clips
-from ..retargeter import Retargeter
-from ..rig import Rig
+from ..model.clip import Clip
+from ..model.rig import Rig, description_of, label_of, skeleton_of
+from ..retargeting.retargeter import Retargeter
 from .edits import prepare
 from .failures import Problem, StateError, full_disk, problem_of
 from .hashing import hash_bytes, hash_file
@@ -159,8 +159,14 @@ class Converter:
     def _retargeter(self, rig: Rig) -> Retargeter:
         """Rigs that differ only in the root's rest offset share one: the solver never sees it."""
         facts = (rig.up, rig.forward, rig.meters_per_unit, *rig.roles.items())
-        found = (rig._description.provenance.reference, rig._description.traits)
-        key = (rig._skeleton.shape, rig.reference.tobytes(), facts, found, rig == self._job.target)
+        found = (description_of(rig).provenance.reference, description_of(rig).traits)
+        key = (
+            skeleton_of(rig).shape,
+            rig.reference.tobytes(),
+            facts,
+            found,
+            rig == self._job.target,
+        )
         with self._guard:
             known = self._retargeters.pop(key, None)
             if known is None:
@@ -174,7 +180,7 @@ class Converter:
                 del self._retargeters[next(iter(self._retargeters))]
         retargeter, messages = known
         for message in messages:  # as if it had been built for this very file
-            warn(message.replace(retargeter.source._label, rig._label))
+            warn(message.replace(label_of(retargeter.source), label_of(rig)))
         return retargeter
 
     def _write(self, result: Clip, row: Row) -> Row:
@@ -190,7 +196,7 @@ class Converter:
         except Exception as error:
             return failed(row, _problem(error, row["source"], "output"))
         if job.format.name.startswith("humanml3d"):  # these have a rate of their own
-            from ..formats.humanml3d.features import FPS
+            from ..bodies.humanml3d import FPS
 
             row |= {"frames": len(np.load(path, mmap_mode="r")), "fps": FPS}
         return row | {"warnings": list(dict.fromkeys(messages)), "output_hash": hash_file(path)}

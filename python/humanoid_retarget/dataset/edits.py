@@ -1,6 +1,6 @@
 """What a conversion does to a clip before it is retargeted."""
 
-from ..clip import Clip
+from ..model.clip import Clip
 
 
 def prepare(clip: Clip, trim_calibration: bool, fps: float | None) -> tuple[Clip, int]:
@@ -10,7 +10,7 @@ def prepare(clip: Clip, trim_calibration: bool, fps: float | None) -> tuple[Clip
     """
     trimmed = 0
     if trim_calibration:
-        from ..inspection import calibration_frames
+        from ..report.inspection import calibration_frames
 
         if trimmed := calibration_frames(clip):
             clip = clip[trimmed:]

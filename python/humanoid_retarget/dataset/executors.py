@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future
 from typing import Any, TypeVar
 
-from ..errors import RetargetError, warn
+from ..base.errors import RetargetError, warn
 from .pool import WorkerPool, usable_cores
 
 _Task = TypeVar("_Task")

@@ -4,7 +4,7 @@ import errno
 import os
 from typing import NamedTuple
 
-from ..errors import FormatError, MappingError, MissingExtraError, RetargetError
+from ..base.errors import FormatError, MappingError, MissingExtraError, RetargetError
 
 # No later file would fare better after one of these.
 _CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT)

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..errors import RetargetError
-from ..formats.files import TEMPORARY_SUFFIX, replacing
+from ..base.errors import RetargetError
+from ..base.files import TEMPORARY_SUFFIX, replacing
 from .failures import StateError
 
 MANIFEST = "manifest.jsonl"

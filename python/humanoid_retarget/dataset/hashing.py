@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import xxhash
 
-from ..formats.options import PathLike
+from ..base.files import PathLike
 
 _PREFIX = "xxh128:"
 _CHUNK_BYTES = 1 << 18  # stays in the cache

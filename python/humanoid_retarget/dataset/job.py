@@ -16,12 +16,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..cleanup.options import Cleanup
-from ..errors import FormatError, RetargetError
-from ..formats.gltf.origin import GltfOrigin
-from ..formats.options import Limits, LoadOptions, SaveOptions
+from ..base.errors import FormatError, RetargetError
+from ..base.limits import Limits
+from ..formats.options import LoadOptions, SaveOptions
 from ..formats.registry import Format
-from ..rig import Rig
+from ..model.origins import GltfOrigin
+from ..model.rig import Rig, origin_of
+from ..retargeting.cleanup.options import Cleanup
 from ..version import VERSION
 from .folder import STATE
 from .hashing import hash_bytes, hash_file
@@ -122,19 +123,19 @@ def published(job: Job) -> Iterator[Ticket]:
 def _rig_hash(rig: Rig) -> str:
     facts = (rig.names, sorted(rig.roles.items()), rig.up, rig.forward, rig.meters_per_unit)
     arrays = (rig.parents, rig.rest, rig.tips, rig.reference)
-    return hash_bytes(ascii(_plain([facts, arrays, rig._origin, _companions(rig)])).encode())
+    return hash_bytes(ascii(_plain([facts, arrays, origin_of(rig), _companions(rig)])).encode())
 
 
 def _companions(rig: Rig) -> list[Path]:
     """The buffers and textures beside a glTF character, which go into the outputs."""
-    if not isinstance(rig._origin, GltfOrigin):
+    if not isinstance(origin := origin_of(rig), GltfOrigin):
         return []
     from ..formats.gltf.asset import Asset
     from ..formats.gltf.storage import companion_file
 
     paths = []
     with suppress(OSError, FormatError):  # a format that needs the character will say so
-        asset = Asset(rig._origin.path)
+        asset = Asset(origin.path)
         for entry in (*asset.root.items("buffers"), *asset.root.items("images")):
             if ":" not in entry.text("uri", ":") and (file := companion_file(entry, asset.path)):
                 paths.append(file.path)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..errors import RetargetError
+from ..base.errors import RetargetError
 from .failures import Problem, describe_error
 from .folder import RESERVED_NAMES
 from .manifest import Manifest

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from ..errors import RetargetError, warn
+from ..base.errors import RetargetError, warn
 from .folder import MANIFEST, RESERVED_NAMES, STATE, newer_release
 from .hashing import hash_file
 from .sources import is_within

@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..errors import RetargetError
+from ..base.errors import RetargetError
 from .converter import Batch, Order, Outcome, convert_batch
 from .executors import Workers
 from .failures import Problem, describe_error

@@ -17,7 +17,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, Any, ParamSpec, TypeVar
 
-from ..errors import RetargetError
+from ..base.errors import RetargetError
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")

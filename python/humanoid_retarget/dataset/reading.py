@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..arrays import Float64s
-from ..errors import FormatError, RetargetError, collected, warn
+from ..base.arrays import Float64s
+from ..base.errors import FormatError, RetargetError, collected, warn
+from ..base.files import on_read
+from ..detect.detection import describe, up_axis
 from ..formats.contents import Contents, Motion, Take
-from ..formats.files import on_read
 from ..formats.loading import pick_take, read_contents, rig_of
-from ..mapping.checks import require_humanoid
-from ..mapping.description import Description, Evidence
-from ..mapping.detection import describe, up_axis
-from ..rig import Rig, assemble
-from ..skeleton import Skeleton
+from ..model.rig import Rig, assemble, description_of, require_humanoid
+from ..skeleton.description import Description, Evidence
+from ..skeleton.hierarchy import Skeleton
 from .hashing import hash_bytes, hash_file
 from .job import Job
 from .references import NOT_INFERRED, Reference, References, reference_key, shape_of
@@ -123,7 +122,7 @@ class Describer:
         self.shared = reference
         for message in reference.warnings:
             warn(message)
-        return reference.rig._description
+        return description_of(reference.rig)
 
     def _find(
         self, key: str, shape: Float64s, skeleton: Skeleton, evidence: Evidence

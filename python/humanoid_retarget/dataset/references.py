@@ -15,12 +15,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..arrays import Float64s
-from ..formats.files import replacing
-from ..mapping.description import Description, Evidence, Provenance, Traits
-from ..mapping.detection import with_lengths
-from ..rig import Rig, assemble
-from ..skeleton import Skeleton
+from ..base.arrays import Float64s
+from ..base.files import replacing
+from ..detect.detection import with_lengths
+from ..model.rig import Rig, assemble, description_of, label_of, skeleton_of
+from ..skeleton.description import Description, Evidence, Provenance, Traits
+from ..skeleton.hierarchy import Skeleton
 from .failures import StateError
 from .folder import STATE, newer_release
 from .hashing import hash_bytes
@@ -54,7 +54,7 @@ class Reference:
     def _tolerance(self) -> Float64s:
         """For each number of the shape. Down to the hips, offsets say where a take began."""
         hips = self.rig.index("hips")
-        placed = [hips, *self.rig._skeleton.ancestors(hips)]
+        placed = [hips, *skeleton_of(self.rig).ancestors(hips)]
         longest = np.linalg.norm(np.delete(self.shape[:, :3], placed, axis=0), axis=1).max()
         tolerance = np.full((len(self.rig.names), 10), _SAME_OFFSET * longest)
         tolerance[:, 3:7] = np.inf  # an FBX file's rest is often just a frame of its take
@@ -67,7 +67,7 @@ class Reference:
     def vouches_for(self, shape: Float64s) -> bool:
         """Whether a skeleton that fits is sure to need inference too, whatever its motion."""
         turned = np.abs(shape[:, 3:7] - self.shape[:, 3:7]).max() > _SAME_ROTATION
-        return not turned and self.rig._description.provenance.reference != "straightened"
+        return not turned and description_of(self.rig).provenance.reference != "straightened"
 
 
 def shape_of(skeleton: Skeleton, evidence: Evidence) -> Float64s:
@@ -129,13 +129,13 @@ def _as_json(reference: Reference) -> dict[str, Any]:
     arrays = ("parents", "rest", "tips", "reference")
     return {
         "reference_version": REFERENCE_VERSION,
-        "taken_from": rig._label,
+        "taken_from": label_of(rig),
         **{name: getattr(rig, name) for name in ("names", "up", "forward", "meters_per_unit")},
         **{name: getattr(rig, name).tolist() for name in arrays},
         "shape": reference.shape.tolist(),
         "roles": dict(rig.roles),
-        "provenance": asdict(rig._description.provenance),
-        "traits": asdict(rig._description.traits),
+        "provenance": asdict(description_of(rig).provenance),
+        "traits": asdict(description_of(rig).traits),
         "warnings": reference.warnings,
     }
 

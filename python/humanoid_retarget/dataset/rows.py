@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ..rig import Rig
+from ..model.rig import Rig, description_of, label_of
 from ..version import VERSION
 from .failures import Problem
 from .hashing import hash_file
@@ -68,7 +68,7 @@ def blank_row(source: Source, job: Job) -> Row:
         "output_hash": None,
         "stem": source.stem,
         "clip": job.clip,
-        "target": job.target._label,
+        "target": label_of(job.target),
         "options": job.options,
         "version": VERSION,
         "manifest_version": MANIFEST_VERSION,
@@ -85,7 +85,7 @@ def failed(row: Row, problem: Problem) -> Row:
 
 
 def rig_facts(rig: Rig, shared: Reference | None) -> Row:
-    provenance = rig._description.provenance
+    provenance = description_of(rig).provenance
     return {
         "family": provenance.family,
         "mapping": provenance.mapping,
@@ -95,7 +95,7 @@ def rig_facts(rig: Rig, shared: Reference | None) -> Row:
         "forward": rig.forward,
         "meters_per_unit": rig.meters_per_unit,
         "reference": provenance.reference,
-        "reference_from": shared and shared.rig._label,
+        "reference_from": shared and label_of(shared.rig),
         "reference_id": shared and f"{shared.key}:{shared.id}",
     }
 

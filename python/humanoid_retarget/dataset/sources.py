@@ -7,8 +7,8 @@ from enum import Enum
 from pathlib import PurePath
 from typing import NamedTuple
 
-from ..errors import RetargetError, warn
-from ..formats.options import PathLike
+from ..base.errors import RetargetError, warn
+from ..base.files import PathLike
 from ..formats.registry import BY_SUFFIX
 from .folder import STATE
 

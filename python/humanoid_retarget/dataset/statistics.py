@@ -9,7 +9,7 @@ from itertools import islice
 
 import numpy as np
 
-from ..arrays import Float64s, Floats
+from ..base.arrays import Float64s, Floats
 from ..formats.loading import load
 from .executors import Workers
 from .folder import DEVIATION, MEAN, write_if_changed

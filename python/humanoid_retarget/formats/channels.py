@@ -2,29 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from .. import _core, backend
-from ..arrays import POSE_WIDTH, Float32s, Floats, Indices, frozen
-
-# For each bone, its channels in the order of a row, spelt as in BVH: "Xposition", "Zrotation".
-Channels = tuple[tuple[str, ...], ...]
+from .. import _core
+from ..base import backend
+from ..base.arrays import POSE_WIDTH, Float32s, Floats, Indices, frozen
 
 POSITIONS = ("Xposition", "Yposition", "Zposition")
 ROTATIONS = ("Xrotation", "Yrotation", "Zrotation")
 SCALES = ("Xscale", "Yscale", "Zscale")
 _CHANNEL_NAMES = {name.lower(): name for name in (*POSITIONS, *ROTATIONS, *SCALES)}
 POSITION, ANGLE, AXIS = range(3)  # the rows of one bone in a table of columns
-
-
-@dataclass(frozen=True)
-class Layout:
-    """The `_origin` of a rig that was read from BVH."""
-
-    channels: Channels
 
 
 @lru_cache(64)
@@ -78,11 +68,3 @@ def poses_of(
         rows, columns, offsets.astype(np.float32, "C"), axes, out, backend.active
     )
     return out
-
-
-def packed(poses: Floats) -> Float32s:
-    """As the kernels take them, copied only if needed. What is too large becomes infinite."""
-    if poses.dtype == np.float32 and poses.flags.c_contiguous and poses.flags.aligned:
-        return poses
-    with np.errstate(over="ignore", invalid="ignore"):
-        return poses.astype(np.float32, "C")

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..arrays import Flags, Float64s, Floats
-from ..mapping.description import Description, Known
-from ..skeleton import Skeleton
+from ..base.arrays import Flags, Float64s, Floats
+from ..model.origins import Origin
+from ..skeleton.description import Description, Known
+from ..skeleton.hierarchy import Skeleton
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,6 @@ class Contents:
     takes: Sequence[Take] = ()
     stated: Known = field(default_factory=Known)
     bind_pose: Float64s | None = None
-    origin: object = None  # becomes Rig._origin
+    origin: Origin = None
     description: Description | None = None  # from a format that stores a whole rig
     default_take: int | None = None  # by default the first that has motion

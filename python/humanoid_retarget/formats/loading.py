@@ -6,16 +6,17 @@ from typing import Unpack
 
 import numpy as np
 
-from ..arrays import Float64s, positive_number
-from ..clip import Clip
-from ..errors import FormatError, RetargetError, suggest
-from ..mapping.description import Description, Evidence
-from ..mapping.detection import describe
-from ..rig import Rig, assemble, checked_known
-from ..skeleton import Skeleton
+from ..base.arrays import Float64s, positive_number
+from ..base.errors import FormatError, RetargetError, suggest
+from ..base.files import MissingFileError, PathLike, as_path, note_read
+from ..base.limits import Limits, check_limit
+from ..detect.detection import describe
+from ..model.clip import Clip
+from ..model.rig import Rig, assemble, checked_known
+from ..skeleton.description import Description, Evidence
+from ..skeleton.hierarchy import Skeleton
 from .contents import Contents, Motion, Take
-from .files import MissingFileError, note_read
-from .options import Limits, LoadOptions, PathLike, as_path, check_limit, limits_of
+from .options import LoadOptions, limits_of
 from .overrides import amended, borrowed_pose, frame_pose
 from .registry import BY_NAME, BY_SUFFIX, check_keywords, input_format, input_suffix, reader_for
 
@@ -104,7 +105,7 @@ def read_contents(source: PathLike, options: LoadOptions, format: str | None = N
     path = as_path(source)
     suffix = input_suffix(path, format)
     if not suffix and isinstance(source, str) and source == path.name:
-        from ..builtin import BUILTINS
+        from .builtin import BUILTINS
 
         if source.lower() in BUILTINS:
             return BUILTINS[source.lower()](options)
@@ -155,7 +156,7 @@ def rig_of(
     given = checked_known(skeleton, None, *axes, options.get("meters_per_unit"), reference)
     amendments = {}
     if (roles := options.get("roles")) is not None:
-        from ..mapping.role_file import as_role_map
+        from ..detect.roles.role_file import as_role_map
 
         amendments = dict(as_role_map(roles))
     if contents.description is not None:

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from ..errors import FormatError, RetargetError
-from .files import check_file, note_read
-from .options import Limits, check_limit
+from ..base.errors import FormatError, RetargetError
+from ..base.files import check_file, note_read
+from ..base.limits import Limits, check_limit
 
 _CHUNK_BYTES = 1 << 18
 _MOST_DEFLATION = 1032  # the best ratio that the deflate method can reach

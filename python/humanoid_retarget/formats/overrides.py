@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import quaternions
-from ..arrays import Float64s, frozen
-from ..axes import character_frame, usual_forward
-from ..errors import MappingError, RetargetError, warn
-from ..mapping.description import Description, Known
-from ..rig import Rig
-from ..skeleton import Skeleton
+from ..base import quaternions
+from ..base.arrays import Float64s, frozen
+from ..base.axes import character_frame, usual_forward
+from ..base.errors import MappingError, RetargetError, warn
+from ..model.rig import Rig, label_of, skeleton_of
+from ..skeleton.description import Description, Known
+from ..skeleton.hierarchy import Skeleton
 from .contents import Motion
 
 _HELD_POSE = 0.05  # how far any part of a quaternion may change in a file that holds one pose
@@ -30,10 +30,10 @@ def borrowed_pose(skeleton: Skeleton, other: Rig, motion: Motion | None, label: 
     pose = other.reference
     if motion and len(motion.poses) and np.ptp(motion.poses[..., 3:], axis=0).max() < _HELD_POSE:
         pose = np.asarray(motion.poses[0], np.float64)
-    index = other._skeleton.index
+    index = skeleton_of(other).index
     missing = [name for name in skeleton.names if name not in index]
     if missing:
-        problem = f"The reference {other._label} lacks {len(missing)} of the bones of {label}"
+        problem = f"The reference {label_of(other)} lacks {len(missing)} of the bones of {label}"
         if 2 * len(missing) > len(skeleton.names):
             raise MappingError(f"{problem}, such as {missing[0]!r}. It must be the same skeleton.")
         warn(f"{problem}, such as {missing[0]!r}. They keep their rest pose.")

@@ -7,13 +7,13 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from ..errors import FormatError, suggest, warn
+from ..base.errors import FormatError, suggest, warn
+from ..base.files import check_file
 from .contents import Contents
-from .files import check_file
 from .options import LoadOptions, SaveOptions
 
 if TYPE_CHECKING:
-    from ..clip import Clip
+    from ..model.clip import Clip
 
 Reader = Callable[[Path, LoadOptions], Contents]
 Writer = Callable[[Sequence["Clip"], Path, SaveOptions], None]

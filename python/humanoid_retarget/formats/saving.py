@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from typing import Unpack
 
-from .. import _core, backend
-from ..arrays import Floats, bad_pose_error
-from ..clip import Clip
-from ..errors import FormatError, PoseError, RetargetError
-from .channels import packed
-from .options import PathLike, SaveOptions, as_path
+from .. import _core
+from ..base import backend
+from ..base.arrays import Floats, bad_pose_error, packed
+from ..base.errors import FormatError, PoseError, RetargetError
+from ..base.files import PathLike, as_path
+from ..model.clip import Clip
+from .options import SaveOptions
 from .registry import FORMATS, check_keywords, output_format, writer_for
 
 

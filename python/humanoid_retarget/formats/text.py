@@ -6,8 +6,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from ..errors import FormatError, RetargetError, warn
-from .files import check_contents, read_bytes
+from ..base.errors import FormatError, RetargetError, warn
+from ..base.files import check_contents, read_bytes
 
 # UTF-32's marks begin like UTF-16's, so they come first.
 _BYTE_ORDER_MARKS = (

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Float32s, Float64s, frozen
-from ..clip import Clip
+from ..base.arrays import Float32s, Float64s, frozen
+from ..model.clip import Clip
+from ..model.rig import label_of
 from .comparison import REAL, check_comparable, compare
 from .findings import Finding, Inquiry
 from .guidance import Guidance, guidance_of
@@ -90,8 +91,8 @@ def assess(source: Clip, result: Clip) -> Assessment:
 
 def _title(clip: Clip, fallback: str, named: bool = True) -> str:
     """A result has its source's name, so only its rig tells it apart."""
-    if clip.rig._label != "the rig":
-        return clip.rig._label
+    if label_of(clip.rig) != "the rig":
+        return label_of(clip.rig)
     return str(clip.name) if named and clip.name else fallback
 
 

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core, backend
-from ..arrays import Float32s, Indices, check_pose_values
-from ..clip import Clip
-from ..errors import PoseError, RetargetError
+from .. import _core
+from ..base import backend
+from ..base.arrays import Float32s, Indices, check_pose_values
+from ..base.errors import PoseError, RetargetError
+from ..model.clip import Clip
 from .pairing import Pairing
 
 DIRECTION, ROTATION, POSITION, REAL = range(4)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ..clip import Clip
+from ..model.clip import Clip
 from .comparison import DIRECTION, check_comparable, compare
 from .pairing import LIMB_SEGMENTS, LIMBS, pairing_of
 from .totals import count_flips, mean_of, totals

@@ -6,11 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import quaternions
-from ..arrays import Float32s, Float64s, Floats, frozen
-from ..body import body_of
-from ..rig import Rig
-from ..roles import CHAINS, DIGITS, SIDES
+from ..base import quaternions
+from ..base.arrays import Float32s, Float64s, Floats, frozen
+from ..model.rig import Rig, body_of, skeleton_of
+from ..skeleton.roles import CHAINS, DIGITS, SIDES
 
 LEFT, UP, FORWARD = np.eye(3)
 CHAIN_OF = {role: chain for chain in CHAINS for role in chain}
@@ -71,7 +70,7 @@ class Figure:
         """From a leaf joint to its end, where the rig has one."""
         bone = self.bone[role]
         offset = self.rig.tips[bone]
-        children = self.rig._skeleton.children[bone]
+        children = skeleton_of(self.rig).children[bone]
         if not offset.any() and children:
             offset = self.rig.reference[list(children), :3].mean(axis=0)
         tip = quaternions.rotate(self.rotations[bone], offset) / self.leg_length

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Flags, Float32s, Float64s
-from ..roles import SIDES
+from ..base.arrays import Flags, Float32s, Float64s
+from ..skeleton.roles import SIDES
 from . import tolerances
 from .comparison import DIRECTION, REAL, Comparison
 from .pairing import Pairing

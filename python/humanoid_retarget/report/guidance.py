@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import quaternions
-from ..arrays import Flags, Float64s
-from ..roles import FINGER_ROLES
+from ..base import quaternions
+from ..base.arrays import Flags, Float64s
+from ..skeleton.roles import FINGER_ROLES
 from .pairing import CACHED_PAIRS, LIMB_SEGMENTS, Pairing
 from .redistribution import chain_guides, shared_roles
 from .segments import canonical_frames, frames_along

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import quaternions
-from ..arrays import Flags, Float64s
-from ..clip import Clip
-from ..roles import FINGER_ROLES, ROLES, SIDES
+from ..base import quaternions
+from ..base.arrays import Flags, Float64s
+from ..model.clip import Clip
+from ..model.rig import description_of
+from ..skeleton.roles import FINGER_ROLES, ROLES, SIDES
 from . import tolerances
 from .figure import UP
 from .guidance import Guidance
@@ -70,7 +71,7 @@ def read_intent(source: Clip, result: Clip, guidance: Guidance) -> Intent:
 
 
 def _dummy_digits(clip: Clip) -> tuple[str, ...]:
-    return clip.rig._description.traits.dummy_digits
+    return description_of(clip.rig).traits.dummy_digits
 
 
 def _between(a: Float64s, b: Float64s) -> Float64s:

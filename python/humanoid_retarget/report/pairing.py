@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import quaternions
-from ..arrays import frozen
-from ..rig import Rig
-from ..roles import ARMS, LEGS, ROLES, TRUNK
+from ..base import quaternions
+from ..base.arrays import frozen
+from ..model.rig import Rig, skeleton_of
+from ..skeleton.roles import ARMS, LEGS, ROLES, TRUNK
 from .figure import Figure, toward_hips
 from .segments import shared_segment
 from .tolerances import KERNEL_LIMITS
@@ -68,7 +68,7 @@ class Pairing:
 
     def _slots(self, figure: Figure) -> dict[int, int]:
         """Numbers the bones of the rows and of the trunk, and their ancestors, parents first."""
-        skeleton = figure.rig._skeleton
+        skeleton = skeleton_of(figure.rig)
         ends = (segment.end for segment in self.segments if segment.end)
         bones = [figure.bone[role] for role in (*self.roles, *ends, *TRUNK) if role in figure.bone]
         parents, needed = skeleton.parents.tolist(), {-1}

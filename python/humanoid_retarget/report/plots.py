@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Float32s
-from ..errors import check_choice, import_extra
+from ..base.arrays import Float32s
+from ..base.errors import check_choice, import_extra
 from .assessment import MEASURES, Assessment
 from .markup import printable
 from .palette import FULL_SCALE, HEAT

@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Flags
-from ..clip import Clip
-from ..roles import FINGER_ROLES
+from ..base.arrays import Flags
+from ..model.clip import Clip
+from ..skeleton.roles import FINGER_ROLES
 from .assessment import MEASURES, Assessment
 from .figure import Figure
 from .markup import printable

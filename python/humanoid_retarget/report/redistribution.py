@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Float64s
-from ..roles import FINGERS, ROLES, SPINE
+from ..base.arrays import Float64s
+from ..model.rig import skeleton_of
+from ..skeleton.roles import FINGERS, ROLES, SPINE
 from .figure import CHAIN_OF, UP, Figure
 
 
@@ -79,7 +80,7 @@ def _chain(
     if not bones:
         return [], np.zeros(0)
     end = next((figure.bone[role] for role in ends if role in figure.bone), bones[-1])
-    skeleton = figure.rig._skeleton
+    skeleton = skeleton_of(figure.rig)
     if not classic and set(bones) <= set(above := skeleton.ancestors(end)):
         line = [bone for bone in skeleton.order.tolist() if bone in above]
         bones = line[line.index(bones[0]) :]

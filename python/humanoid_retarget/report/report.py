@@ -5,8 +5,8 @@ from dataclasses import asdict
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from ..arrays import Float32s, Float64s
-from ..errors import import_extra, suggest
+from ..base.arrays import Float32s, Float64s
+from ..base.errors import import_extra, suggest
 from .assessment import MEASURES, Assessment
 from .comparison import DIRECTION, POSITION, REAL, ROTATION
 from .findings import Finding

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import quaternions
-from ..arrays import Float64s
-from ..roles import FINGER_ROLES, TRUNK
+from ..base import quaternions
+from ..base.arrays import Float64s
+from ..skeleton.roles import FINGER_ROLES, TRUNK
 from .figure import FORWARD, LEFT, UP, Figure
 
 _PARALLEL_SINE = 1e-3

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from .. import _core, backend
-from ..arrays import Float64s, Floats
+from .. import _core
+from ..base import backend
+from ..base.arrays import Float64s, Floats
 
 MEAN, QUANTILE, MAXIMUM, WORST_FRAME = range(4)
 

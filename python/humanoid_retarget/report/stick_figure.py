@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import quaternions
-from ..arrays import Float64s, Floats
-from ..roles import ROLES, SIDES
+from ..base import quaternions
+from ..base.arrays import Float64s, Floats
+from ..skeleton.roles import ROLES, SIDES
 from .figure import FORWARD, LEFT, UP, Figure, toward_hips
 
 # In leg lengths, at rest: where a body part ends if no role lies beyond it.

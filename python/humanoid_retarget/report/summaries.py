@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .. import quaternions
-from ..arrays import Float64s
-from ..axes import AXES, character_frame
-from ..clip import Clip
-from ..errors import MappingError
-from ..rig import Rig
-from ..roles import FINGER_ROLES
+from ..base import quaternions
+from ..base.arrays import Float64s
+from ..base.axes import AXES, character_frame
+from ..base.errors import MappingError
+from ..model.clip import Clip
+from ..model.rig import Rig, description_of, label_of
+from ..skeleton.roles import FINGER_ROLES
 from .markup import Html, card, count, duration, facts_list, folded, table, tag
 from .pairing import figure_of
 from .palette import BONE
@@ -20,7 +20,7 @@ from .stick_figure import points_of, positions_of
 from .tables import not_transferred_html
 
 if TYPE_CHECKING:
-    from ..retargeter import Retargeter
+    from ..retargeting.retargeter import Retargeter
 
 _SKETCH_PX = 150
 _SKETCH_VIEW = np.array([[0.87, 0], [0, -1], [-0.5, 0]])  # left, up, forward to right, down
@@ -30,7 +30,7 @@ _CONTACT_NAMES = ("left heel", "left toe", "right heel", "right toe")
 
 
 def rig_html(rig: Rig) -> str:
-    decided = rig._description.provenance
+    decided = description_of(rig).provenance
     fingers = sum(role in FINGER_ROLES for role in rig.roles)
     family = f", as {decided.family}" if decided.family else ""
     facts: dict[str, object] = {
@@ -107,7 +107,7 @@ def retargeter_html(retargeter: "Retargeter") -> str:
 
 
 def _label(rig: Rig) -> str:
-    return "unnamed" if rig._label == "the rig" else rig._label
+    return "unnamed" if label_of(rig) == "the rig" else label_of(rig)
 
 
 def _spread(clip: Clip, most: int) -> Float64s:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from ..arrays import Float64s
-from ..roles import FINGER_ROLES
+from ..base.arrays import Float64s
+from ..skeleton.roles import FINGER_ROLES
 from . import tolerances
 from .assessment import MEASURES, Assessment
 from .comparison import DIRECTION, POSITION, REAL, ROTATION

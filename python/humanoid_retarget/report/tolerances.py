@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..roles import FINGER_ROLES
+from ..skeleton.roles import FINGER_ROLES
 
 ERROR_DEG = 10.0  # a role's real error beyond this is a finding
 FINGER_ERROR_DEG = 15.0

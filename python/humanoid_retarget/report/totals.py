@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Float32s
+from ..base.arrays import Flags, Float32s
 from .comparison import Comparison
 from .findings import own_flips
 from .pairing import Pairing

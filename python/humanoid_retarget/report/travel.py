@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Float32s, positive_number
-from ..clip import Clip
+from ..base.arrays import Flags, Float32s, positive_number
+from ..model.clip import Clip
 from . import tolerances
 from .comparison import Comparison
 from .pairing import Pairing

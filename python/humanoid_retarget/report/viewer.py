@@ -4,8 +4,8 @@ import json
 import os
 from pathlib import Path
 
-from ..clip import Clip
-from ..formats.files import replacing
+from ..base.files import replacing
+from ..model.clip import Clip
 from .assessment import Assessment, assess
 from .markup import Html, asset, card, duration, join, tag
 from .recording import record

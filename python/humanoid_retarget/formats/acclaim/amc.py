@@ -8,11 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from ... import _core
-from ...arrays import POSE_WIDTH, Float32s, Indices
-from ...errors import FormatError, warn
+from ...base.arrays import POSE_WIDTH, Float32s, Indices
+from ...base.errors import FormatError, warn
+from ...base.files import as_path
+from ...base.limits import Limits, check_limit
 from ..channels import ANGLE, AXIS, POSITION, column_table, poses_of
 from ..contents import Contents, Motion, Take
-from ..options import Limits, LoadOptions, as_path, check_limit, limits_of
+from ..options import LoadOptions, limits_of
 from ..text import (
     LineError,
     decode_lines,

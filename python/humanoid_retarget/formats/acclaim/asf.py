@@ -11,13 +11,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ... import quaternions
-from ...arrays import POSE_WIDTH, Float32s, Float64s
-from ...errors import FormatError, RetargetError, suggest
-from ...mapping.description import Known
-from ...skeleton import Skeleton
+from ...base import quaternions
+from ...base.arrays import POSE_WIDTH, Float32s, Float64s
+from ...base.errors import FormatError, RetargetError, suggest
+from ...base.limits import Limits, check_limit
+from ...skeleton.description import Known
+from ...skeleton.hierarchy import Skeleton
 from ..contents import Contents
-from ..options import Limits, LoadOptions, check_depth, check_limit, limits_of
+from ..options import LoadOptions, check_depth, limits_of
 from ..text import LineError, decode_lines, guess_encoding, number, read_text, warn_of_encoding
 
 FREEDOMS = ("tx", "ty", "tz", "rx", "ry", "rz", "l")

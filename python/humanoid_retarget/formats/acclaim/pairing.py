@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path, PureWindowsPath
 
-from ...errors import warn
-from ..files import MissingFileError
+from ...base.errors import warn
+from ...base.files import MissingFileError
 
 
 def find_skeleton(motion: Path, header: str) -> Path:

@@ -6,10 +6,11 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ...arrays import POSE_WIDTH, Indices
-from ...skeleton import Skeleton, unique_names
-from ..channels import SCALES, Layout, channel_list, column_table
-from ..options import Limits, excess
+from ...base.arrays import POSE_WIDTH, Indices
+from ...base.limits import Limits, excess
+from ...model.origins import BvhChannels
+from ...skeleton.hierarchy import Skeleton, unique_names
+from ..channels import SCALES, channel_list, column_table
 from ..text import LineError, decode_lines, guess_encoding, number, quoted
 from .positions import Shifts, shifts_of
 
@@ -42,7 +43,7 @@ _OPENING = re.compile(r"^[^\S\n]*+(?:HIERARCHY\b:?|(?=ROOT\b))", re.IGNORECASE |
 @dataclass(frozen=True, eq=False)
 class Hierarchy:
     skeleton: Skeleton
-    layout: Layout
+    layout: BvhChannels
     columns: Indices  # see channels.column_table
     scale_columns: dict[int, list[int]]  # of the bones that have any
     width: int  # of a row
@@ -92,7 +93,7 @@ def _parse(data: bytes, limits: Limits) -> Hierarchy:
         if name in SCALES:
             scale_columns.setdefault(bone, []).append(column)
     columns = column_table(channels)
-    return Hierarchy(skeleton, Layout(channels), columns, scale_columns, len(owners), encoding)
+    return Hierarchy(skeleton, BvhChannels(channels), columns, scale_columns, len(owners), encoding)
 
 
 class _Parser:

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ... import _core, backend
-from ...arrays import POSE_WIDTH, Float32s
-from ...errors import warn
-from ..options import Limits, check_limit, excess
+from ... import _core
+from ...base import backend
+from ...base.arrays import POSE_WIDTH, Float32s
+from ...base.errors import warn
+from ...base.limits import Limits, check_limit, excess
 from ..text import LineError, line_at, number, plain_numbers, quoted
 from .hierarchy import Hierarchy
 from .wrapping import first_odd_row

@@ -5,21 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from ... import _core, backend, quaternions
-from ...arrays import Flags, Float32s, Float64s, Indices
-from ...rig import Rig
-from ...skeleton import Skeleton
-from ..channels import (
-    AXIS,
-    POSITION,
-    POSITIONS,
-    ROTATIONS,
-    Channels,
-    Layout,
-    column_table,
-    packed,
-    poses_of,
-)
+from ... import _core
+from ...base import backend, quaternions
+from ...base.arrays import Flags, Float32s, Float64s, Indices, packed
+from ...model.origins import BvhChannels, Channels
+from ...model.rig import Rig, origin_of, skeleton_of
+from ...skeleton.hierarchy import Skeleton
+from ..channels import AXIS, POSITION, POSITIONS, ROTATIONS, column_table, poses_of
 from .positions import Shifts, judge_joints, judge_travel, sampled, shifts_of
 
 _USUAL_ROTATIONS = ("Zrotation", "Xrotation", "Yrotation")
@@ -49,10 +41,10 @@ class Plan:
 
 
 def plan_for(rig: Rig, poses: Float32s) -> Plan:
-    layout = rig._origin if isinstance(rig._origin, Layout) else None
+    layout = origin if isinstance(origin := origin_of(rig), BvhChannels) else None
     strays = np.zeros(rig.rest.shape, np.float32)
     _core.measure_strays(poses, rig.rest.astype(np.float32), strays, backend.active)
-    moves = strays[:, :3] > _sizes(rig._skeleton)[1]
+    moves = strays[:, :3] > _sizes(skeleton_of(rig))[1]
     turns = (strays[:, 3:6] > _UNTURNED).any(axis=1)
     key = (rig, layout, moves.tobytes(), turns.tobytes() if layout else b"")
     plan = _plan(*key, bytes(len(rig.names)))
@@ -61,10 +53,12 @@ def plan_for(rig: Rig, poses: Float32s) -> Plan:
 
 
 @lru_cache(32)
-def _plan(rig: Rig, layout: Layout | None, moving: bytes, turning: bytes, zeroed: bytes) -> Plan:
+def _plan(
+    rig: Rig, layout: BvhChannels | None, moving: bytes, turning: bytes, zeroed: bytes
+) -> Plan:
     """The masks come as bytes, so that they can be hashed."""
     moves = np.frombuffer(moving, np.bool_).reshape(-1, 3)
-    is_root, length = rig.parents < 0, _sizes(rig._skeleton)[0]
+    is_root, length = rig.parents < 0, _sizes(skeleton_of(rig))[0]
     if layout:
         frames = np.tile(quaternions.IDENTITY, (len(rig.names), 1))
         channels = tuple(map(_widened, layout.channels, moves.tolist(), turning))
@@ -82,7 +76,7 @@ def _plan(rig: Rig, layout: Layout | None, moving: bytes, turning: bytes, zeroed
         rest[:, 3:] = quaternions.IDENTITY
         tips = quaternions.rotate(frames, tips).round(decimals)
         tips[rig.parents[~is_root]] = 0
-    order = rig._skeleton.order
+    order = skeleton_of(rig).order
     columns = column_table([channels[bone] for bone in order])[order.argsort()]
     rest[:, :3][np.frombuffer(zeroed, np.bool_)[:, None] & (columns[:, POSITION] >= 0)] = 0
     skeleton = Skeleton(rig.names, rig.parents, rest, tips)

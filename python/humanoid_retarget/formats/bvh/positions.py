@@ -9,8 +9,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...arrays import Flags, Float32s, Floats, Indices
-from ...skeleton import Skeleton
+from ...base.arrays import Flags, Float32s, Floats, Indices
+from ...skeleton.hierarchy import Skeleton
 from ..channels import POSITION
 
 _SAMPLED_FRAMES = 9

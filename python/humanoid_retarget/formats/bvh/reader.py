@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Float32s, Float64s
-from ...errors import FormatError, check_choice, warn
-from ...skeleton import Skeleton
+from ...base.arrays import Float32s, Float64s
+from ...base.errors import FormatError, check_choice, warn
+from ...base.files import on_read
+from ...skeleton.hierarchy import Skeleton
 from ..channels import SCALES, poses_of
 from ..contents import Contents, Motion, Take
-from ..files import on_read
 from ..options import LoadOptions, limits_of
 from ..text import LineError, read_text, warn_of_encoding
 from .hierarchy import Hierarchy, parse_hierarchy

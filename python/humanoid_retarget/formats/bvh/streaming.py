@@ -12,9 +12,9 @@ from typing import BinaryIO
 
 import numpy as np
 
-from ...arrays import POSE_WIDTH, Float32s
+from ...base.arrays import POSE_WIDTH, Float32s
+from ...base.limits import Limits, excess
 from ..channels import poses_of
-from ..options import Limits, excess
 from ..text import LineError
 from .hierarchy import Hierarchy, parse_hierarchy
 from .motion import Header, motion_start, parse_header, scan_numbers

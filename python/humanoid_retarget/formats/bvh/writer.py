@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ... import _core, backend
-from ...clip import Clip
-from ...errors import warn
-from ...skeleton import unique_names
-from ..channels import packed
-from ..files import replacing
+from ... import _core
+from ...base import backend
+from ...base.arrays import packed
+from ...base.errors import warn
+from ...base.files import replacing
+from ...model.clip import Clip
+from ...skeleton.hierarchy import unique_names
 from ..options import SaveOptions
 from .plan import Plan, plan_for
 from .rate import rate_of

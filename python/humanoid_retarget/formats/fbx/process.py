@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Float64s
-from ...errors import FormatError, import_extra
-from ..options import Limits
+from ...base.arrays import Float64s
+from ...base.errors import FormatError, import_extra
+from ...base.limits import Limits
 
 _CHILD = Path(__file__).with_name("child.py")
 _LONGEST_WAIT_S = 1e6  # poll() overflows a little above this

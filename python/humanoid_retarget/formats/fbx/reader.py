@@ -7,18 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from ... import quaternions
-from ...arrays import Float64s
-from ...errors import FormatError
-from ...mapping.description import Known
+from ...base import quaternions
+from ...base.arrays import Float64s
+from ...base.errors import FormatError
+from ...base.limits import Limits
+from ...model.origins import ForeignMesh
+from ...skeleton.description import Known
 from ..contents import Contents, Motion, Take
-from ..gltf.origin import ForeignMesh
 from ..nodes.bind import Binding, bind_pose
 from ..nodes.bones import LARGEST_VALUE, Bones
 from ..nodes.keys import Track, key_times, sample
 from ..nodes.rate import Grid, frame_rate, tidy_rate
 from ..nodes.tree import TRANSFORM_WIDTH, NodeTree
-from ..options import Limits, LoadOptions, limits_of
+from ..options import LoadOptions, limits_of
 from .process import Answer, ask_child
 
 _AXES = ("+x", "-x", "+y", "-y", "+z", "-z")  # as ufbx numbers them

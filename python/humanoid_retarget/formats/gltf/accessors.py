@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Float32s
-from ...errors import import_extra
-from ..options import Limits, check_limit
+from ...base.arrays import Float32s
+from ...base.errors import import_extra
+from ...base.limits import Limits, check_limit
 from .asset import MESHOPT, Asset
 from .entry import Entry
 

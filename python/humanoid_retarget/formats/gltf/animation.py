@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Float64s
+from ...base.arrays import Float64s
 from ..contents import Motion, Take
 from ..nodes.bones import Bones
 from ..nodes.keys import Track, key_times, sample

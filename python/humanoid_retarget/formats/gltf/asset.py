@@ -4,8 +4,8 @@ import json
 import struct
 from pathlib import Path
 
-from ...errors import FormatError
-from ..files import check_file
+from ...base.errors import FormatError
+from ...base.files import check_file
 from .entry import Entry
 from .storage import DataUri, FileRange, Storage, companion_file, is_data_uri
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...arrays import Float32s, Float64s, Floats
-from ...errors import FormatError
+from ...base.arrays import Float32s, Float64s, Floats
+from ...base.errors import FormatError
 from ..nodes.bones import Bones
 from ..nodes.tree import PARTS
 from .draft import Draft, Json

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import FormatError
+from ...base.errors import FormatError
 from .accessors import COMPONENTS, WIDTHS
 from .asset import BIN_CHUNK, CHUNK_HEADER, GLB_HEADER, GLB_MAGIC, JSON_CHUNK
 from .entry import Entry

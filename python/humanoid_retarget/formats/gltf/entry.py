@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from ...errors import FormatError
+from ...base.errors import FormatError
 
 OUR_EXTRAS = "humanoid_retarget"
 _EXPORT_AGAIN = "The file is damaged; export it again."

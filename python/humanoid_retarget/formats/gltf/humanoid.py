@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ...roles import DIGIT_JOINTS, FINGERS, ROLES, SIDES, SPINE
+from ...skeleton.roles import DIGIT_JOINTS, FINGERS, ROLES, SIDES, SPINE
 from .entry import Entry
 
 VRM_0, VRM_1, VRM_ANIMATION = "VRM", "VRMC_vrm", "VRMC_vrm_animation"

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ... import quaternions
-from ...arrays import Float64s
-from ...rig import Rig
+from ...base import quaternions
+from ...base.arrays import Float64s
+from ...model.rig import Rig
 from ..nodes.bones import Bones
 from .draft import Draft, Json
 from .entry import OUR_EXTRAS

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ... import quaternions
-from ...arrays import Floats
-from ...axes import character_frame, usual_forward
-from ...rig import Rig
+from ...base import quaternions
+from ...base.arrays import Floats
+from ...base.axes import character_frame, usual_forward
+from ...model.rig import Rig
 from ...version import VERSION
 from ..nodes.bones import TIP_SUFFIX
 from .draft import Draft, Json

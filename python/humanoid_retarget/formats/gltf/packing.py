@@ -2,8 +2,8 @@
 
 import re
 
-from ...errors import warn
-from ..options import Limits, check_limit
+from ...base.errors import warn
+from ...base.limits import Limits, check_limit
 from .asset import MESHOPT, Asset
 from .draft import Draft
 from .storage import companion_file, is_data_uri

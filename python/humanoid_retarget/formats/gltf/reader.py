@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from ...mapping.description import Known
+from ...base.files import note_read
+from ...model.origins import GltfOrigin
+from ...skeleton.description import Known
 from ..contents import Contents
-from ..files import note_read
 from ..nodes.bind import bind_pose
 from ..options import LoadOptions, limits_of
 from .accessors import Accessors
 from .animation import AnimationTake
 from .asset import Asset
 from .humanoid import read_humanoid
-from .origin import GltfOrigin
 from .scene import read_bindings, read_bones
 from .storage import FileRange
 

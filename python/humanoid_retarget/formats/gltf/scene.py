@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...base.limits import Limits
 from ..nodes.bind import Binding
 from ..nodes.bones import Bones
 from ..nodes.tree import PARTS, TRANSFORM_WIDTH, NodeTree, decompose
-from ..options import Limits
 from .accessors import Accessors
 from .entry import Entry
 from .humanoid import read_humanoid

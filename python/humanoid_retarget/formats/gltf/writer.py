@@ -5,13 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from ...clip import Clip
-from ...errors import FormatError, warn
-from ...rig import Rig
-from ...skeleton import Skeleton, unique_names
-from ..files import check_file, replacing
+from ...base.errors import FormatError, warn
+from ...base.files import check_file, replacing
+from ...base.limits import Limits
+from ...model.clip import Clip
+from ...model.origins import ForeignMesh, GltfOrigin
+from ...model.rig import Rig, origin_of
+from ...skeleton.hierarchy import Skeleton, unique_names
 from ..nodes.bones import Bones
-from ..options import Limits, SaveOptions
+from ..options import SaveOptions
 from .asset import Asset
 from .channels import animation_of
 from .draft import Draft, Json
@@ -19,7 +21,6 @@ from .entry import OUR_EXTRAS
 from .humanoid import VRM_0, VRM_1
 from .mannequin import add_mannequin
 from .new_scene import new_draft, to_gltf_space
-from .origin import ForeignMesh, GltfOrigin
 from .packing import draft_of
 from .scene import read_bones, read_tree
 
@@ -52,10 +53,10 @@ def write_vrm(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
 
 def _animated(clips: Sequence[Clip], path: Path) -> Draft:
     # The rigs are equal, but some may have lost their character on a trip through an .npz.
-    rig = max((clip.rig for clip in clips), key=lambda rig: isinstance(rig._origin, GltfOrigin))
+    rig = max((clip.rig for clip in clips), key=lambda rig: isinstance(origin_of(rig), GltfOrigin))
     if not all(map(len, clips)):
         raise FormatError(f"{path}: a glTF animation needs a frame, but the clip has none.")
-    origin = rig._origin if isinstance(rig._origin, GltfOrigin) else None
+    origin = found if isinstance(found := origin_of(rig), GltfOrigin) else None
     draft, bones = _character(rig, origin, path) if origin else _new_scene(rig, path)
     if not draft.root.array("meshes"):
         add_mannequin(draft, bones, rig)
@@ -72,8 +73,8 @@ def _animated(clips: Sequence[Clip], path: Path) -> Draft:
 
 
 def _new_scene(rig: Rig, path: Path) -> tuple[Draft, Bones]:
-    if isinstance(rig._origin, ForeignMesh):
-        name = rig._origin.file_name
+    if isinstance(origin := origin_of(rig), ForeignMesh):
+        name = origin.file_name
         remedy = (
             "export the character as .glb and retarget onto it."
             if name.lower().endswith(".fbx")

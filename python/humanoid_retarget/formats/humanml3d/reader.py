@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Floats
-from ...errors import FormatError, PoseError, warn
-from ...positions import fit_clip, shape_remedy
-from ...sticks import SMPL_JOINT_COUNTS, smpl_sticks
+from ...base.arrays import Floats
+from ...base.errors import FormatError, PoseError, warn
+from ...base.limits import Limits, check_limit
+from ...bodies.humanml3d import CONTACTS, ENDING_KEY, FPS, WIDTH, bones_of, decode, ending
+from ...bodies.positions import fit_clip, shape_remedy
+from ...bodies.sticks import SMPL_JOINT_COUNTS, smpl_sticks
+from ...model.rig import description_of, skeleton_of
 from ..contents import Contents, Motion, Take
 from ..numpy_files import PickledArrayError, read_npy
-from ..options import Limits, LoadOptions, check_limit, limits_of
+from ..options import LoadOptions, limits_of
 from ..smpl.shape import finite_numbers
-from .features import CONTACTS, ENDING_KEY, FPS, WIDTH, bones_of, decode, ending
 from .statistics import statistics_of
 
 _BYTES_PER_FRAME = 4096  # the float64 features, their positions and the poses
@@ -54,7 +56,7 @@ def read(path: Path, options: LoadOptions) -> Contents:
     elif options.get("up") is None:
         _check_up(positions.astype(np.float64), path)
     take = Take(None, lambda: Motion(clip.poses, clip.fps, contacts, info))
-    return Contents(clip.rig._skeleton, [take], description=clip.rig._description)
+    return Contents(skeleton_of(clip.rig), [take], description=description_of(clip.rig))
 
 
 def read_frames(path: Path, limits: Limits) -> NDArray[Any]:

@@ -6,12 +6,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...arrays import Float64s, as_array
-from ...errors import FormatError
+from ...base.arrays import Float64s, as_array
+from ...base.errors import FormatError
+from ...base.files import PathLike
+from ...base.limits import Limits
+from ...bodies.humanml3d import WIDTH
 from ..numpy_files import read_npy
-from ..options import Limits, PathLike, SaveOptions
+from ..options import SaveOptions
 from ..smpl.shape import finite_numbers
-from .features import WIDTH
 
 
 def statistics_of(options: SaveOptions, limits: Limits) -> tuple[Float64s, Float64s] | None:

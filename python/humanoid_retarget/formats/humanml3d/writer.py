@@ -7,17 +7,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ... import quaternions
-from ...arrays import Float64s, as_array
-from ...clip import Clip
-from ...errors import FormatError
-from ..files import replacing
-from ..numpy_files import read_npy
-from ..options import Limits, PathLike, SaveOptions
-from ..smpl.models import BODY_JOINTS, SMPL
-from ..smpl.shape import Shape, finite_numbers, model_joints
-from ..smpl.writing import joint_bones, on_model, turn_upright
-from .features import (
+from ...base import quaternions
+from ...base.arrays import Float64s, as_array
+from ...base.errors import FormatError
+from ...base.files import PathLike, replacing
+from ...base.limits import Limits
+from ...bodies.humanml3d import (
     ENDING_KEY,
     FPS,
     SAME_PLACE_M,
@@ -28,6 +23,13 @@ from .features import (
     normalized,
     with_lengths,
 )
+from ...bodies.smpl import BODY_JOINTS, SMPL
+from ...model.clip import Clip
+from ...model.origins import Shape
+from ..numpy_files import read_npy
+from ..options import SaveOptions
+from ..smpl.shape import finite_numbers, model_joints
+from ..smpl.writing import joint_bones, on_model, turn_upright
 from .statistics import statistics_of
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ... import quaternions
-from ...arrays import Float64s
+from ...base import quaternions
+from ...base.arrays import Float64s
 from .bones import LARGEST_VALUE, Bones
 from .tree import decompose
 

@@ -11,11 +11,11 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ... import quaternions
-from ...arrays import Float64s, Floats
-from ...errors import FormatError, warn
-from ...skeleton import Skeleton, unique_names
-from ..options import Limits, check_limit
+from ...base import quaternions
+from ...base.arrays import Float64s, Floats
+from ...base.errors import FormatError, warn
+from ...base.limits import Limits, check_limit
+from ...skeleton.hierarchy import Skeleton, unique_names
 from .tree import NodeTree, compose
 
 SCALE_TOLERANCE = 1e-3  # exporters leave noise of about 1e-5 in a scale of one

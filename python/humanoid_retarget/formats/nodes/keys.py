@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ... import quaternions
-from ...arrays import POSE_WIDTH, Float32s, Float64s, Floats
-from ...errors import FormatError, warn
-from ..options import Limits, check_limit
+from ...base import quaternions
+from ...base.arrays import POSE_WIDTH, Float32s, Float64s, Floats
+from ...base.errors import FormatError, warn
+from ...base.limits import Limits, check_limit
 from .bones import LARGEST_VALUE, SCALE_TOLERANCE, Bones
 from .rate import Grid
 from .tree import PARTS

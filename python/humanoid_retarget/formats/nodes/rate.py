@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Float64s
+from ...base.arrays import Float64s
 
 DEFAULT_FPS = 30.0
 _USUAL_RATES = (DEFAULT_FPS, 24.0, 25.0, 60.0, 50.0, 120.0)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ... import quaternions
-from ...arrays import Float64s
-from ...errors import FormatError
+from ...base import quaternions
+from ...base.arrays import Float64s
+from ...base.errors import FormatError
 
 TRANSFORM_WIDTH = 10  # a pose, then a scale
 PARTS = {"translation": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)}

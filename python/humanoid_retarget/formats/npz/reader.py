@@ -8,22 +8,23 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import POSE_WIDTH, positive_number
-from ...axes import axis_name
-from ...errors import FormatError, RetargetError
-from ...mapping.description import Description, Provenance, Traits
-from ...roles import ROLES
-from ...skeleton import Skeleton
+from ...base.arrays import POSE_WIDTH, positive_number
+from ...base.axes import axis_name
+from ...base.errors import FormatError, RetargetError
+from ...base.limits import check_limit
+from ...model.origins import BvhChannels, ForeignMesh, Shape
+from ...skeleton.description import Description, Provenance, Traits
+from ...skeleton.hierarchy import Skeleton
+from ...skeleton.roles import ROLES
 from ...version import VERSION
-from ..channels import Layout, channel_list
+from ..channels import channel_list
 from ..contents import Contents, Motion, Take
-from ..gltf.origin import ForeignMesh
 from ..numpy_files import Archive
-from ..options import LoadOptions, check_depth, check_limit, limits_of
+from ..options import LoadOptions, check_depth, limits_of
 from ..overrides import check_right_angle
 from ..registry import BY_NAME, reader_for
 from ..saving import first_bad_pose
-from ..smpl.shape import GENDERS, Shape
+from ..smpl.shape import GENDERS
 from . import FORMAT_VERSION
 
 _Record = TypeVar("_Record", Provenance, Traits)
@@ -64,9 +65,9 @@ def _contents(arrays: Archive, path: Path, options: LoadOptions) -> Contents:
     return Contents(skeleton, [take], origin=_origin(details, len(names)), description=description)
 
 
-def _origin(details: dict[str, Any], bones: int) -> Layout | Shape | ForeignMesh | None:
+def _origin(details: dict[str, Any], bones: int) -> BvhChannels | Shape | ForeignMesh | None:
     if listed := _strings(details, "bvh_channels", bones):
-        return Layout(tuple(channel_list(f"{len(text.split())} {text}") for text in listed))
+        return BvhChannels(tuple(channel_list(f"{len(text.split())} {text}") for text in listed))
     match details:
         case {"smpl_shape": {"betas": [*betas], "gender": gender}} if gender in GENDERS and all(
             _is_like(beta, 0.0) for beta in betas

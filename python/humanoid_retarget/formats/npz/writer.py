@@ -9,15 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from ...clip import Clip
-from ...errors import FormatError
-from ...mapping.description import Provenance, Traits
-from ...rig import Rig
-from ..channels import Layout
-from ..files import replacing
-from ..gltf.origin import mesh_of
+from ...base.errors import FormatError
+from ...base.files import replacing
+from ...model.clip import Clip
+from ...model.origins import BvhChannels, Origin, Shape, mesh_of
+from ...model.rig import Rig, description_of, origin_of
+from ...skeleton.description import Provenance, Traits
 from ..options import SaveOptions
-from ..smpl.shape import Shape
 from . import FORMAT_VERSION
 from .zipping import Member, member, write_archive
 
@@ -28,8 +26,8 @@ def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
         info = _to_json(clip.info).encode()
     except (TypeError, ValueError) as error:
         raise FormatError(f"{path}: clip.info must be JSON-ready to be stored: {error}.") from None
-    rig, description = clip.rig, clip.rig._description
-    members = [*_rig_members(rig, description.provenance, description.traits, rig._origin)]
+    rig, description = clip.rig, description_of(clip.rig)
+    members = [*_rig_members(rig, description.provenance, description.traits, origin_of(rig))]
     members += [_scalar_member("fps", clip.fps), _scalar_member("info", info)]
     if clip.name is not None:
         members.append(member("name", np.array(str(clip.name))))
@@ -46,11 +44,11 @@ def _scalar_member(key: str, value: float | bytes) -> Member:
 
 @lru_cache(16)
 def _rig_members(
-    rig: Rig, provenance: Provenance, traits: Traits, origin: object
+    rig: Rig, provenance: Provenance, traits: Traits, origin: Origin
 ) -> tuple[Member, ...]:
     """Equal rigs may differ in the other arguments, which so belong to the cache's key."""
     details: dict[str, Any] = {"provenance": asdict(provenance), "traits": asdict(traits)}
-    if isinstance(origin, Layout):
+    if isinstance(origin, BvhChannels):
         details["bvh_channels"] = [" ".join(names) for names in origin.channels]
     elif isinstance(origin, Shape):
         details["smpl_shape"] = asdict(origin)

@@ -10,7 +10,8 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ... import _core, backend
+from ... import _core
+from ...base import backend
 
 _ZIP64_VERSION = 45
 _FIRST_DAY = 0x21  # 1980-01-01, the earliest date that a zip file can hold

@@ -7,18 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...errors import FormatError, warn
+from ...base.errors import FormatError, warn
+from ...base.files import replacing
+from ...bodies.smpl import BODY_JOINTS, BY_JOINT_COUNT, MODELS, SMPL, SMPLH, SMPLX, Model
+from ...model.origins import Shape
 from ..contents import Contents
-from ..files import replacing
 from ..numpy_files import Archive
 from ..options import LoadOptions, SaveOptions, limits_of
-from .models import BODY_JOINTS, BY_JOINT_COUNT, MODELS, SMPL, SMPLH, SMPLX, Model
 from .reading import ParameterFile, Part
-from .shape import Shape, model_joints
+from .shape import model_joints
 from .writing import parameters_of
 
 if TYPE_CHECKING:
-    from ...clip import Clip
+    from ...model.clip import Clip
 
 _RATE_KEYS = ("mocap_framerate", "mocap_frame_rate", "frame_rate", "framerate", "fps")
 _WHOLE_KEYS = ("poses", "fullpose", "full_pose", "pose")

@@ -4,19 +4,15 @@ import functools
 
 import numpy as np
 
-from ...arrays import Float64s
-from ...mapping.description import Known
-from ...quaternions import IDENTITY
-from ...skeleton import Skeleton
+from ...base.arrays import Float64s
+from ...base.quaternions import IDENTITY
+from ...bodies.smpl import SOLE_M, Model
+from ...model.origins import Shape
+from ...skeleton.description import Known
+from ...skeleton.hierarchy import Skeleton
 from ..contents import Contents
 from ..options import LoadOptions, limits_of
-from .models import MODELS, SOLE_M, Model
-from .shape import Shape, model_joints, offsets_from
-
-
-def builtin_contents(name: str, options: LoadOptions) -> Contents:
-    """The built-in rig "smpl", "smplh" or "smplx"."""
-    return body_contents(MODELS[name], Shape(), options, "+y")
+from .shape import model_joints, offsets_from
 
 
 def body_contents(

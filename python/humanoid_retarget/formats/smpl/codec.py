@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...errors import FormatError, warn
+from ...base.errors import FormatError, warn
+from ...base.files import replacing
+from ...bodies.smpl import BODY_JOINTS, SMPL, SMPLH, SMPLX, Model
 from ..contents import Contents
-from ..files import replacing
 from ..numpy_files import Archive
 from ..options import LoadOptions, SaveOptions, limits_of
-from .models import BODY_JOINTS, SMPL, SMPLH, SMPLX, Model
 from .reading import ParameterFile
 from .shape import GENDERS
 from .writing import parameters_of
 
 if TYPE_CHECKING:
-    from ...clip import Clip
+    from ...model.clip import Clip
 
 _VERSIONS = {"0": SMPL, "1": SMPLH, "2": SMPLX}
 _PARTS = (

@@ -9,17 +9,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import POSE_WIDTH, positive_number
-from ...errors import FormatError, warn
-from ...mapping.description import Evidence
-from ...mapping.detection import describe
-from ...rotations import from_rotations
+from ...base.arrays import POSE_WIDTH, positive_number
+from ...base.errors import FormatError, warn
+from ...base.limits import check_limit
+from ...bodies.smpl import Model
+from ...detect.detection import describe
+from ...model.origins import Shape
+from ...model.rotations import from_rotations
+from ...skeleton.description import Evidence
 from ..contents import Contents, Motion, Take
 from ..numpy_files import PickledArrayError
-from ..options import LoadOptions, check_limit, limits_of
+from ..options import LoadOptions, limits_of
 from .body import body_contents
-from .models import Model
-from .shape import GENDERS, Shape, finite_numbers
+from .shape import GENDERS, finite_numbers
 
 ASSUMED_FPS = 30.0
 

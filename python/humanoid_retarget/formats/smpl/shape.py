@@ -1,28 +1,23 @@
 """A body's shape, and the exact joints that the user's own body model gives it."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...arrays import Float64s, as_array
-from ...errors import FormatError
+from ...base.arrays import Float64s, as_array
+from ...base.errors import FormatError
+from ...base.files import PathLike
+from ...base.limits import Limits
+from ...bodies.smpl import BODY_JOINTS, SMPLX, Model
+from ...model.origins import Shape
 from ..numpy_files import Archive, PickledArrayError, read_npy
-from ..options import Limits, PathLike
-from .models import BODY_JOINTS, SMPLX, Model
 
 GENDERS = ("neutral", "male", "female")  # in the order of their numbers in a .smpl file
 _SMPLX_SHAPES = {20: 10, 400: 300}  # of so many shape directions; the others are expressions
 _REMEDY = "Pass the model's .npz file, or a (joints, 3) array of its rest joints, in metres."
-
-
-@dataclass(frozen=True)
-class Shape:
-    betas: tuple[float, ...] = ()
-    gender: str = "neutral"
 
 
 def finite_numbers(array: NDArray[Any], place: object) -> NDArray[Any]:

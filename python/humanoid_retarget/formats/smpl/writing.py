@@ -5,16 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from ... import quaternions
-from ...arrays import Float64s
-from ...axes import character_frame, usual_forward
-from ...clip import Clip
-from ...errors import warn
-from ...rig import Rig
-from ...rotations import as_rotations
-from ..options import Limits, SaveOptions
-from .models import BODY_JOINTS, BY_JOINT_COUNT, MODELS, SMPL, SMPLX, Model, model_by_neck
-from .shape import GENDERS, Shape, model_joints, offsets_from
+from ...base import quaternions
+from ...base.arrays import Float64s
+from ...base.axes import character_frame, usual_forward
+from ...base.errors import warn
+from ...base.limits import Limits
+from ...bodies.smpl import BODY_JOINTS, BY_JOINT_COUNT, MODELS, SMPL, SMPLX, Model, model_by_neck
+from ...model.clip import Clip
+from ...model.origins import Shape
+from ...model.rig import Rig, origin_of, skeleton_of
+from ...model.rotations import as_rotations
+from ..options import SaveOptions
+from .shape import GENDERS, model_joints, offsets_from
 
 _LEAST_AGREEMENT = 0.9  # mean cosine between a rig's offsets and a model's
 _PELVIS_TOLERANCE_M = 0.25
@@ -44,7 +46,7 @@ def model_of(rig: Rig) -> Model | None:
 
 def joint_bones(rig: Rig, count: int, model: Model) -> list[int]:
     """The rig's bone for each of the model's first joints."""
-    return [rig._skeleton.index[name] for name in model.names[:count]]
+    return [skeleton_of(rig).index[name] for name in model.names[:count]]
 
 
 def _matches(rig: Rig, model: Model) -> bool:
@@ -64,7 +66,7 @@ def on_model(
     """A clip on any other rig is retargeted onto `fallback`, with `joints` if there are some."""
     if (model := model_of(clip.rig)) is not None:
         return clip, model
-    from ...retargeter import retarget
+    from ...retargeting.retargeter import retarget
     from ..loading import load_rig
 
     result = retarget(clip, load_rig(fallback.name, body_model=joints))
@@ -101,7 +103,7 @@ def parameters_of(clip: Clip, path: Path, up: str, options: SaveOptions) -> Para
 
 
 def _shape_of(clip: Clip) -> Shape:
-    shape = clip.rig._origin if isinstance(clip.rig._origin, Shape) else Shape()
+    shape = origin if isinstance(origin := origin_of(clip.rig), Shape) else Shape()
     gender = clip.info.get("gender", shape.gender)
     betas = np.ravel(clip.info.get("betas", shape.betas)).astype(float)
     return Shape(tuple(betas.tolist()), gender if gender in GENDERS else "neutral")
@@ -109,6 +111,6 @@ def _shape_of(clip: Clip) -> Shape:
 
 def _rest_pelvis(rig: Rig, model: Model) -> Float64s:
     """The rig's own, unless a trip through another format has moved it."""
-    own = rig.rest[rig._skeleton.index["pelvis"], :3] * rig.meters_per_unit
+    own = rig.rest[skeleton_of(rig).index["pelvis"], :3] * rig.meters_per_unit
     is_near = np.linalg.norm(own - model.offsets[0]) < _PELVIS_TOLERANCE_M and own.any()
-    return own if is_near or isinstance(rig._origin, Shape) else model.offsets[0]
+    return own if is_near or isinstance(origin_of(rig), Shape) else model.offsets[0]

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, arrays, axes, quaternions, files and the backend."""

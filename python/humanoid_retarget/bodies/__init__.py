@@ -1,0 +1,1 @@
+"""Rigs that need no file, and motion that comes as positions or features."""

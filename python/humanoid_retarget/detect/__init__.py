@@ -1,0 +1,1 @@
+"""What a skeleton means: its roles, axes, unit and reference pose."""

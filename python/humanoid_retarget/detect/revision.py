@@ -1,0 +1,61 @@
+"""Changes the roles of a described rig, and decides again whatever rested on them."""
+
+from dataclasses import replace
+
+from ..base.errors import collected
+from ..skeleton.description import Description, Evidence, Known, RoleMap
+from ..skeleton.hierarchy import Skeleton
+from ..skeleton.roles import LEGS, SIDES
+from .detection import describe
+from .roles.assignment import Assignment, by_user
+from .roles.checks import missing_limbs
+
+_FROM_OUTSIDE = ("user", "file")
+_FROM_MOTION = ("bind", "calibration", "motion")  # evidence that only the loader had
+
+
+def revised(skeleton: Skeleton, old: Description, changes: RoleMap, label: str) -> Description:
+    was = old.provenance
+    new = by_user(skeleton, Assignment(old.roles, was.mapping), changes, label)
+    if new.roles == old.roles:
+        return old
+    provenance = replace(was, mapping="user", reasons=(*was.reasons, *new.reasons))
+    if not missing_limbs(old.roles) and not _changes_sides(skeleton, old.roles, new.roles):
+        return replace(old, roles=new.roles, provenance=provenance)
+    kept = (*_FROM_OUTSIDE, *(() if missing_limbs(old.roles) else _FROM_MOTION))
+    given = Known(
+        roles=new.roles,
+        up=old.up if was.up in kept else None,
+        forward=old.forward if _forward_was_given(skeleton, old) else None,
+        meters_per_unit=old.meters_per_unit if was.unit in kept else None,
+        reference=old.reference if was.reference in kept else None,
+    )
+    fresh = describe(skeleton, Evidence(given, label=label))
+    sources = {
+        fact: how for fact in ("up", "unit", "reference") if (how := getattr(was, fact)) in kept
+    }
+    return replace(fresh, provenance=replace(fresh.provenance, **sources))
+
+
+def _forward_was_given(skeleton: Skeleton, old: Description) -> bool:
+    """Whether it differs from what the old roles imply."""
+    given = Known(old.roles, old.up, None, old.meters_per_unit, old.reference)
+    token = collected.set([])  # the old roles have had their warnings
+    try:
+        return describe(skeleton, Evidence(given)).forward != old.forward
+    finally:
+        collected.reset(token)
+
+
+def _changes_sides(skeleton: Skeleton, old: dict[str, str], new: dict[str, str]) -> bool:
+    """Whether a thigh moved to another branch, and not merely along its own."""
+    for side in SIDES:
+        thigh = LEGS[side][0]
+        if thigh in new:
+            before, after = skeleton.index[old[thigh]], skeleton.index[new[thigh]]
+            if before not in (
+                after,
+                *skeleton.ancestors(after),
+            ) and after not in skeleton.ancestors(before):
+                return True
+    return False

@@ -1,0 +1,1 @@
+"""Which bone has which role: by family, by names or by shape."""

@@ -1,0 +1,235 @@
+"""Maps a rig by its hierarchy and geometry: the two pairs of limbs that make the best body."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ...base import quaternions
+from ...skeleton.landmarks import is_upright, trunk_vector
+from ...skeleton.roles import ARM_PARTS, LEG_PARTS, LEGS, SIDES
+from ...skeleton.tree import Bones, Tree, both
+from ...skeleton.vectors import cosine
+from .head import find_head
+from .limbs import Limbs, find_limbs, surprise
+from .trunk import find_hips
+
+_MOST_LIMBS, _MOST_BODIES = 24, 12
+_ARM_PER_LEG, _ARM_SPREAD = 0.65, 0.25
+_LEG_PER_TRUNK, _LEG_SPREAD = 1.7, 0.3
+_NARROWEST_SHOULDERS = 0.3  # in arm lengths
+_SHORTEST_TOE, _LONGEST_TOE = 0.03, 0.6  # from the ankle, in leg lengths
+_BALL_SHARE = 0.75  # of what lies beyond it, the ball is at least this far from the ankle
+_SURE_LOPSIDEDNESS, _MOST_LOPSIDEDNESS = 0.12, 0.3  # in lengths of a limb's longer segment
+_SURE_TILT = math.sin(math.radians(15))
+_LOOSE_FOOT_SHARES = (0.5, 1.8)  # from the knee, in thigh lengths
+_LOOSE_FOOT_COSINE = math.cos(math.radians(20))
+_AT_THE_ANKLE = 0.1  # in shin lengths
+# Scores.
+_SIZE = 2.0  # times the logarithm of a body's size, so that a skirt loses to the legs under it
+_IS_UPRIGHT, _HAS_HEAD, _IS_NARROW, _IS_ASKEW = 2.0, 2.0, -2.0, -3.0
+_HAS_LOOSE_FEET = 2.0
+_HANGS_FROM_CHEST = -3.0  # as simulators build a body; any other rig reads so upside down
+_LEAST_SCORE, _SURE_SCORE, _SURE_LEAD = -7.0, -2.5, 0.7
+
+
+@dataclass(frozen=True)
+class _Body:
+    bones: Bones
+    score: float
+    size: float
+
+    @property
+    def rank(self) -> float:
+        return self.score + _SIZE * math.log(self.size)
+
+
+def map_by_topology(tree: Tree) -> tuple[Bones, list[str]]:
+    """Hips, head and limbs, with left and right still arbitrary; and what casts doubt on them."""
+    limbs = {
+        kind: sorted(found, key=lambda pair: -pair.score - _SIZE * math.log(pair.length))[
+            :_MOST_LIMBS
+        ]
+        for kind, found in find_limbs(tree).items()
+    }
+    bodies = [_body(tree, arms, legs) for arms in limbs["arm"] for legs in limbs["leg"]]
+    bodies = _ranked(_with_trunk(tree, body) for body in _ranked(bodies)[:_MOST_BODIES] if body)
+    if not (found := [body for body in bodies if body and _is_plausible(tree, body)]):
+        return {}, []
+    best, *rivals = found
+    doubts = []
+    if best.score < _SURE_SCORE or _lopsidedness(tree, best.bones) > _SURE_LOPSIDEDNESS:
+        doubts.append("its shape is unusual for a humanoid")
+    elif is_upright(tree, best.bones) and _tilt(tree, best.bones) > _SURE_TILT:
+        doubts.append("its hips or shoulders are far from level")
+    for rival in rivals:
+        if best.rank - rival.rank < _SURE_LEAD and (pair := _disagreement(best, rival)):
+            doubts.append(f"{tree.names[pair[1]]!r} fits as well as {tree.names[pair[0]]!r}")
+            break
+    return _with_feet(tree, best.bones), doubts
+
+
+def _is_plausible(tree: Tree, body: _Body) -> bool:
+    """Among hundreds of branches some always pair up, but not as mirror images."""
+    return body.score > _LEAST_SCORE and _lopsidedness(tree, body.bones) < _MOST_LOPSIDEDNESS
+
+
+def _lopsidedness(tree: Tree, bones: Bones) -> float:
+    """The largest difference between the sides, of the lengths that no pose changes."""
+    differences: list[float] = []
+    for parts in (ARM_PARTS[1:], LEG_PARTS[:3]):
+        chains = list(zip(*filter(None, (both(bones, part) for part in parts)), strict=True))
+        fork = tree.fork(chain[0] for chain in chains)
+        lead_ins = [tree.length([fork, *tree.path(fork, chain[0])]) for chain in chains]
+        segments = [[tree.distance(*pair) for pair in pairwise(chain)] for chain in chains]
+        scale = max(*segments[0], *segments[1])
+        differences += [
+            abs(left - right) / scale for left, right in (lead_ins, *zip(*segments, strict=True))
+        ]
+    return max(differences)
+
+
+def _tilt(tree: Tree, bones: Bones) -> float:
+    lines = (tree.span(*both(bones, part)) for part in ("upper_arm", "upper_leg"))
+    return max(abs(cosine(line, trunk_vector(tree, bones))) for line in lines)
+
+
+def _ranked(bodies: Iterable[_Body | None]) -> list[_Body | None]:
+    return sorted(bodies, key=lambda body: -body.rank if body else math.inf)
+
+
+def _disagreement(best: _Body, rival: _Body) -> tuple[int, int] | None:
+    for part in ("lower_arm", "lower_leg"):
+        ours = [best.bones[f"{side}_{part}"] for side in SIDES]
+        for side in SIDES:
+            if rival.bones[f"{side}_{part}"] not in ours:
+                return ours[0], rival.bones[f"{side}_{part}"]
+    return None
+
+
+def _body(tree: Tree, arms: Limbs, legs: Limbs) -> _Body | None:
+    starts = [joints[0] for limbs in (arms, legs) for joints in limbs.sides]
+    if any(tree.fork([arm, leg]) in starts for arm in starts[:2] for leg in starts[2:]):
+        return None
+    if arms.fork == legs.fork:
+        return None  # no spine parts them, as on a spider or a table
+    if not all(
+        tree.carries(tree.fork([arm, leg]), legs.fork) for arm in starts[:2] for leg in starts[2:]
+    ):
+        return None
+    bones = {
+        f"{side}_{part}": bone
+        for limbs, parts in ((arms, ARM_PARTS[1:]), (legs, LEG_PARTS))
+        for side, joints in zip(SIDES, limbs.sides, strict=True)
+        for part, bone in zip(parts, joints, strict=False)
+        if bone is not None
+    }
+    trunk = trunk_vector(tree, bones)
+    if not any(trunk):
+        return None
+    score = arms.score + legs.score
+    if tree.carries(arms.fork, legs.fork):
+        if tree.distance(arms.fork, legs.fork) < math.hypot(*trunk) / 2:
+            return None
+        score += _HANGS_FROM_CHEST
+    score -= surprise(arms.length / legs.length, _ARM_PER_LEG, _ARM_SPREAD)
+    score -= surprise(legs.length / math.hypot(*trunk), _LEG_PER_TRUNK, _LEG_SPREAD)
+    if is_upright(tree, bones):
+        shoulders, hips = tree.span(*starts[:2]), tree.span(*starts[2:])
+        score += _IS_UPRIGHT + _IS_ASKEW * (1 - abs(cosine(shoulders, hips)))
+        score += _IS_NARROW * (math.hypot(*shoulders) < _NARROWEST_SHOULDERS * arms.length)
+    return _Body(bones, score, legs.length + (arms.length + math.hypot(*trunk)) / 4)
+
+
+def _with_trunk(tree: Tree, body: _Body) -> _Body | None:
+    bones = body.bones | _clavicles(tree, body.bones)
+    if (hips := find_hips(tree, bones)) is None:
+        return None
+    bones["hips"] = hips
+    if (head := find_head(tree, bones)) is not None:
+        bones["head"] = head
+    for side in SIDES:
+        thigh, shin, foot, _ = LEGS[side]
+        if (
+            foot not in bones
+            and (loose := _loose_foot(tree, bones, bones[thigh], bones[shin])) is not None
+        ):
+            bones[foot] = loose
+    has_loose_feet = both(bones, "foot") != both(body.bones, "foot")
+    score = body.score + _HAS_HEAD * (head is not None) + _HAS_LOOSE_FEET * has_loose_feet
+    return _Body(bones, score, body.size)
+
+
+def _clavicles(tree: Tree, bones: Bones) -> Bones:
+    """The first bone of each arm's branch, unless the next one starts in the same place."""
+    chest = tree.fork(bones[f"{side}_upper_arm"] for side in SIDES)
+    clavicles = {}
+    for side in SIDES:
+        *path, arm = tree.path(chest, bones[f"{side}_upper_arm"])
+        while len(path) > 1 and tree.distance(*path[:2]) < 0.01 * tree.distance(path[0], arm):
+            del path[0]
+        if path:
+            clavicles[f"{side}_clavicle"] = path[0]
+    return clavicles
+
+
+def _with_feet(tree: Tree, bones: Bones) -> Bones:
+    bones = dict(bones)
+    for side in SIDES:
+        thigh, shin, foot, toe = LEGS[side]
+        if foot in bones:
+            bones[foot] = _foot_or_stand_in(tree, bones, bones[shin], bones[foot])
+            length = tree.length(bones[role] for role in (thigh, shin, foot))
+            if (ball := _toe(tree, bones[foot], length)) is not None:
+                bones[toe] = ball
+    return bones
+
+
+def _loose_foot(tree: Tree, bones: Bones, thigh: int, shin: int) -> int | None:
+    """A bone outside the leg's hierarchy that lies where the shin ends."""
+    low, high = (share * tree.distance(thigh, shin) for share in _LOOSE_FOOT_SHARES)
+    # Without a tip, the shin lies along the same axis of its own frame as the thigh does.
+    onward = tree.tip[shin]
+    if not any(onward):
+        onward = quaternions.rotate(tree.world[shin, 3:], tree.pose[shin, :3]).tolist()
+    free = [
+        bone
+        for bone in tree.order
+        if low < tree.distance(shin, bone) < high
+        and cosine(tree.span(shin, bone), onward) > _LOOSE_FOOT_COSINE
+        and _is_loose(tree, bones, bone)
+    ]
+    return max(free, key=lambda bone: cosine(tree.span(shin, bone), onward), default=None)
+
+
+def _foot_or_stand_in(tree: Tree, bones: Bones, shin: int, foot: int) -> int:
+    """A leaf only marks the shin's end, if a loose bone starts there and has an end of its own."""
+    if tree.size[shin] != 2:
+        return foot
+    near = _AT_THE_ANKLE * tree.distance(shin, foot)
+    loose = [
+        bone
+        for bone in tree.order
+        if tree.children[bone] and tree.distance(foot, bone) < near and _is_loose(tree, bones, bone)
+    ]
+    return min(loose, key=lambda bone: tree.distance(foot, bone), default=foot)
+
+
+def _is_loose(tree: Tree, bones: Bones, bone: int) -> bool:
+    is_under_hips = tree.carries(bones["hips"], tree.parent[bone])
+    return not is_under_hips and not any(tree.carries(bone, other) for other in bones.values())
+
+
+def _toe(tree: Tree, foot: int, leg_length: float) -> int | None:
+    """The child that leads farthest; past a metatarsal that starts at the ankle, its child."""
+    bone, toe = foot, None
+    while children := [
+        child for child in tree.children[bone] if not tree.words[child].say("end", "other")
+    ]:
+        bone = max(children, key=lambda child: tree.distance(foot, child) + tree.reach[child])
+        distance = tree.distance(foot, bone)
+        if _SHORTEST_TOE * leg_length < distance < _LONGEST_TOE * leg_length:
+            toe = bone
+            if distance > _BALL_SHARE * tree.reach[bone]:
+                break
+    return toe

@@ -1,0 +1,1 @@
+"""The axes, the unit and the reference pose."""

@@ -1,0 +1,81 @@
+"""A skeleton with its roles, and what can be measured on that before anything else is known."""
+
+import functools
+from collections.abc import Mapping
+
+import numpy as np
+
+from ... import _core
+from ...base.arrays import Float64s, Floats, Indices
+from ...base.axes import AXES
+from ...skeleton.hierarchy import Skeleton
+from ...skeleton.roles import ROLES
+from .neutrality import Posture
+
+REMEMBERED = 64  # entries in each cache of what follows from a skeleton alone
+DIRECTIONS = {name: tuple(axis.tolist()) for name, axis in AXES.items()}
+_AXIS_NAMES = {direction: name for name, direction in DIRECTIONS.items()}
+_ESSENTIAL = ("hips", "left_upper_leg", "right_upper_leg")
+# Multiples of the golden ratio spread evenly, and unlike a stride never fall in step with a gait.
+_SPREAD = [number * (5**0.5 - 1) / 2 % 1 for number in range(1, 65)]
+
+
+class Figure:
+    """Compares by value. `figure_of` returns the one that has already been measured."""
+
+    def __init__(self, skeleton: Skeleton, roles: Mapping[str, str]) -> None:
+        self.skeleton = skeleton
+        self.roles = dict(roles)
+        root = skeleton.rest[skeleton.order[0]].tobytes()
+        self._value = (skeleton.shape, root, tuple(roles), tuple(roles.values()))
+        self._hash = hash(self._value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Figure) and self._value == other._value
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @functools.cached_property
+    def bones(self) -> Indices:
+        """The bone of each role, or -1."""
+        index, roles = self.skeleton.index, self.roles
+        return np.array([index[roles[role]] if role in roles else -1 for role in ROLES], np.int32)
+
+    @functools.cached_property
+    def arrays(self) -> tuple[Indices, Indices, Indices, Float64s]:
+        return self.skeleton.parents, self.skeleton.order, self.bones, self.skeleton.tips
+
+    @functools.cached_property
+    def rest(self) -> Posture | None:
+        """The posture of the rest, or None if the roles make no body to measure."""
+        if not all(role in self.roles for role in _ESSENTIAL):
+            return None
+        posture = self.posture(self.skeleton.rest)
+        return posture if posture and posture.size > posture.leg_length > 0 else None
+
+    def posture(self, pose: Floats, up: str | None = None) -> Posture | None:
+        """Measured from `up`, or else the nearest axis. None for a pose that is not finite."""
+        poses = np.array(pose[None], np.float64, order="C")
+        values = _core.measure_posture(self.arrays, poses, DIRECTIONS[up] if up else (0, 0, 0))
+        return (
+            None if values is None else Posture(_AXIS_NAMES[values[:3]], values[3:6], *values[6:])
+        )
+
+
+def figure_of(skeleton: Skeleton, roles: Mapping[str, str]) -> Figure:
+    return _first_seen(Figure(skeleton, roles))
+
+
+@functools.lru_cache(REMEMBERED)
+def _first_seen(figure: Figure) -> Figure:
+    return figure
+
+
+def sample_frames(motion: Floats, count: int) -> Float64s:
+    """A float64 copy of at most `count` frames, from all over the clip."""
+    if len(motion) > count:
+        frames = [int(share * len(motion)) for share in _SPREAD[:count]]
+        # `take` is the quicker, but would copy all of a strided array first.
+        motion = motion.take(frames, axis=0) if motion.flags.c_contiguous else motion[frames]
+    return np.array(motion, np.float64, order="C")

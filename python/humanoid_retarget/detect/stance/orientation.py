@@ -1,0 +1,101 @@
+"""Which way is up, and which way forward."""
+
+import functools
+import operator
+from typing import NamedTuple
+
+from ... import _core
+from ...base.axes import AXES, usual_forward
+from ...base.errors import RetargetError
+from ...skeleton.description import Evidence
+from .figure import Figure, sample_frames
+from .neutrality import Posture
+
+_FIRST_SAMPLES, _SAMPLES = 6, 48
+# Added to the motion's scores, in which an upright body counts 1 and a floor up to 2.2.
+_CUSTOM = {"+y": 0.55, "+z": 0.5}
+_EXPECTED = 0.4  # for the rest's axis, and for the family's
+_SURE_MARGIN = 0.3
+_PLAIN_MARGIN = 1.2  # at which the first few samples are enough
+_SURE_SURPRISE = 2.0  # an axis that was not expected needs a floor as well as an upright body
+
+
+class Vertical(NamedTuple):
+    axis: str
+    source: str  # Provenance.up
+    doubt: str | None = None  # a warning
+
+
+def find_up(figure: Figure, evidence: Evidence, family_up: str | None) -> Vertical:
+    given, stated = evidence.given, evidence.stated
+    if given.up:
+        return Vertical(given.up, "user")
+    standing = _standing_axis(figure, evidence)
+    if stated.up and standing in (stated.up, None):
+        return Vertical(stated.up, "file")
+    if figure.rest and evidence.motion is not None and len(evidence.motion):
+        found = _vote(figure, evidence, (standing, family_up))
+    elif standing:
+        found = Vertical(standing, "rest")
+    else:
+        level = "+z" if given.forward in ("+y", "-y") else "+y"
+        found = Vertical(family_up or level, "default")
+    if not stated.up:
+        return found
+    if found.source != "motion" or found.axis != standing:
+        return Vertical(stated.up, "file")
+    doubt = (
+        f"{evidence.label} states that up is {stated.up}, but its body stands along {standing}, at "
+        f"rest and in motion. If it comes out lying down, pass up={standing!r}."
+    )
+    return Vertical(stated.up, "file", doubt)
+
+
+def find_forward(evidence: Evidence, up: str, stance: Posture | None) -> str:
+    """`stance` is that of the rest, or of what stands in for it."""
+    given, stated = evidence.given.forward, evidence.stated.forward
+    if given and given[1] == up[1]:
+        level = ", ".join(axis for axis in AXES if axis[1] != up[1])
+        raise RetargetError(
+            f"forward={given!r} lies along the up axis of {evidence.label}, which is {up}. "
+            f"Pass one of {level} as forward=, or another up=."
+        )
+    if given:
+        return given
+    if stated and stated[1] != up[1]:
+        return stated
+    if stance and stance.up == up and (stance.stands or stance.is_square) and not stance.is_folded:
+        return stance.forward
+    return usual_forward(up)
+
+
+def _standing_axis(figure: Figure, evidence: Evidence) -> str | None:
+    """The axis along which the given reference stands, or else the rest."""
+    posture = figure.rest
+    for reference in (evidence.stated.reference, evidence.given.reference):
+        if figure.rest and reference is not None:
+            posture = figure.posture(reference)
+    return posture.up if posture and not posture.is_folded else None
+
+
+def _vote(figure: Figure, evidence: Evidence, expected: tuple[str | None, ...]) -> Vertical:
+    assert evidence.motion is not None
+    for samples in (_FIRST_SAMPLES, _SAMPLES):
+        scores = _core.score_verticals(figure.arrays, sample_frames(evidence.motion, samples))
+        ranked = sorted(zip(map(operator.add, scores, _priors(expected)), AXES, strict=True))
+        (second_score, second), (best_score, best) = ranked[-2:]
+        if best_score - second_score >= _PLAIN_MARGIN:
+            break
+    surprises = any(expected) and best not in expected and best_score < _SURE_SURPRISE
+    if best_score - second_score >= _SURE_MARGIN and not surprises:
+        return Vertical(best, "motion")
+    doubt = (
+        f"The motion of {evidence.label} does not show which way is up: {best} is a guess, and "
+        f"{second} is the next most likely. Settle it with up={best!r} or up={second!r}."
+    )
+    return Vertical(best, "motion", doubt)
+
+
+@functools.cache
+def _priors(expected: tuple[str | None, ...]) -> tuple[float, ...]:
+    return tuple(_CUSTOM.get(axis, 0) + _EXPECTED * (axis in expected) for axis in AXES)

@@ -1,1 +1,0 @@
-"""Finds what a skeleton means: its roles, axes, unit and reference pose."""

@@ -1,0 +1,1 @@
+"""Rig and Clip, and what is done to one clip."""

@@ -1,0 +1,244 @@
+"""Rig: a skeleton, and what its bones, axes and units mean."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from os import PathLike
+from types import MappingProxyType
+from typing import Any, NoReturn
+
+from numpy.typing import ArrayLike
+
+from ..base.arrays import Float64s, Floats, Indices, positive_number
+from ..base.axes import axis_name
+from ..base.errors import MappingError, suggest
+from ..detect.detection import describe
+from ..detect.roles.assignment import refusal_of
+from ..detect.roles.checks import REMEDY, listed, missing_for_solver, order_faults
+from ..skeleton.body import Body, measure_body
+from ..skeleton.description import Description, Evidence, Known, RoleMap
+from ..skeleton.hierarchy import Skeleton, Tips
+from ..skeleton.roles import ROLES
+from ..skeleton.tree import Tree
+from .origins import Origin
+
+
+class Rig:
+    """An immutable skeleton that compares and hashes by value. What is left None is detected.
+
+    Args:
+        names: Unique bone names, in any order.
+        parents: Each bone's parent index, or -1 for a root.
+        rest: (bones, 7) local poses, ``tx ty tz qx qy qz qw``, as the file has them.
+        roles: The whole map from role to bone name, or a JSON file that holds it.
+        up, forward: Axes of the poses, such as ``"+y"`` and ``"-z"``.
+        meters_per_unit: The length of one unit of the poses.
+        reference: (bones, 7) local poses of a neutral stance.
+        tips: The ends of leaf bones, each in its bone's frame: (bones, 3) with zeros where
+            there is none, or a mapping from bone name to offset.
+    """
+
+    _skeleton: Skeleton
+    _description: Description
+    _label: str  # names the rig in messages
+    _origin: Origin  # what its file's format needs to write it back; picklable, and not compared
+
+    def __init__(
+        self,
+        names: Iterable[str],
+        parents: ArrayLike,
+        rest: ArrayLike,
+        *,
+        roles: RoleMap | str | PathLike[str] | None = None,
+        up: str | None = None,
+        forward: str | None = None,
+        meters_per_unit: float | None = None,
+        reference: ArrayLike | None = None,
+        tips: Tips | None = None,
+    ) -> None:
+        skeleton = Skeleton(names, parents, rest, tips)
+        given = checked_known(skeleton, roles, up, forward, meters_per_unit, reference)
+        evidence = Evidence(given)
+        vars(self).update(vars(assemble(skeleton, describe(skeleton, evidence), evidence.label)))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self._skeleton.names
+
+    @property
+    def parents(self) -> Indices:
+        return self._skeleton.parents
+
+    @property
+    def rest(self) -> Float64s:
+        return self._skeleton.rest
+
+    @property
+    def tips(self) -> Float64s:
+        return self._skeleton.tips
+
+    @property
+    def roles(self) -> Mapping[str, str]:
+        """A read-only mapping from role to bone name."""
+        return MappingProxyType(self._description.roles)
+
+    @property
+    def up(self) -> str:
+        return self._description.up
+
+    @property
+    def forward(self) -> str:
+        return self._description.forward
+
+    @property
+    def meters_per_unit(self) -> float:
+        return self._description.meters_per_unit
+
+    @property
+    def reference(self) -> Float64s:
+        return self._description.reference
+
+    def index(self, role_or_name: str) -> int:
+        """The index of the bone that has this role or, failing that, this name."""
+        name = self._description.roles.get(role_or_name, role_or_name)
+        if name in self._skeleton.index:
+            return self._skeleton.index[name]
+        if name in ROLES:
+            raise MappingError(
+                f"No bone of {self._label} has the role {name!r}. Map one with rig.with_roles()."
+            )
+        raise MappingError(
+            f"{name!r} is neither a role nor a bone of {self._label}. "
+            + suggest(name, [*self.roles, *self.names])
+        )
+
+    def world(self, poses: ArrayLike) -> Floats:
+        """World poses for any (..., bones, 7) array of local poses, in the same dtype."""
+        return self._skeleton.world(poses)
+
+    def with_roles(self, roles: RoleMap | str | PathLike[str]) -> "Rig":
+        """This rig with some roles changed, by a mapping or a JSON file. None unmaps a role."""
+        from ..detect.revision import revised
+
+        description = revised(self._skeleton, self._description, _role_map(roles), self._label)
+        return assemble(self._skeleton, description, self._label, self._origin)
+
+    def save_roles(self, path: str | PathLike[str]) -> None:
+        """Write the map as JSON, which `roles=` and `with_roles` read back exactly."""
+        from ..detect.roles.role_file import write_role_map
+
+        write_role_map(path, self.roles)
+
+    @cached_property
+    def _value(self) -> tuple[object, ...]:
+        arrays = (self.parents, self.rest, self.tips, self.reference)
+        facts = (self.names, frozenset(self.roles.items()), self.up, self.forward)
+        return (*facts, self.meters_per_unit, *(array.tobytes() for array in arrays))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Rig):
+            return NotImplemented
+        return self is other or self._value == other._value
+
+    def __hash__(self) -> int:
+        return hash(self._value)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("A Rig is immutable. Use with_roles(), or build another.")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError("A Rig is immutable.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        bones = (self.names, self.parents, self.rest, self.tips)
+        return _unpickle, (bones, self._description, self._label, self._origin)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Rig: {len(self.names)} bones, {len(self.roles)} roles, up {self.up}, "
+            f"forward {self.forward}, {self.meters_per_unit:.4g} m per unit>"
+        )
+
+    def _repr_html_(self) -> str:
+        from ..report.summaries import rig_html
+
+        return rig_html(self)
+
+
+# What the package knows of a rig beyond its public attributes.
+
+
+def skeleton_of(rig: Rig) -> Skeleton:
+    return rig._skeleton
+
+
+def description_of(rig: Rig) -> Description:
+    return rig._description
+
+
+def label_of(rig: Rig) -> str:
+    return rig._label
+
+
+def origin_of(rig: Rig) -> Origin:
+    return rig._origin
+
+
+def assemble(
+    skeleton: Skeleton, description: Description, label: str, origin: Origin = None
+) -> Rig:
+    """A Rig from parts that are already checked."""
+    rig = Rig.__new__(Rig)
+    vars(rig).update(_skeleton=skeleton, _description=description, _label=label, _origin=origin)
+    return rig
+
+
+def body_of(rig: Rig, preset: str = "default") -> Body:
+    """The rig's body, kept with the rig. Raises MappingError for what is no humanoid."""
+    bodies: dict[str, Body] = vars(rig).setdefault("_bodies", {})
+    if preset not in bodies:
+        require_humanoid(rig)
+        bodies[preset] = measure_body(rig._skeleton, rig._description, preset, rig._label)
+    return bodies[preset]
+
+
+def require_humanoid(rig: Rig) -> None:
+    """Raise unless the rig's roles are enough for the solver, and in order."""
+    if missing := missing_for_solver(rig.roles):
+        cause = refusal_of(rig._skeleton)
+        raise MappingError(
+            f"{rig._label} is not mapped as a humanoid: {cause + ', and ' if cause else ''}"
+            f"no bone has the role {listed(missing)}. If it is one, name its bones with {REMEDY}."
+        )
+    bones = {role: rig._skeleton.index[name] for role, name in rig.roles.items()}
+    for fault in order_faults(Tree(rig._skeleton), bones):
+        raise MappingError(f"In {rig._label}, {fault}. Correct them with {REMEDY}.")
+
+
+def checked_known(
+    skeleton: Skeleton,
+    roles: RoleMap | str | PathLike[str] | None,
+    up: str | None,
+    forward: str | None,
+    meters_per_unit: float | None,
+    reference: ArrayLike | None,
+) -> Known:
+    return Known(
+        None if roles is None else _role_map(roles),
+        None if up is None else axis_name(up, "up"),
+        None if forward is None else axis_name(forward, "forward"),
+        None if meters_per_unit is None else positive_number(meters_per_unit, "meters_per_unit"),
+        None if reference is None else skeleton.checked_pose(reference, "reference"),
+    )
+
+
+def _role_map(roles: RoleMap | str | PathLike[str]) -> RoleMap:
+    from ..detect.roles.role_file import as_role_map
+
+    return as_role_map(roles)
+
+
+def _unpickle(bones: tuple[Any, ...], description: Description, label: str, origin: Origin) -> Rig:
+    skeleton = Skeleton(*bones)
+    reference = skeleton.checked_pose(description.reference, "reference")
+    return assemble(skeleton, replace(description, reference=reference), label, origin)

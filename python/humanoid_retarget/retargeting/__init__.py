@@ -1,0 +1,1 @@
+"""Puts a clip on another rig."""

@@ -1,0 +1,36 @@
+"""Cleanup: one switch for each pass that runs after the solver."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.errors import RetargetError
+
+ROOT_MOTIONS = ("keep", "in_place", "extract")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cleanup:
+    """Which clean-up passes run. Pass it as ``cleanup=``.
+
+    Args:
+        ground: Shift the whole clip vertically, so that its floor is at height 0.
+        soles: Remove a constant tilt of the planted soles.
+        feet: Keep planted heels and toes where the source has them.
+        hands: Bring together hands that meet on the source.
+        twist: Give twist bones their share of the limb's roll.
+        markers: Make IK marker bones follow their hand or foot.
+    """
+
+    ground: bool = True
+    soles: bool = True
+    feet: bool = True
+    hands: bool = True
+    twist: bool = True
+    markers: bool = True
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not isinstance(value, bool | np.bool_):
+                raise RetargetError(f"Cleanup's {name} must be True or False, not {value!r}.")
+            object.__setattr__(self, name, bool(value))

@@ -1,0 +1,141 @@
+"""CleanupPlan: everything about a clean-up that does not depend on the clip."""
+
+import math
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ... import _core
+from ...base import backend, quaternions
+from ...base.arrays import Flags, Float32s, Floats, check_pose_values
+from ...base.errors import MappingError, PoseError, check_choice
+from ...model.clip import Clip
+from ...model.rig import Rig, body_of, label_of
+from ...skeleton.roles import SIDES
+from .helpers import helpers_of
+from .options import ROOT_MOTIONS, Cleanup
+
+_PASSES = {field.name: 1 << bit for bit, field in enumerate(fields(Cleanup))}  # as in plan.h
+_ALWAYS = 1 << len(_PASSES)
+_MOST_KEPT_BYTES = 64 << 20
+_LACKS = {
+    "soles": "no leg has a foot on the source, and a thigh, shin and foot on the target",
+    "feet": "no leg has a foot on the source, and a thigh, shin and foot on the target",
+    "hands": "a rig lacks a hand, or an arm's joints",
+    "twist": "the target has no twist bones",
+    "markers": "the target has no IK markers",
+}
+
+
+class CleanupPlan:
+    """`options` None is no clean-up. `scale` is target units per source unit."""
+
+    def __init__(
+        self,
+        source: Rig,
+        target: Rig,
+        options: Cleanup | None,
+        root_motion: str,
+        scale: tuple[float, float],
+        preset: str,
+    ) -> None:
+        check_choice("root_motion", root_motion, ROOT_MOTIONS)
+        self._root_motion = root_motion
+        self._cleans = options is not None
+        self._handle: object = None
+        # Fresh pages would cost a long clip a third of its time. Popping is atomic between threads.
+        self._idle: dict[str, NDArray[np.uint8]] = {}
+        if options is None and root_motion == "keep":
+            return
+        helpers = helpers_of(target)
+        if root_motion == "extract" and helpers.root < 0:
+            raise MappingError(
+                f'root_motion="extract" needs a root bone above the hips, but {label_of(target)} '
+                f"has none above {target.roles['hips']!r}. "
+                'Use "keep" or "in_place", or a rig with one.'
+            )
+        asked = [name for name in _PASSES if options is not None and getattr(options, name)]
+        equal = source == target and all(math.isclose(factor, 1) for factor in scale)
+        wanted = [name for name in asked if name == "ground" or not equal]
+        self._handle, passes, legs = _core.create_cleanup(
+            body_of(source).handle,
+            body_of(target).handle,
+            sum(_PASSES[name] for name in wanted) + _ALWAYS * self._cleans,
+            ROOT_MOTIONS.index(root_motion),
+            helpers.root,
+            scale,
+            _turn(source, target, preset),
+            preset == "classic" and not equal,
+            preset == "default" and equal,
+            helpers.marked,
+            helpers.named_twist,
+        )
+        self._source_leg = body_of(source).leg_length
+        self._ran = {name for name in asked if passes & _PASSES[name]}
+        self._skipped = {
+            name: "the rigs are equal" if equal else _LACKS[name]
+            for name in asked
+            if name not in self._ran
+        }
+        if "feet" in self._ran:
+            self._skipped |= _skipped_parts(source, target, legs)
+
+    def apply(self, clip: Clip, poses: Float32s) -> tuple[Flags | None, dict[str, Any]]:
+        """Edit the solved `poses` in place. Contacts that the clip already has are kept."""
+        contacts = None if clip.contacts is None else clip.contacts.copy()
+        info: dict[str, Any] = {"root_motion": self._root_motion, "skipped": {}}
+        if self._handle is None:
+            return contacts, info
+        found = np.empty((len(poses), 4), np.bool_) if self._cleans and contacts is None else None
+        floor, tilts = self._run(clip, poses, found)
+        info["skipped"] = dict(self._skipped)
+        if self._cleans:
+            info["floor"] = floor * self._source_leg
+            info["grounded"] = "ground" in self._ran
+        if "soles" in self._ran:
+            info["sole_tilt"] = [math.degrees(tilt) for tilt in tilts]
+        return contacts if found is None else found, info
+
+    def _run(
+        self, clip: Clip, poses: Float32s, contacts: Flags | None
+    ) -> tuple[float, tuple[float, float]]:
+        rest = (clip.fps, poses, contacts, self._idle.pop("scratch", None), backend.active)
+        bad_frame, floor, tilts, scratch = _core.clean_up(self._handle, clip.poses, *rest)
+        if bad_frame >= 0:
+            bad_frame, floor, tilts, scratch = _core.clean_up(self._handle, _tamed(clip), *rest)
+        if scratch.nbytes <= _MOST_KEPT_BYTES:
+            self._idle["scratch"] = scratch
+        if bad_frame >= 0:
+            check_pose_values(clip.poses, clip.rig.names)
+            raise PoseError(
+                f"Frame {bad_frame}: the body is over a million leg lengths from the origin, too "
+                "far for float32 to place its feet. Repair that frame, or pass cleanup=False."
+            )
+        return floor, tilts
+
+
+def _turn(source: Rig, target: Rig, preset: str) -> list[float]:
+    """The solver's rotation from the source's world to the target's."""
+    back = quaternions.inverse(body_of(source, preset).frame)
+    return [*quaternions.multiply(body_of(target, preset).frame, back)]
+
+
+def _tamed(clip: Clip) -> Floats:
+    """A copy whose rotations are short enough, and long enough, to square in float32."""
+    poses = clip.poses.astype(np.float64)
+    with np.errstate(all="ignore"):
+        poses[..., 3:] /= np.abs(poses[..., 3:]).max(axis=-1, keepdims=True)
+    return poses
+
+
+def _skipped_parts(source: Rig, target: Rig, legs: tuple[int, int]) -> dict[str, str]:
+    skipped = {}
+    for side, usable in zip(SIDES, legs, strict=True):
+        if not usable:
+            skipped[f"{side}_foot"] = "a rig lacks that foot, or the target that leg's joints"
+        for what, rig in (("source", source), ("target", target)):
+            if usable and f"{side}_toe" not in rig.roles:
+                skipped["toes"] = f"the {what} has no toe, so a point on its foot stands in"
+    return skipped

@@ -1,0 +1,104 @@
+"""Plan: the solver's constants for one pair of rigs, made from the user's options."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from .. import _core
+from ..base.arrays import positive_number
+from ..base.errors import MappingError, RetargetError, check_choice, suggest
+from ..model.rig import Rig, body_of, description_of
+from ..skeleton.roles import DIGITS, ROLES
+
+HipScale = float | Sequence[float | None] | None
+
+PRESETS = ("default", "classic")
+MODES = ("absolute", "delta", "character_delta")  # hr_mode, from 1
+_REASONS = (  # hr_reason
+    "the preset's choice",
+    "named in modes=",
+    "the source has no toe, so the foot's rest direction is unknown",
+    "the source's reference holds its head in a pose",
+    "interpolated along the chain, because the two rigs divide it differently",
+    "swung onto the source's direction without twist, because the two digits differ",
+    "a share of the digit's curl, because the numbers of phalanges differ",
+    "copied, because the rigs are equal",
+)
+_LARGEST_SCALE = 1e9  # keeps the largest position that the kernel accepts finite
+_INFERRED_REFERENCES = ("calibration", "motion", "geometry", "family", "straightened")
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    handle: object
+    modes: dict[str, str]  # of the roles that transfer
+    reasons: dict[str, str]
+    scale: tuple[float, float]  # target units per source unit: horizontal, vertical
+
+
+def make_plan(
+    source: Rig,
+    target: Rig,
+    preset: str,
+    modes: Mapping[str, str] | None,
+    hip_scale: HipScale,
+    fingers: bool,
+) -> Plan:
+    check_choice("preset", preset, PRESETS)
+    refined, equal = preset == "default", source == target
+    traits = description_of(source).traits
+    horizontal, vertical = _scale_in_units(hip_scale, source, target)
+    still_digits = DIGITS if not fingers else () if equal else traits.dummy_digits
+    inferred = description_of(source).provenance.reference in _INFERRED_REFERENCES
+    forward_deg, left_deg = traits.neutral_head_lean_deg if refined else (0.0, 0.0)
+    handle, chosen, reasons, scale = _core.create_plan(
+        body_of(source, preset).handle,
+        body_of(target, preset).handle,
+        _mode_numbers({} if modes is None else modes),
+        sum(1 << DIGITS.index(digit) for digit in still_digits),
+        refined and equal and fingers and {horizontal, vertical} <= {0.0, 1.0},
+        not (refined and inferred),
+        (math.radians(forward_deg), math.radians(left_deg)),
+        (horizontal, vertical),
+    )
+    if max(scale) > _LARGEST_SCALE:
+        raise RetargetError(
+            f"Travel would be scaled by {max(scale):.3g}, which overflows float32. "
+            "Check hip_scale, and the size and meters_per_unit of both rigs."
+        )
+    moved = [(number, role) for number, role in enumerate(ROLES) if chosen[number]]
+    return Plan(
+        handle,
+        {role: MODES[chosen[number] - 1] for number, role in moved},
+        {role: _REASONS[reasons[number]] for number, role in moved},
+        scale,
+    )
+
+
+def _mode_numbers(modes: Mapping[str, str]) -> bytes:
+    if not isinstance(modes, Mapping):
+        raise RetargetError(
+            f"modes must map roles to modes, not be {modes!r}. For all roles: {{'*': 'absolute'}}."
+        )
+    for role, mode in modes.items():
+        if role != "*" and role not in ROLES:
+            raise MappingError(f"modes names the unknown role {role!r}. {suggest(role, ROLES)}")
+        if mode not in MODES:
+            raise RetargetError(f"Unknown mode {mode!r} for {role!r}. {suggest(mode, MODES)}")
+    named = (modes.get(role) or modes.get("*") for role in ROLES)
+    return bytes(MODES.index(mode) + 1 if mode else 0 for mode in named)
+
+
+def _scale_in_units(hip_scale: HipScale, source: Rig, target: Rig) -> tuple[float, float]:
+    """0 stands for automatic."""
+    is_pair = hasattr(hip_scale, "__len__") and getattr(hip_scale, "ndim", 1) > 0
+    pair = list(hip_scale) if is_pair else [hip_scale] * 2  # type: ignore[arg-type]
+    if len(pair) != 2:
+        raise RetargetError(
+            f"hip_scale must be one number or (horizontal, vertical), not {hip_scale!r}."
+        )
+    units = source.meters_per_unit / target.meters_per_unit
+    horizontal, vertical = (
+        0.0 if ratio is None else positive_number(ratio, "hip_scale") * units for ratio in pair
+    )
+    return horizontal, vertical

@@ -1,0 +1,204 @@
+"""Retargeter and retarget: plan once, then solve and clean up."""
+
+import copy
+import os
+from collections.abc import Mapping
+from functools import partial
+from types import MappingProxyType
+from typing import Any, NoReturn, TypedDict, Unpack
+
+from numpy.typing import ArrayLike
+
+from .. import _core
+from ..base import backend
+from ..base.arrays import Float32s
+from ..base.errors import PoseError, RetargetError
+from ..formats.loading import load_rig
+from ..model.clip import Clip
+from ..model.rig import Rig, body_of, label_of, skeleton_of
+from .cleanup.options import Cleanup
+from .cleanup.plan import CleanupPlan
+from .plan import HipScale, Plan, make_plan
+from .solving import solve_checked
+
+RigLike = Rig | str | os.PathLike[str]
+
+_SAME_OFFSET = 1e-3  # leg lengths
+
+
+class RetargetOptions(TypedDict, total=False):
+    preset: str
+    modes: Mapping[str, str] | None
+    hip_scale: HipScale
+    fingers: bool
+    cleanup: bool | Cleanup
+    root_motion: str
+
+
+class Retargeter:
+    """Everything prepared for one pair of rigs. Immutable, picklable and thread-safe.
+
+    Args:
+        source, target: Each a Rig, a path or a built-in's name.
+        preset: ``"default"`` or ``"classic"``.
+        modes: Role to ``"absolute"``, ``"delta"`` or ``"character_delta"``, overriding the preset.
+            The key ``"*"`` names all other roles.
+        hip_scale: The ratio of real lengths by which travel is scaled: one number, or
+            (horizontal, vertical). None is automatic.
+        fingers: False leaves the target's fingers at rest.
+        cleanup: A bool, or a Cleanup that switches single passes.
+        root_motion: ``"keep"``, ``"in_place"`` or ``"extract"``.
+    """
+
+    source: Rig
+    target: Rig
+    _plan: Plan
+    _cleanup: CleanupPlan
+    _options: RetargetOptions
+
+    def __init__(
+        self,
+        source: RigLike,
+        target: RigLike,
+        *,
+        preset: str = "default",
+        modes: Mapping[str, str] | None = None,
+        hip_scale: HipScale = None,
+        fingers: bool = True,
+        cleanup: bool | Cleanup = True,
+        root_motion: str = "keep",
+    ) -> None:
+        source, target = _as_rig(source, "source"), _as_rig(target, "target")
+        plan = make_plan(source, target, preset, modes, hip_scale, bool(fingers))
+        passes = CleanupPlan(source, target, _as_cleanup(cleanup), root_motion, plan.scale, preset)
+        options = RetargetOptions(
+            preset=preset,
+            modes=dict(modes or {}),
+            hip_scale=copy.copy(hip_scale),
+            fingers=fingers,
+            cleanup=cleanup,
+            root_motion=root_motion,
+        )
+        vars(self).update(
+            source=source, target=target, _plan=plan, _cleanup=passes, _options=options
+        )
+
+    @property
+    def modes(self) -> Mapping[str, str]:
+        """The mode of each role that transfers."""
+        return MappingProxyType(self._plan.modes)
+
+    @property
+    def reasons(self) -> Mapping[str, str]:
+        """For each role that transfers, why it moves as it does."""
+        return MappingProxyType(self._plan.reasons)
+
+    def solve(
+        self, poses: ArrayLike, *, out: Float32s | None = None, threads: int | None = None
+    ) -> Float32s:
+        """The solver alone, without clean-up: each frame depends on no other.
+
+        Args:
+            poses: (..., source bones, 7), float32 or float64, an array or a CPU tensor with any
+                strides. It is read in place, with the GIL released.
+            out: A float32 array of shape (..., target bones, 7) to fill and return.
+            threads: The most threads to use. None uses the usable cores on large clips.
+        """
+        plan = self._plan.handle
+        result = _core.solve(plan, poses, out, threads, backend.active, False)
+        if result is None or isinstance(result, tuple):
+            return solve_checked(plan, self.source, self.target, poses, out, threads)
+        return result
+
+    def __call__(self, clip: Clip) -> Clip:
+        """Solve and clean up a clip on the source rig."""
+        return self._retarget(clip, None, None)
+
+    def _retarget(self, clip: Clip, out: Float32s | None, threads: int | None) -> Clip:
+        if _as_clip(clip).rig is not self.source:
+            _check_same_skeleton(clip.rig, self.source)
+        poses = self.solve(clip.poses, out=out, threads=threads)
+        contacts, cleaned = self._cleanup.apply(clip, poses)
+        result = Clip(self.target, poses, clip.fps, name=clip.name, contacts=contacts)
+        units = self.target.meters_per_unit / self.source.meters_per_unit
+        result.info = {
+            **(copy.deepcopy(clip.info) if clip.info and self.source == self.target else {}),
+            "preset": self._options["preset"],
+            "modes": dict(self._plan.modes),
+            "hip_scale": [scale * units for scale in self._plan.scale],
+            **cleaned,
+        }
+        return result
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("A Retargeter is immutable. Build another with the new options.")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError("A Retargeter is immutable.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Retargeter, **self._options), (self.source, self.target)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Retargeter: {len(self.source.names)} bones to {len(self.target.names)}, "
+            f"{len(self.modes)} roles, preset {self._options['preset']!r}>"
+        )
+
+    def _repr_html_(self) -> str:
+        from ..report.summaries import retargeter_html
+
+        return retargeter_html(self)
+
+
+def retarget(clip: Clip, target: RigLike, **options: Unpack[RetargetOptions]) -> Clip:
+    """Put a clip onto a Rig, a file's rig or a built-in. The options are Retargeter's."""
+    return Retargeter(_as_clip(clip).rig, target, **options)(clip)
+
+
+def _check_same_skeleton(rig: Rig, source: Rig) -> None:
+    """Files of one skeleton may differ in where the hips rest, but not in bones or axes."""
+    hips = source.index("hips")
+    if rig.names != source.names or (rig.parents != source.parents).any():
+        difference = "bones"
+    elif rig.up != source.up:
+        difference = f"up axis ({rig.up} against {source.up})"
+    else:
+        gaps = abs(rig.rest[:, :3] - source.rest[:, :3])
+        gaps[[hips, *skeleton_of(source).ancestors(hips)]] = 0
+        if gaps.max() <= _SAME_OFFSET * body_of(source).leg_length:
+            return
+        difference = f"offset of bone {source.names[gaps.max(axis=1).argmax()]!r}"
+    raise PoseError(
+        f"The clip's rig ({label_of(rig)}) and this Retargeter's source ({label_of(source)}) "
+        f"differ in their {difference}. "
+        "Build Retargeter(clip.rig, target), or call retarget(clip, target)."
+    )
+
+
+def _as_clip(clip: object) -> Clip:
+    if not isinstance(clip, Clip):
+        raise RetargetError(
+            f"Expected a Clip, not a {type(clip).__name__}. Read a file with load(), "
+            "and pass bare arrays to Retargeter.solve()."
+        )
+    return clip
+
+
+def _as_rig(rig: object, what: str) -> Rig:
+    if isinstance(rig, str | os.PathLike):
+        return load_rig(rig)
+    if not isinstance(rig, Rig):
+        raise RetargetError(
+            f"The {what} must be a Rig, a path or a built-in's name, not a {type(rig).__name__}. "
+            "A clip's rig is clip.rig."
+        )
+    return rig
+
+
+def _as_cleanup(cleanup: object) -> Cleanup | None:
+    if isinstance(cleanup, Cleanup):
+        return cleanup
+    if cleanup not in (True, False):
+        raise RetargetError(f"cleanup must be True, False or a Cleanup, not {cleanup!r}.")
+    return Cleanup() if cleanup else None

@@ -1,0 +1,1 @@
+"""Hierarchies, roles, bone names and landmarks."""
