@@ -21,16 +21,16 @@ static ptrdiff_t margin_for(double fps) {
 }
 
 /* An odd number of cache lines, so that tracks do not compete for the same cache sets. */
-static ptrdiff_t track_floats(const hr_cleanup_job *job) {
-    return (whole_lines(job->source.extent[0]) + 2 * margin_for(job->fps)) | LINE_FLOATS;
+static ptrdiff_t track_floats(ptrdiff_t frames, double fps) {
+    return (whole_lines(frames) + 2 * margin_for(fps)) | LINE_FLOATS;
 }
 
 static ptrdiff_t lane_floats(ptrdiff_t poses) {
     return whole_lines(poses * HR_POSE_WIDTH * HR_MAX_LANES);
 }
 
-size_t hr_cleanup_scratch_size(const hr_cleanup_plan *plan, const hr_cleanup_job *job) {
-    ptrdiff_t floats = TRACKS * track_floats(job) + lane_floats(plan->most_slots) +
+size_t hr_cleanup_scratch_size(const hr_cleanup_plan *plan, ptrdiff_t frames, double fps) {
+    ptrdiff_t floats = TRACKS * track_floats(frames, fps) + lane_floats(plan->most_slots) +
                        lane_floats(plan->bones) + (ptrdiff_t)6 * HR_MOST_SAMPLES;
     return (size_t)floats * sizeof(float) + HR_ALIGNMENT;
 }
@@ -43,7 +43,7 @@ static hr_work lay_out(const hr_cleanup_plan *plan, char *scratch, const hr_clea
     next += lane_floats(plan->bones);
     work.margin = margin_for(job->fps);
     float *tracks[TRACKS];
-    for (int track = 0; track < TRACKS; track++, next += track_floats(job)) {
+    for (int track = 0; track < TRACKS; track++, next += track_floats(work.frames, job->fps)) {
         tracks[track] = next + work.margin;
     }
     memcpy(&work.tracks, (const void *)tracks, sizeof tracks);

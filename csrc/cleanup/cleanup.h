@@ -20,7 +20,7 @@ typedef struct {
     double sole_tilt[HR_SIDES]; /* radians removed */
 } hr_cleanup_outcome;
 
-size_t hr_cleanup_scratch_size(const hr_cleanup_plan *plan, const hr_cleanup_job *job);
+size_t hr_cleanup_scratch_size(const hr_cleanup_plan *plan, ptrdiff_t frames, double fps);
 
 /* `scratch` needs no alignment and no clearing. */
 hr_cleanup_outcome hr_clean_up(const hr_cleanup_plan *plan, void *scratch,

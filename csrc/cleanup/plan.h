@@ -17,8 +17,8 @@ enum {
     HR_PASS_MARKERS = 1 << 5,
     HR_PASS_ALWAYS = 1 << 6, /* contacts and signs, which have no switch of their own */
 };
-typedef enum { HR_ROOT_KEEP, HR_ROOT_IN_PLACE, HR_ROOT_EXTRACT } hr_root_motion;
-enum { HR_HEEL, HR_BALL, HR_FOOT_ENDS };
+typedef enum { HR_ROOT_KEEP, HR_ROOT_IN_PLACE, HR_ROOT_EXTRACT, HR_ROOT_MOTIONS } hr_root_motion;
+enum { HR_HEEL, HR_BALL, HR_FOOT_ENDS, HR_FOOT_POINTS = HR_SIDES * HR_FOOT_ENDS };
 enum { HR_MOST_PROPS = 6 };
 
 typedef struct {

@@ -40,11 +40,14 @@ def solve(
 ) -> Float32s | tuple[int, int] | None: ...
 
 # csrc/python/cleanup.c
+ROOT_MOTIONS: tuple[str, ...]
+
 def create_cleanup(
-    source_body: object,
-    target_body: object,
+    *,
+    source: object,
+    target: object,
     passes: int,
-    root_motion: int,
+    root_motion: str,
     root: int,
     scale: tuple[float, float],
     turn: Sequence[float],
@@ -52,18 +55,18 @@ def create_cleanup(
     copied: bool,
     marked: Indices,
     named_twist: Flags,
-    /,
 ) -> tuple[object, int, tuple[int, int]]: ...
+def cleanup_scratch_size(*, plan: object, frames: int, fps: float) -> int: ...
 def clean_up(
+    *,
     plan: object,
     source: Floats,
     fps: float,
     poses: Float32s,
     contacts: Flags | None,
-    scratch: NDArray[np.uint8] | None,
+    scratch: NDArray[np.uint8],
     backend: int,
-    /,
-) -> tuple[int, float, tuple[float, float], NDArray[np.uint8]]: ...
+) -> tuple[float, tuple[float, float]]: ...
 
 # csrc/python/edit.c
 def resample(*, source: Floats, result: Floats, step: float, size: float, backend: int) -> None: ...

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ... import _core
 from ...base.errors import RetargetError
 
-ROOT_MOTIONS = ("keep", "in_place", "extract")
+ROOT_MOTIONS = _core.ROOT_MOTIONS
 
 
 @dataclass(frozen=True, kw_only=True)

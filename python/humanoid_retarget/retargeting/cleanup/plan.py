@@ -1,7 +1,9 @@
 """CleanupPlan: everything about a clean-up that does not depend on the clip."""
 
 import math
+from contextlib import suppress
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -60,17 +62,17 @@ class CleanupPlan:
         equal = source == target and all(math.isclose(factor, 1) for factor in scale)
         wanted = [name for name in asked if name == "ground" or not equal]
         self._handle, passes, legs = _core.create_cleanup(
-            body_of(source).handle,
-            body_of(target).handle,
-            sum(_PASSES[name] for name in wanted) + _ALWAYS * self._cleans,
-            ROOT_MOTIONS.index(root_motion),
-            helpers.root,
-            scale,
-            _turn(source, target, preset),
-            preset == "classic" and not equal,
-            preset == "default" and equal,
-            helpers.marked,
-            helpers.named_twist,
+            source=body_of(source).handle,
+            target=body_of(target).handle,
+            passes=sum(_PASSES[name] for name in wanted) + _ALWAYS * self._cleans,
+            root_motion=root_motion,
+            root=helpers.root,
+            scale=scale,
+            turn=_turn(source, target, preset),
+            tilted_path=preset == "classic" and not equal,
+            copied=preset == "default" and equal,
+            marked=helpers.marked,
+            named_twist=helpers.named_twist,
         )
         self._source_leg = body_of(source).leg_length
         self._ran = {name for name in asked if passes & _PASSES[name]}
@@ -101,19 +103,32 @@ class CleanupPlan:
     def _run(
         self, clip: Clip, poses: Float32s, contacts: Flags | None
     ) -> tuple[float, tuple[float, float]]:
-        rest = (clip.fps, poses, contacts, self._idle.pop("scratch", None), backend.active)
-        bad_frame, floor, tilts, scratch = _core.clean_up(self._handle, clip.poses, *rest)
-        if bad_frame >= 0:
-            bad_frame, floor, tilts, scratch = _core.clean_up(self._handle, _tamed(clip), *rest)
-        if scratch.nbytes <= _MOST_KEPT_BYTES:
-            self._idle["scratch"] = scratch
-        if bad_frame >= 0:
+        size = _core.cleanup_scratch_size(plan=self._handle, frames=len(poses), fps=clip.fps)
+        scratch = self._idle.pop("scratch", None)
+        if scratch is None or len(scratch) < size:
+            scratch = np.empty(size, np.uint8)
+        run = partial(
+            _core.clean_up,
+            plan=self._handle,
+            fps=clip.fps,
+            poses=poses,
+            contacts=contacts,
+            scratch=scratch,
+            backend=backend.active,
+        )
+        try:
+            with suppress(_core.Fault):
+                return run(source=clip.poses)
+            return run(source=_tamed(clip))
+        except _core.Fault as fault:
             check_pose_values(clip.poses, clip.rig.names)
             raise PoseError(
-                f"Frame {bad_frame}: the body is over a million leg lengths from the origin, too "
-                "far for float32 to place its feet. Repair that frame, or pass cleanup=False."
-            )
-        return floor, tilts
+                f"Frame {fault.args[1]}: the body is over a million leg lengths from the origin, "
+                "too far for float32 to place its feet. Repair that frame, or pass cleanup=False."
+            ) from None
+        finally:
+            if len(scratch) <= _MOST_KEPT_BYTES:
+                self._idle["scratch"] = scratch
 
 
 def _turn(source: Rig, target: Rig, preset: str) -> list[float]:
