@@ -41,5 +41,24 @@ print({str(pickle.loads(pickle.dumps(kind("why")))) for kind in kinds})
 
 
 def test_a_missing_extra_names_its_install_line():
-    with pytest.raises(ImportError, match=r'pip install "humanoid-retarget\[viz\]"'):
+    with pytest.raises(
+        ImportError, match=r'package no_such_plotting_package.*pip install "\.\[viz\]"'
+    ):
         import_extra("no_such_plotting_package", "viz", "Plotting")
+
+
+@pytest.mark.parametrize("kind", [hr.FormatError, MissingFileError])
+def test_fields_survive_pickling(kind):
+    error = kind("no rate", place="a.bvh", remedy="Pass fps=.", keywords=["fps"])
+    error = pickle.loads(pickle.dumps(error))
+    assert str(error) == "a.bvh: no rate. Pass fps=."
+    assert (error.kind, error.place, error.problem) == ("format", "a.bvh", "no rate")
+    assert error.keywords == ("fps",)
+
+
+def test_a_refused_file_is_the_place_and_the_remedy_a_keyword(tmp_path):
+    hr.load("standard").save(path := tmp_path / "walk.glb")
+    with pytest.raises(hr.FormatError) as refusal:
+        hr.load(path, limits=hr.Limits(max_bones=3))
+    assert refusal.value.place.startswith(str(path))
+    assert refusal.value.keywords == ("limits",)

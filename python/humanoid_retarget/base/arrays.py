@@ -76,16 +76,17 @@ def bad_pose_error(pose: Floats, frame: object, bone: str) -> PoseError:
     place = f"Frame {frame}, bone {bone!r}"
     if not pose[3:].any():
         return PoseError(
-            f"{place}: the rotation is all zeros. If this is padding, pad batches with "
-            "rig.rest instead."
+            "the rotation is all zeros. If this is padding, pad batches with rig.rest instead.",
+            place=place,
         )
     with np.errstate(over="ignore"):
         part, values = ("rotation", pose[3:])
         if np.isfinite(values.astype(np.float32)).all():
             part, values = ("position", pose[:3])
     return PoseError(
-        f"{place}: the {part} {values.tolist()} is not finite, or too large for float32. "
-        "Drop or repair that frame, and pad batches with rig.rest."
+        f"the {part} {values.tolist()} is not finite, or too large for float32. "
+        "Drop or repair that frame, and pad batches with rig.rest.",
+        place=place,
     )
 
 

@@ -41,6 +41,8 @@ _WRITE_BUFFER_BYTES = 1 << 15  # holds all that comes before the poses of an .np
 class MissingFileError(FileNotFoundError, FormatError):
     """A file or folder does not exist."""
 
+    __init__ = FormatError.__init__  # OSError's takes no keywords
+
 
 # Hears of each file that a load opens, with its bytes if they are in memory. A file may be
 # reported again without them.
@@ -70,16 +72,17 @@ def check_file(path: Path, suffix: str | None = None) -> None:
 def check_contents(data: bytes, path: Path, suffix: str | None) -> None:
     head = data[:_HEAD_BYTES]
     if not head:
-        raise FormatError(f"{path}: the file is empty. Download or export it again.")
+        raise FormatError("the file is empty. Download or export it again.", place=path)
     if head.startswith(_LFS_POINTER):
         raise FormatError(
-            f"{path}: this is a Git LFS pointer, not the file itself. Fetch it with `git lfs pull`."
+            "this is a Git LFS pointer, not the file itself. Fetch it with `git lfs pull`.",
+            place=path,
         )
     start = head.removeprefix(b"\xef\xbb\xbf").lstrip().lower()
     for signature, what, suffixes in _SIGNATURES if suffix else ():
         if start.startswith(signature) and suffix not in suffixes:
             remedy = f" If so, rename it to {suffixes[0]}." if suffixes else ""
-            raise FormatError(f"{path}: it is named {suffix}, but looks like {what}.{remedy}")
+            raise FormatError(f"it is named {suffix}, but looks like {what}.{remedy}", place=path)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -93,11 +96,11 @@ def _read(path: Path, most: int) -> bytes:
         with open(path, "rb", buffering=0) as file:
             return file.read(most)
     except (FileNotFoundError, NotADirectoryError):
-        raise MissingFileError(f"{path}: there is no such file. Check the path.") from None
+        raise MissingFileError("there is no such file. Check the path.", place=path) from None
     except OSError as error:
         if os.path.isdir(path):
-            raise FormatError(f"{path}: this is a folder. Name one file in it.") from None
-        raise FormatError(f"{path}: the file cannot be read: {error.strerror}.") from None
+            raise FormatError("this is a folder. Name one file in it.", place=path) from None
+        raise FormatError(f"the file cannot be read: {error.strerror}.", place=path) from None
 
 
 @contextmanager
@@ -144,7 +147,7 @@ def _destination(path: str) -> tuple[str, int | None]:
         return path, None
     if not stat.S_ISREG(mode):
         what = "a folder" if stat.S_ISDIR(mode) else "no ordinary file"
-        raise FormatError(f"{path}: this is {what}. Name a file to write.")
+        raise FormatError(f"this is {what}. Name a file to write.", place=path)
     if not os.access(path, os.W_OK):
-        raise FormatError(f"{path}: the file is read-only. Make it writable, or name another.")
+        raise FormatError("the file is read-only. Make it writable, or name another.", place=path)
     return path, mode

@@ -35,4 +35,4 @@ def excess(limits: Limits, name: str, amount: float) -> str | None:
 def check_limit(limits: Limits, name: str, amount: float, place: object) -> None:
     """`name` is a field of Limits, and `place` names the file and the spot in it."""
     if problem := excess(limits, name, amount):
-        raise FormatError(f"{place}: {problem}")
+        raise FormatError(f"{problem}", place=place, keywords=["limits"])

@@ -53,7 +53,7 @@ def _output(args: Namespace) -> Path | None:
     output = Path(args.output)
     suffixes = (".json",) if args.json else (*_PAGE_SUFFIXES, ".json")
     if output.suffix.lower() not in suffixes:
-        raise UsageError(f"{output}: the report's name must end in {' or '.join(suffixes)}.")
+        raise UsageError(f"the report's name must end in {' or '.join(suffixes)}.", place=output)
     options.refuse_overwriting(output, [args.source, *options.named_files(args)])
     return output
 

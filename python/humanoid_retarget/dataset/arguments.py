@@ -65,7 +65,10 @@ def checked_limits(reject: Mapping[str, float] | None, quality: bool) -> dict[st
     if not isinstance(reject, Mapping):
         raise RetargetError("reject maps a figure to its limit, as in {'foot_slide_cm_s': 1.0}.")
     if not quality:
-        raise RetargetError("reject= needs the figures that quality=False switches off.")
+        raise RetargetError(
+            "reject= needs the figures that quality=False switches off.",
+            keywords=["reject", "quality"],
+        )
     for name, limit in reject.items():
         check_choice("quality figure", name, HEADLINE_KEYS)
         if not isinstance(limit, Real) or not 0 <= float(limit) < math.inf:

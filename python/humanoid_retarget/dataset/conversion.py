@@ -134,7 +134,8 @@ def _layout(
         if os.path.realpath(job.output / name) in side_files:
             raise RetargetError(
                 f"{job.output / name} is an input, and statistics= would overwrite it. "
-                "Move it, or name another output folder."
+                "Move it, or name another output folder.",
+                keywords=["statistics"],
             )
     selection = Selection(sources, str(job.output), manifest.is_output, side_files)
     return Layout(selection, job.format.suffixes[0], [*side_files, *target.files])

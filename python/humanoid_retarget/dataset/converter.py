@@ -104,7 +104,7 @@ class Converter:
     ) -> Outcome:
         source, takes = order.source, file.takes(order.source.named)
         if not takes and source.named:
-            raise FormatError(f"{source.path}: the file holds a rig, but no motion.")
+            raise FormatError("the file holds a rig, but no motion.", place=source.path)
         names = clip_names(source.stem, [take.name for _, take in takes], source.reserved_labels)
         entries: list[Entry] = []
         describer, rig = Describer(self._references, order.reference, self._options_hash), None

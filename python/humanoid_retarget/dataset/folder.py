@@ -75,6 +75,5 @@ def write_if_changed(path: Path, data: bytes) -> None:
 
 def newer_release(path: Path) -> StateError:
     return StateError(
-        f"{path} was written by a newer release. Upgrade humanoid-retarget, or name another "
-        "output folder."
+        f"{path} was written by a newer release. Use that release, or name another output folder."
     )

@@ -124,7 +124,8 @@ class WorkerPool(ThreadPoolExecutor):
             except OSError as error:
                 raise RetargetError(
                     f"Cannot start a worker with {sys.executable}: {error.strerror}. "
-                    "Use fewer jobs=, or pass an executor."
+                    "Use fewer jobs=, or pass an executor.",
+                    keywords=["jobs"],
                 ) from None
             self._children.add(child)
             return child

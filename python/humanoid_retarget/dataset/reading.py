@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..base.arrays import Float64s
-from ..base.errors import FormatError, RetargetError, collected, warn
+from ..base.errors import FormatError, RetargetError, hearing, warn
 from ..base.files import on_read
 from ..detect.detection import describe, up_axis
 from ..formats.contents import Contents, Motion, Take
@@ -21,12 +21,8 @@ from .references import NOT_INFERRED, Reference, References, reference_key, shap
 
 @contextmanager
 def collecting(messages: list[str]) -> Iterator[list[str]]:
-    """Warnings go to the list. Unlike catch_warnings, this is safe among threads."""
-    token = collected.set(messages)
-    try:
+    with hearing(lambda warning: messages.append(str(warning))):
         yield messages
-    finally:
-        collected.reset(token)
 
 
 class SourceFile:
@@ -140,5 +136,5 @@ class Describer:
 def read_motion(take: Take, path: Path) -> Motion:
     motion = take.read()
     if not len(motion.poses):
-        raise FormatError(f"{path}: the clip has no frames. Export it again, with its motion.")
+        raise FormatError("the clip has no frames. Export it again, with its motion.", place=path)
     return motion

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..base.errors import collected
+from ..base.errors import hearing
 from ..skeleton.description import Description, Evidence, Known, RoleMap
 from ..skeleton.hierarchy import Skeleton
 from ..skeleton.roles import LEGS, SIDES
@@ -40,11 +40,8 @@ def revised(skeleton: Skeleton, old: Description, changes: RoleMap, label: str) 
 def _forward_was_given(skeleton: Skeleton, old: Description) -> bool:
     """Whether it differs from what the old roles imply."""
     given = Known(old.roles, old.up, None, old.meters_per_unit, old.reference)
-    token = collected.set([])  # the old roles have had their warnings
-    try:
+    with hearing():  # the old roles have had their warnings
         return describe(skeleton, Evidence(given)).forward != old.forward
-    finally:
-        collected.reset(token)
 
 
 def _changes_sides(skeleton: Skeleton, old: dict[str, str], new: dict[str, str]) -> bool:

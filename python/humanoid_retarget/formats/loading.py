@@ -101,7 +101,9 @@ def read_contents(source: PathLike, options: LoadOptions, format: str | None = N
     if options.get("fps") is not None:
         options = {**options, "fps": positive_number(options["fps"], "fps")}
     if not isinstance(options.get("limits"), Limits | None):
-        raise RetargetError("limits must be a Limits, as in limits=Limits(max_bones=10_000).")
+        raise RetargetError(
+            "limits must be a Limits, as in limits=Limits(max_bones=10_000).", keywords=["limits"]
+        )
     path = as_path(source)
     suffix = input_suffix(path, format)
     if not suffix and isinstance(source, str) and source == path.name:
@@ -116,7 +118,7 @@ def read_contents(source: PathLike, options: LoadOptions, format: str | None = N
     try:
         contents = reader_for(input_format(path, suffix))(path, options)
     except MemoryError:
-        raise FormatError(f"{path}: there is not enough memory to read it. Split it.") from None
+        raise FormatError("there is not enough memory to read it. Split it.", place=path) from None
     note_read(path)
     return contents
 

@@ -75,7 +75,7 @@ class Archive(Mapping[str, NDArray[Any]]):
         entry, place = self._entries[key], f"{self._path}, array {key!r}"
         ratio = {zipfile.ZIP_STORED: 1, zipfile.ZIP_DEFLATED: _MOST_DEFLATION}
         if entry.compress_type not in ratio:
-            raise FormatError(f"{place}: unusual compression. Save it again with numpy.savez.")
+            raise FormatError("unusual compression. Save it again with numpy.savez.", place=place)
         held = min(entry.compress_size, self._file_size) * ratio[entry.compress_type]
         spent = sum(size for other, size in self._bytes_read.items() if other != key)
         with _reporting_damage(place), self._zip.open(entry) as file:
@@ -92,7 +92,8 @@ def _reporting_damage(place: object) -> Iterator[None]:
         raise
     except _DAMAGE as error:
         raise FormatError(
-            f"{place}: truncated, damaged or no NumPy file ({error}). Download or export it again."
+            f"truncated, damaged or no NumPy file ({error}). Download or export it again.",
+            place=place,
         ) from None
 
 
@@ -104,8 +105,9 @@ def _read_array(
     shape, fortran_order, dtype = read_header(file)
     if dtype.hasobject:
         raise PickledArrayError(
-            f"{place}: holds pickled Python objects, which are never read because they can run "
-            "code. Save it as a plain array of numbers."
+            "holds pickled Python objects, which are never read because they can run "
+            "code. Save it as a plain array of numbers.",
+            place=place,
         )
     # An empty axis or item must not hide a vast shape from the limit.
     extent = math.prod(max(length, 1) for length in shape) * max(dtype.itemsize, 1)

@@ -20,7 +20,9 @@ def frame_pose(motion: Motion | None, frame: int, label: str) -> Float64s:
     frames = 0 if motion is None else len(motion.poses)
     if motion is None or not -frames <= frame < frames:
         raise RetargetError(
-            f"reference={frame} names no frame of {label}, which has {frames}. Frames count from 0."
+            f"reference={frame} names no frame of {label}, which has {frames}. "
+            "Frames count from 0.",
+            keywords=["reference"],
         )
     return np.asarray(motion.poses[frame], np.float64)
 

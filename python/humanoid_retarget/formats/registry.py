@@ -87,7 +87,7 @@ def input_suffix(path: Path, name: str | None) -> str:
     if name is None:
         return path.suffix.lower()
     if (entry := BY_NAME.get(str(name).lower().lstrip("."))) is None:
-        raise FormatError(f"{path}: unknown format {name!r}. {suggest(name, BY_NAME)}")
+        raise FormatError(f"unknown format {name!r}. {suggest(name, BY_NAME)}", place=path)
     return entry.suffixes[0]
 
 
@@ -98,8 +98,8 @@ def input_format(path: Path, suffix: str) -> Format:
         check_file(path, suffix)
     if entry is None:
         raise FormatError(
-            f"{path}: the suffix {suffix!r} names no known format. "
-            + suggest(suffix, sorted(BY_SUFFIX))
+            f"the suffix {suffix!r} names no known format. " + suggest(suffix, sorted(BY_SUFFIX)),
+            place=path,
         )
     return entry
 
@@ -113,11 +113,15 @@ def output_format(path: Path, name: str | None) -> Format:
     wanted = (path.suffix if name is None else str(name)).lower().lstrip(".")
     entry = WRITABLE.get(wanted) or BY_SUFFIX.get(f".{wanted}")
     if entry is None:
-        raise FormatError(f"{path}: unknown output format {wanted!r}. {suggest(wanted, WRITABLE)}")
+        raise FormatError(
+            f"unknown output format {wanted!r}. {suggest(wanted, WRITABLE)}", place=path
+        )
     if entry.writer is None:
         raise FormatError(
-            f"{path}: {entry.name.upper()} can be read, but not written. Save as .glb or .bvh, "
-            f"which Blender and most engines import. The output formats are: {', '.join(WRITABLE)}."
+            f"{entry.name.upper()} can be read, but not written. Save as .glb or .bvh, "
+            f"which Blender and most engines import. "
+            f"The output formats are: {', '.join(WRITABLE)}.",
+            place=path,
         )
     return entry
 
@@ -135,4 +139,4 @@ def check_keywords(
             raise TypeError(f"Unexpected keyword {keyword!r}. {suggest(keyword, known)}")
         if value is not None and keyword in _SPECIAL_KEYWORDS and keyword not in taken:
             formats = ", ".join(entry.name for entry in FORMATS if keyword in entry.keywords)
-            warn(f"{place}: {keyword}= has no effect here. It is for these formats: {formats}.")
+            warn(f"{keyword}= has no effect here. It is for these formats: {formats}.", place=place)

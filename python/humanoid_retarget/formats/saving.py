@@ -36,19 +36,22 @@ def save_clips(
     check_keywords(options, SaveOptions.__annotations__, taken, path)
     listed = [clips] if isinstance(clips, Clip) else list(clips)
     if not listed:
-        raise RetargetError(f"{path}: there is no clip to save.")
+        raise RetargetError("there is no clip to save.", place=path)
     if len(listed) > 1 and not entry.holds_several_clips:
         several = ", ".join(other.name for other in FORMATS if other.holds_several_clips)
         raise FormatError(
-            f"{path}: {entry.name.upper()} holds one clip, but {len(listed)} were given. "
-            f"Save each to its own file, or use one of: {several}."
+            f"{entry.name.upper()} holds one clip, but {len(listed)} were given. "
+            f"Save each to its own file, or use one of: {several}.",
+            place=path,
         )
     for number, clip in enumerate(listed):
         place = f"{path}, clip {number}" if len(listed) > 1 else str(path)
         if not isinstance(clip, Clip):
-            raise RetargetError(f"{place}: only a Clip can be saved, not {type(clip).__name__}.")
+            raise RetargetError(
+                f"only a Clip can be saved, not {type(clip).__name__}.", place=place
+            )
         if clip.rig != listed[0].rig:
-            raise RetargetError(f"{place}: its rig differs from the first clip's. Retarget it.")
+            raise RetargetError("its rig differs from the first clip's. Retarget it.", place=place)
         if error := first_bad_pose(clip.poses, clip.rig.names):
             raise PoseError(f"{place} was not written. {error}")
     writer_for(entry)(listed, path, options)

@@ -31,12 +31,12 @@ _MOST_QUOTED = 40
 class LineError(Exception):
     """A fault on a line of a text whose file is not known here."""
 
-    def __init__(self, line: int, message: str) -> None:
+    def __init__(self, line: int, message: str, *keywords: str) -> None:
         super().__init__(line, message)
-        self.line, self.message = line, message
+        self.line, self.message, self.keywords = line, message, keywords
 
     def in_file(self, path: Path) -> FormatError:
-        return FormatError(f"{path}, line {self.line}: {self.message}")
+        return FormatError(self.message, place=f"{path}, line {self.line}", keywords=self.keywords)
 
 
 def read_text(path: Path, suffix: str, encoding: str | None) -> bytes:
@@ -54,7 +54,8 @@ def read_text(path: Path, suffix: str, encoding: str | None) -> bytes:
         raise RetargetError(f"Unknown encoding {encoding!r}. Use one such as 'cp1252'.") from None
     except UnicodeError as error:
         raise FormatError(
-            f"{path}: this is not {encoding} text, or it is cut short ({error}). Save it as UTF-8."
+            f"this is not {encoding} text, or it is cut short ({error}). Save it as UTF-8.",
+            place=path,
         ) from None
 
 
@@ -83,8 +84,10 @@ def guess_encoding(data: bytes) -> str:
 def warn_of_encoding(path: Path, encoding: str, names: tuple[str, ...]) -> None:
     if encoding != "utf-8" and (odd := [name for name in names if not name.isascii()]):
         warn(
-            f"{path}: the text is not UTF-8, and was read as {encoding}. "
-            f"If the name {odd[0]!r} is garbled, pass encoding=."
+            f"the text is not UTF-8, and was read as {encoding}. "
+            f"If the name {odd[0]!r} is garbled, pass encoding=.",
+            place=path,
+            keywords=["encoding"],
         )
 
 

@@ -105,7 +105,8 @@ class Rig:
             return self._skeleton.index[name]
         if name in ROLES:
             raise MappingError(
-                f"No bone of {self._label} has the role {name!r}. Map one with rig.with_roles()."
+                f"No bone of {self._label} has the role {name!r}. Map one with rig.with_roles().",
+                keywords=["roles"],
             )
         raise MappingError(
             f"{name!r} is neither a role nor a bone of {self._label}. "
@@ -208,11 +209,14 @@ def require_humanoid(rig: Rig) -> None:
         cause = refusal_of(rig._skeleton)
         raise MappingError(
             f"{rig._label} is not mapped as a humanoid: {cause + ', and ' if cause else ''}"
-            f"no bone has the role {listed(missing)}. If it is one, name its bones with {REMEDY}."
+            f"no bone has the role {listed(missing)}. If it is one, name its bones with {REMEDY}.",
+            keywords=["roles"],
         )
     bones = {role: rig._skeleton.index[name] for role, name in rig.roles.items()}
     for fault in order_faults(Tree(rig._skeleton), bones):
-        raise MappingError(f"In {rig._label}, {fault}. Correct them with {REMEDY}.")
+        raise MappingError(
+            f"In {rig._label}, {fault}. Correct them with {REMEDY}.", keywords=["roles"]
+        )
 
 
 def checked_known(

@@ -138,6 +138,7 @@ def _no_rotation(place: tuple[int, ...], values: NDArray[Any], layout: str) -> P
     where = f"Frame {', '.join(map(str, frame))}, bone {bone}" if frame else f"Bone {bone}"
     cause = "is zero, degenerate or a reflection" if np.isfinite(values).all() else "is not finite"
     return PoseError(
-        f"{where}: the {layout} rotation {values.tolist()} {cause}. "
-        "Drop or repair that frame, and pad batches with the rest pose instead of zeros."
+        f"the {layout} rotation {values.tolist()} {cause}. "
+        "Drop or repair that frame, and pad batches with the rest pose instead of zeros.",
+        place=where,
     )

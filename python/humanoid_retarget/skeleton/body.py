@@ -56,7 +56,8 @@ def measure_body(
         status, role = handle
         fault = _FAULTS[status].format(role=ROLES[role], bone=roles.get(ROLES[role]))
         raise MappingError(
-            f"{label} cannot be retargeted: {fault}. Correct it with roles=, up= or reference=."
+            f"{label} cannot be retargeted: {fault}. Correct it with roles=, up= or reference=.",
+            keywords=["roles", "up", "reference"],
         )
     rest, carrier, frame, shift, leg_length, standing_height = _core.body_facts(handle)
     return Body(

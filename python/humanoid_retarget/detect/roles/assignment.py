@@ -74,7 +74,8 @@ def assign_roles(skeleton: Skeleton, evidence: Evidence) -> Assignment:
             warn(
                 f"The roles of {evidence.label} are uncertain: {'; '.join(doubts[:_MOST_DOUBTS])}. "
                 "Check them in rig.roles or with `humanoid-retarget inspect`, "
-                f"and confirm or correct them with {REMEDY}."
+                f"and confirm or correct them with {REMEDY}.",
+                keywords=["roles"],
             )
     if study.match is None:
         return found
@@ -95,7 +96,10 @@ def by_user(skeleton: Skeleton, base: Assignment, changes: RoleMap, label: str) 
     bones = _bones(study, roles)
     if not any(order_faults(study.tree, bones)):  # those are an error on retargeting
         for crossing in crossings(study.tree, bones):
-            warn(f"In the roles given for {label}, {crossing}. Check that entry of roles=.")
+            warn(
+                f"In the roles given for {label}, {crossing}. Check that entry of roles=.",
+                keywords=["roles"],
+            )
             break
     if not base.roles:
         return Assignment(roles, "user", ("The user gave the roles.",))
@@ -112,7 +116,7 @@ def _stated(study: _Study, evidence: Evidence) -> tuple[Assignment, list[str]] |
         faults = list(order_faults(study.tree, _bones(study, roles)))
         faults += [f"no bone has the role {role}" for role in missing_for_solver(roles)]
     except MappingError as error:
-        roles, faults = {}, [str(error).partition(", but")[0]]
+        roles, faults = {}, [error.problem]
     if faults:
         found, doubts = _detected(study, evidence)
         if found.method != "none":

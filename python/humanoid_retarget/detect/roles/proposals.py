@@ -27,10 +27,11 @@ class Proposal:
     reason: str  # a clause
     bones: Bones = field(default_factory=dict)
     doubts: tuple[str, ...] = ()
+    is_inconclusive: bool = False  # nothing was found, though another pose might show a body
 
     @property
     def is_sure(self) -> bool:
-        return not self.doubts and self.reason != _NO_LIMBS
+        return not self.doubts and not self.is_inconclusive
 
 
 def best_proposal(
@@ -64,7 +65,7 @@ def best_proposal(
                 proposal, doubts=(f"the names suggest a map in which {doubted.doubts[0]}",)
             )
         doubted = doubted or replace(proposal, doubts=tuple(doubts))
-    return doubted or Proposal("none", _NO_LIMBS, partial)
+    return doubted or Proposal("none", _NO_LIMBS, partial, is_inconclusive=True)
 
 
 def second_opinion(

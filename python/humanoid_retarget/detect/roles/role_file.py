@@ -32,7 +32,9 @@ def read_role_map(path: str | os.PathLike[str]) -> dict[str, str | None]:
     """Also reads what editors save: any Unicode encoding, comments and trailing commas."""
     check_file(Path(path))
     if os.path.getsize(path) > _MOST_BYTES:
-        raise FormatError(f"{path}: this is too large for a role map. Name the JSON file instead.")
+        raise FormatError(
+            "this is too large for a role map. Name the JSON file instead.", place=path
+        )
     text = re.sub(r"\r\n?", "\n", _decoded(read_bytes(Path(path))))
     for leniency in (_COMMENT, _ODD_SPACE, _TRAILING_COMMA):
         text = leniency.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
@@ -40,8 +42,9 @@ def read_role_map(path: str | os.PathLike[str]) -> dict[str, str | None]:
         entries = json.loads(text, object_pairs_hook=lambda pairs: _once_each(pairs, path))
     except (json.JSONDecodeError, RecursionError) as error:
         raise MappingError(
-            f"{path}: this is not valid JSON: {error}. A role map is one object with straight "
-            'double quotes, such as {"hips": "Pelvis", "neck": null}.'
+            f"this is not valid JSON: {error}. A role map is one object with straight "
+            'double quotes, such as {"hips": "Pelvis", "neck": null}.',
+            place=path,
         ) from None
     if isinstance(entries, dict) and isinstance(entries.get("roles"), dict):
         entries = entries["roles"]  # the output of `inspect --json`
@@ -68,6 +71,6 @@ def _once_each(pairs: list[tuple[str, Any]], path: object) -> dict[str, Any]:
     for key, value in pairs:
         if entries.setdefault(key, value) != value:
             raise MappingError(
-                f"{path}: {key!r} is mapped to both {entries[key]!r} and {value!r}. Remove one."
+                f"{key!r} is mapped to both {entries[key]!r} and {value!r}. Remove one.", place=path
             )
     return entries

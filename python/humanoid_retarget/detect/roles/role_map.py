@@ -1,6 +1,7 @@
 """The maps that users give: checked entry by entry, and laid over a detected map."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 
 from ...base.errors import MappingError, suggest
@@ -34,15 +35,16 @@ def checked_entries(entries: object, place: str) -> dict[str, str | None]:
             advice = suggest(word, ROLES)
             if name in ROLES:
                 advice += f" The role comes first, so if {word!r} is the bone, exchange the two."
-            raise MappingError(f"{place}: unknown role {word!r}. {advice}")
+            raise MappingError(f"unknown role {word!r}. {advice}", place=place)
         if name is not None and not isinstance(name, str):
             raise MappingError(
-                f"{place}: {role} is mapped to {name!r}. "
-                "Give the bone's name as a string, or None (null in JSON) to unmap the role."
+                f"{role} is mapped to {name!r}. "
+                "Give the bone's name as a string, or None (null in JSON) to unmap the role.",
+                place=place,
             )
         if checked.setdefault(role, name) != name:
             raise MappingError(
-                f"{place}: {role} is mapped to both {checked[role]!r} and {name!r}. Remove one."
+                f"{role} is mapped to both {checked[role]!r} and {name!r}. Remove one.", place=place
             )
     return checked
 
@@ -65,8 +67,9 @@ def amended(
         if (name := merged.get(role)) is not None and role_of.setdefault(name, role) != role:
             spare = role_of[name] if role in wanted else role
             raise MappingError(
-                f"Bone {name!r} of {label} is mapped to both {role_of[name]} and {role}, but a "
-                f"bone takes one role. Map {spare} to another bone, or to None (null in JSON)."
+                f"Bone {name!r} of {label} is mapped to both {role_of[name]} and {role}",
+                remedy=f"A bone takes one role. Map {spare} to another bone, "
+                "or to None (null in JSON).",
             )
     return {role: name for name, role in role_of.items()}
 
@@ -81,13 +84,11 @@ def _bone_named(skeleton: Skeleton, role: str, name: str, label: str) -> str | N
     if len(near) == 1:
         return near[0]
     raise MappingError(
-        f"{role} is mapped to {name!r}, which is not in {label}. "
-        + suggest(name, near or skeleton.names)
+        f"{role} is mapped to {name!r}, which is not in {label}",
+        remedy=suggest(name, near or skeleton.names),
     )
 
 
 def _loosely(name: str) -> str:
-    import unicodedata
-
     # BVH cannot always keep a space, so one map serves a rig before and after it was written.
     return "_".join(unicodedata.normalize("NFKC", name).casefold().split())

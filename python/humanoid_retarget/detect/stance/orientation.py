@@ -58,7 +58,8 @@ def find_forward(evidence: Evidence, up: str, stance: Posture | None) -> str:
         level = ", ".join(axis for axis in AXES if axis[1] != up[1])
         raise RetargetError(
             f"forward={given!r} lies along the up axis of {evidence.label}, which is {up}. "
-            f"Pass one of {level} as forward=, or another up=."
+            f"Pass one of {level} as forward=, or another up=.",
+            keywords=["forward", "up"],
         )
     if given:
         return given

@@ -91,18 +91,23 @@ def _rows(
         body = data[start:].decode(guess_encoding(data[start:]), "replace").encode()
         return _rows(data[:start] + plain_numbers(body), start, asf, complete, limits, path, True)
     if fault and frame > 0 and not re.search(rb"[\r\n]\s*+\S", data[at:]) and _is_cut(data, fault):
-        warn(f"{path}: the last frame is cut short. It was left out, and {frame} were read.")
+        warn(f"the last frame is cut short. It was left out, and {frame} were read.", place=path)
         rows = rows[:frame]
     elif fault:
         message = _EXPLANATIONS[_Fault(fault)].format(quoted(data, at))
         raise LineError(line_at(data, at), message).in_file(path)
     if jumps:
-        warn(f"{path}: the frame numbers jump {jumps} times. The frames were read as consecutive.")
+        warn(
+            f"the frame numbers jump {jumps} times. The frames were read as consecutive.",
+            place=path,
+        )
     absent = [bone for bone, seen in zip(order, last_seen.tolist(), strict=True) if seen < 0]
     if frames and (still := [asf.skeleton.names[bone] for bone in absent if asf.freedoms[bone]]):
         warn(
-            f"{path}: {len(still)} bones, such as {still[0]!r}, have no motion and stay at rest. "
-            "If the skeleton is the wrong one, pass skeleton=."
+            f"{len(still)} bones, such as {still[0]!r}, have no motion and stay at rest. "
+            "If the skeleton is the wrong one, pass skeleton=.",
+            place=path,
+            keywords=["skeleton"],
         )
     return rows
 
@@ -128,7 +133,9 @@ def _poses(rows: Float32s, asf: Asf, in_radians: bool, path: Path) -> Float32s:
     columns, offsets = column_table(channels).copy(), asf.skeleton.rest[:, :3]
     columns[:, [ANGLE, AXIS]] = columns[:, [ANGLE, AXIS], ::-1]  # the first is the innermost
     if any("l" in names for names in asf.freedoms):
-        warn(f"{path}: changes of bone length (dof l) are ignored. The bones keep their lengths.")
+        warn(
+            "changes of bone length (dof l) are ignored. The bones keep their lengths.", place=path
+        )
     with np.errstate(all="ignore"):
         if in_radians:
             rows[:, columns[:, ANGLE][columns[:, ANGLE] >= 0]] *= np.float32(180 / np.pi)
@@ -138,5 +145,5 @@ def _poses(rows: Float32s, asf: Asf, in_radians: bool, path: Path) -> Float32s:
             poses[:, bone, :3] = poses[:, bone, :3] @ asf.axes[bone].T
         poses += np.pad(offsets, ((0, 0), (0, 4))).astype(np.float32)
     if not np.isfinite(poses).all():
-        raise FormatError(f"{path}: its numbers are too large for float32. The file is damaged.")
+        raise FormatError("its numbers are too large for float32. The file is damaged.", place=path)
     return poses

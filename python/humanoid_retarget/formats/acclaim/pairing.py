@@ -24,10 +24,14 @@ def find_skeleton(motion: Path, header: str) -> Path:
         # Where both names are numbered, the numbers tell of different subjects.
         if not all(re.search(r"\d", path.stem) for path in (only, motion)):
             warn(
-                f"{motion}: took {only.name}, the only skeleton beside it. Pass skeleton= if wrong."
+                f"took {only.name}, the only skeleton beside it. Pass skeleton= if wrong.",
+                place=motion,
+                keywords=["skeleton"],
             )
             return only
     wanted = " or ".join(f"{stem}.asf" for stem in stems[: len(cuts) + 1])
     raise MissingFileError(
-        f"{motion}: its .asf skeleton is missing. Put {wanted} beside it, or pass skeleton=."
+        f"its .asf skeleton is missing. Put {wanted} beside it, or pass skeleton=.",
+        place=motion,
+        keywords=["skeleton"],
     )

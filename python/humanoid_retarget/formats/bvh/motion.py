@@ -84,11 +84,15 @@ def parse_rows(
     if left_over := len(values) - frames * width:
         line = line_at(data, header.end) + int(line_ends.searchsorted(frames * width, "right"))
         warn(
-            f"{path}, line {line}: the last row is cut short, with {left_over} of {width} "
-            f"numbers. It was left out, and {frames} frames were read."
+            f"the last row is cut short, with {left_over} of {width} "
+            f"numbers. It was left out, and {frames} frames were read.",
+            place=f"{path}, line {line}",
         )
     elif header.frames not in (frames, None):
-        warn(f"{path}: the header says {header.frames} frames, but {frames} follow. All were read.")
+        warn(
+            f"the header says {header.frames} frames, but {frames} follow. All were read.",
+            place=path,
+        )
     return values[: frames * width].reshape(frames, width)
 
 
@@ -98,7 +102,7 @@ def scan_numbers(
     """The numbers, how many there are up to the end of each line, and where they stop."""
     words, lines = _core.count_words(data, start, backend.active)
     if problem := excess(limits, "max_bytes", 4 * words + 8 * lines):
-        raise LineError(line_at(data, start), problem)
+        raise LineError(line_at(data, start), problem, "limits")
     values, line_ends = np.empty(words, np.float32), np.empty(lines, np.int64)
     return values, line_ends, _core.parse_numbers(data, start, values, line_ends, backend.active)
 
@@ -119,5 +123,8 @@ def _parse_numbers(
     values, line_ends, _ = scan_numbers(data[:stop], header.end, limits)
     if not header.frames or len(values) != header.frames * width:
         raise LineError(line, f"{word} is not a finite number. Repair or delete that row.")
-    warn(f"{path}, line {line}: {word} follows the last frame. The rest of the file was ignored.")
+    warn(
+        f"{word} follows the last frame. The rest of the file was ignored.",
+        place=f"{path}, line {line}",
+    )
     return values, line_ends

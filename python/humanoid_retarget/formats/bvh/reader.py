@@ -63,7 +63,11 @@ def _rate(frame_time: float | None, frames: int, path: Path) -> float:
         fps = frame_time if frame_time in COMMON_RATES else rate_of(frame_time)
     if frames > 1 and not _FRAME_TIMES[0] <= (frame_time or 0) <= _FRAME_TIMES[1]:
         stated = "missing" if frame_time is None else f"{frame_time:g} s"
-        warn(f"{path}: Frame Time is {stated}, so {fps:g} fps is a guess. Pass fps= to set it.")
+        warn(
+            f"Frame Time is {stated}, so {fps:g} fps is a guess. Pass fps= to set it.",
+            place=path,
+            keywords=["fps"],
+        )
     return fps
 
 
@@ -87,9 +91,10 @@ def _place(
             adds = verdict.adds
             if not verdict.certain:
                 warn(
-                    f"{path}: it is unclear whether position channels replace OFFSET or add to it. "
+                    f"it is unclear whether position channels replace OFFSET or add to it. "
                     f"They were read as {option}={'add' if adds else 'replace'!r}; "
-                    f"pass {option}= to settle it."
+                    f"pass {option}= to settle it.",
+                    place=path,
                 )
         if adds:
             add_offsets(poses, part)
@@ -126,8 +131,9 @@ def _scales(hierarchy: Hierarchy, rows: Float32s, path: Path) -> Float64s | None
             ignored.append(hierarchy.skeleton.names[bone])
     if ignored:
         warn(
-            f"{path}: the scale of {ignored[0]!r} ({len(ignored)} such bones in all) changes, "
-            "differs by axis or is not positive. A pose has no scale, so it was ignored."
+            f"the scale of {ignored[0]!r} ({len(ignored)} such bones in all) changes, "
+            "differs by axis or is not positive. A pose has no scale, so it was ignored.",
+            place=path,
         )
     return scales if (scales != 1).any() else None
 
@@ -147,5 +153,7 @@ def _with_scale_folded(
         poses[..., :3] *= inherited
         tips = skeleton.tips * inherited * scales[:, None]
     if not all(np.abs(part).max() < _FARTHEST for part in (rest, tips, poses)):
-        raise FormatError(f"{path}: the scale channels make the skeleton infinite. Set them to 1.")
+        raise FormatError(
+            "the scale channels make the skeleton infinite. Set them to 1.", place=path
+        )
     return Skeleton(skeleton.names, skeleton.parents, rest, tips)

@@ -31,7 +31,10 @@ def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
     plan = plan_for(clip.rig, poses)
     hierarchy, renamed = _hierarchy(plan)
     if renamed:
-        warn(f"{path}: BVH cannot hold the bone name {renamed[0]!r}, which became {renamed[1]!r}.")
+        warn(
+            f"BVH cannot hold the bone name {renamed[0]!r}, which became {renamed[1]!r}.",
+            place=path,
+        )
     header = f"MOTION\nFrames: {len(poses)}\nFrame Time: {_frame_time(clip.fps)}\n"
     step = 8 * (_NUMBERS_AT_ONCE // (8 * plan.width + 1) + 1)
     exponents = plan.bone_length < _SHORTEST_IN_DECIMALS

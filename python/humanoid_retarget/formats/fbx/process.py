@@ -43,7 +43,7 @@ def ask_child(path: Path, takes: list[int] | None, fps: float | None, limits: Li
         end = output.index(b"\n")
         answer = Answer(json.loads(output[:end]), np.frombuffer(output, np.float64, offset=end + 1))
     except ValueError:
-        raise FormatError(f"{path}: the FBX library gave a garbled answer. {_REMEDY}") from None
+        raise FormatError(f"the FBX library gave a garbled answer. {_REMEDY}", place=path) from None
     if "error" in answer.scene:
         raise _refusal(path, answer.scene["error"], answer.scene["message"], limits)
     return answer
@@ -60,12 +60,16 @@ def _run(path: Path, request: dict[str, Any], limits: Limits) -> bytes:
         )
     except subprocess.TimeoutExpired:
         raise FormatError(
-            f"{path}: the FBX library did not finish within {limits.max_seconds:g} s, and was "
+            f"the FBX library did not finish within {limits.max_seconds:g} s, and was "
             "stopped. If the file is sound, raise the limit with limits=Limits(max_seconds=...) "
-            "or --max-seconds."
+            "or --max-seconds.",
+            place=path,
+            keywords=["limits"],
         ) from None
     except OSError as error:
-        raise FormatError(f"{path}: the process that reads FBX did not start: {error}.") from None
+        raise FormatError(
+            f"the process that reads FBX did not start: {error}.", place=path
+        ) from None
     if child.returncode == 0:
         return child.stdout
     last_words = child.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
@@ -74,23 +78,26 @@ def _run(path: Path, request: dict[str, Any], limits: Limits) -> bytes:
     code = child.returncode
     cause = signal.strsignal(-code) if code < 0 else f"exit code {code} {last_words}".strip()
     raise FormatError(
-        f"{path}: the FBX library crashed ({cause}). The file is damaged, or needs more memory "
-        f"than Limits(max_bytes={limits.max_bytes:,}). {_REMEDY}"
+        f"the FBX library crashed ({cause}). The file is damaged, or needs more memory "
+        f"than Limits(max_bytes={limits.max_bytes:,}). {_REMEDY}",
+        place=path,
     )
 
 
 def _refusal(path: Path, kind: str, message: str, limits: Limits) -> FormatError:
     if "Memory" in kind:
         return FormatError(
-            f"{path}: the FBX library needs more memory than the limit of {limits.max_bytes:,} "
+            f"the FBX library needs more memory than the limit of {limits.max_bytes:,} "
             "bytes. If the file is sound, raise it with limits=Limits(max_bytes=...) "
-            "or --max-bytes."
+            "or --max-bytes.",
+            place=path,
+            keywords=["limits"],
         )
     if kind in ("ImportError", "ModuleNotFoundError"):
         return FormatError(
-            f"{path}: ufbx cannot be imported ({message}). "
-            'Install it again with: pip install --force-reinstall "humanoid-retarget[fbx]"'
+            f"ufbx cannot be imported ({message}). Install the package ufbx again.",
+            place=path,
         )
     return FormatError(
-        f"{path}: is truncated, damaged or not FBX ({message[:200] or kind}). {_REMEDY}"
+        f"is truncated, damaged or not FBX ({message[:200] or kind}). {_REMEDY}", place=path
     )

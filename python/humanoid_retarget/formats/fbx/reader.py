@@ -111,7 +111,7 @@ class _Takes:
         wanted = [index] if len(self._answers) == 1 else missing
         answer = ask_child(self._path, wanted, self._fps, self._limits)
         if any(len(answer.scene[key]) != len(first[key]) for key in ("nodes", "takes")):
-            raise FormatError(f"{self._path}: changed while it was read. Load it again.")
+            raise FormatError("changed while it was read. Load it again.", place=self._path)
         self._answers.append(answer)
         return answer
 

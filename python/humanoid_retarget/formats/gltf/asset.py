@@ -80,14 +80,14 @@ def _glb_chunks(whole: FileRange) -> list[Chunk]:
     def require(end: int, size: int) -> None:
         if end > size:
             raise FormatError(
-                f"{whole.path}: is truncated: it has {size:,} bytes, but needs {end:,}. "
-                + _FETCH_AGAIN
+                f"is truncated: it has {size:,} bytes, but needs {end:,}. " + _FETCH_AGAIN,
+                place=whole.path,
             )
 
     require(GLB_HEADER.size, whole.size)
     _, version, size = GLB_HEADER.unpack(whole.read(0, GLB_HEADER.size))
     if version != 2:
-        raise FormatError(f"{whole.path}: is GLB version {version}. Export it as glTF 2.0.")
+        raise FormatError(f"is GLB version {version}. Export it as glTF 2.0.", place=whole.path)
     require(size, whole.size)
     chunks: list[Chunk] = []
     offset = GLB_HEADER.size
@@ -97,7 +97,7 @@ def _glb_chunks(whole: FileRange) -> list[Chunk]:
         require(offset, whole.size)
         chunks.append((kind, FileRange(whole.path, offset - length, length)))
     if not chunks or chunks[0][0] != JSON_CHUNK:
-        raise FormatError(f"{whole.path}: does not begin with a JSON chunk. {_FETCH_AGAIN}")
+        raise FormatError(f"does not begin with a JSON chunk. {_FETCH_AGAIN}", place=whole.path)
     return chunks
 
 
@@ -108,7 +108,7 @@ def _parse(text: FileRange) -> Entry:
     except (ValueError, RecursionError) as error:
         began = raw[:64].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
         cause = f"its JSON is truncated or damaged ({error})" if began else "is not glTF or GLB"
-        raise FormatError(f"{text.path}: {cause}. {_FETCH_AGAIN}") from None
+        raise FormatError(f"{cause}. {_FETCH_AGAIN}", place=text.path) from None
     root = Entry(data, str(text.path))
     if "asset" not in root:
         raise root.error("has no asset, so it is not glTF", "Check the file's suffix.")

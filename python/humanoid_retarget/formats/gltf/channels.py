@@ -19,8 +19,9 @@ def animation_of(draft: Draft, bones: Bones, poses: Floats, fps: float, place: s
         times = (np.arange(len(poses)) / fps).astype(np.float32)[:, None]
     if not (np.isfinite(times[-1]) and (times[1:] > times[:-1]).all()):
         raise FormatError(
-            f"{place}: glTF's float32 key times cannot tell {len(poses):,} frames at {fps:g} fps "
-            "apart. Split the clip, or save it as .npz."
+            f"glTF's float32 key times cannot tell {len(poses):,} frames at {fps:g} fps "
+            "apart. Split the clip, or save it as .npz.",
+            place=place,
         )
     inputs: dict[int, int] = {}  # by the number of keys
     channels: list[Json] = []

@@ -72,8 +72,9 @@ class Draft:
         total = GLB_HEADER.size + CHUNK_HEADER.size * len(chunks) + sum(sizes)
         if total > _LARGEST_GLB:
             raise FormatError(
-                f"{path}: would take {total:,} bytes, but a GLB holds at most 4 GiB. "
-                "Save fewer or shorter clips."
+                f"would take {total:,} bytes, but a GLB holds at most 4 GiB. "
+                "Save fewer or shorter clips.",
+                place=path,
             )
         file.write(GLB_HEADER.pack(GLB_MAGIC, 2, total))
         for (kind, pieces), size in zip(chunks, sizes, strict=True):

@@ -75,6 +75,7 @@ def _embed_images(asset: Asset, draft: Draft, limits: Limits) -> None:
         image.data |= {"bufferView": draft.add_view(file.read(0, file.size)), "mimeType": kind}
     if left_out:
         warn(
-            f"{asset.path}: these textures are missing, or are no images, so the saved file only "
-            f"names them: {', '.join(map(repr, left_out))}. Put them beside the character."
+            f"these textures are missing, or are no images, so the saved file only "
+            f"names them: {', '.join(map(repr, left_out))}. Put them beside the character.",
+            place=asset.path,
         )

@@ -25,9 +25,9 @@ class FileRange:
                 file.seek(self.start + offset)
                 data = file.read(size)
         except OSError as error:
-            raise FormatError(f"{self.path}: cannot be read: {error.strerror}.") from None
+            raise FormatError(f"cannot be read: {error.strerror}.", place=self.path) from None
         if len(data) < size:
-            raise FormatError(f"{self.path}: was truncated while it was read. Load it again.")
+            raise FormatError("was truncated while it was read. Load it again.", place=self.path)
         return data
 
 

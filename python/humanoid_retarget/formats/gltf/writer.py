@@ -44,8 +44,9 @@ def write_vrm(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
     draft = _animated(clips, path)
     if not draft.root.extension(VRM_0, VRM_1):
         raise FormatError(
-            f"{path}: only a rig that was loaded from a VRM can be saved as one, because a VRM "
-            "carries its author's licence. Save as .glb, or retarget onto the .vrm file itself."
+            "only a rig that was loaded from a VRM can be saved as one, because a VRM "
+            "carries its author's licence. Save as .glb, or retarget onto the .vrm file itself.",
+            place=path,
         )
     with replacing(path) as file:
         draft.write_glb(file, path)
@@ -55,7 +56,7 @@ def _animated(clips: Sequence[Clip], path: Path) -> Draft:
     # The rigs are equal, but some may have lost their character on a trip through an .npz.
     rig = max((clip.rig for clip in clips), key=lambda rig: isinstance(origin_of(rig), GltfOrigin))
     if not all(map(len, clips)):
-        raise FormatError(f"{path}: a glTF animation needs a frame, but the clip has none.")
+        raise FormatError("a glTF animation needs a frame, but the clip has none.", place=path)
     origin = found if isinstance(found := origin_of(rig), GltfOrigin) else None
     draft, bones = _character(rig, origin, path) if origin else _new_scene(rig, path)
     if not draft.root.array("meshes"):
@@ -81,8 +82,9 @@ def _new_scene(rig: Rig, path: Path) -> tuple[Draft, Bones]:
             else f"which an .npz does not hold, {_REATTACH}"
         )
         warn(
-            f"{path}: the mesh of {name} is not carried over, so the file shows a simple "
-            f"mannequin. To keep the mesh, {remedy}"
+            f"the mesh of {name} is not carried over, so the file shows a simple "
+            f"mannequin. To keep the mesh, {remedy}",
+            place=path,
         )
     draft, count = new_draft(rig, str(path)), len(rig.names)
     limits = Limits(max_bones=count, max_depth=count)
@@ -97,13 +99,15 @@ def _character(rig: Rig, origin: GltfOrigin, path: Path) -> tuple[Draft, Bones]:
         bones = read_bones(asset.root, origin.limits)
     except FormatError as error:
         raise FormatError(
-            f"{path}: the character's mesh is read again for saving, and that failed. "
-            f"{error} If the file has moved, {_REATTACH}"
+            f"the character's mesh is read again for saving, and that failed. "
+            f"{error} If the file has moved, {_REATTACH}",
+            place=path,
         ) from None
     if not _same_skeleton(bones.skeleton, rig):
         raise FormatError(
-            f"{path}: the skeleton in {origin.path} has changed since the rig was loaded, so the "
-            "clip no longer fits its mesh. Load the rig again, and retarget onto that."
+            f"the skeleton in {origin.path} has changed since the rig was loaded, so the "
+            "clip no longer fits its mesh. Load the rig again, and retarget onto that.",
+            place=path,
         )
     return draft_of(asset, origin.limits), bones
 

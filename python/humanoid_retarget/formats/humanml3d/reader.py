@@ -38,7 +38,9 @@ def read(path: Path, options: LoadOptions) -> Contents:
             info[ENDING_KEY] = last_two.tolist()
     elif statistics:
         raise FormatError(
-            f"{path}: holds positions, which are never normalised. Drop mean= and std=."
+            "holds positions, which are never normalised. Drop mean= and std=.",
+            place=path,
+            keywords=["mean", "std"],
         )
     else:
         positions = array
@@ -50,7 +52,7 @@ def read(path: Path, options: LoadOptions) -> Contents:
             positions, sticks, fps, options.get("up") or "+y", unit, keep_positions=True
         )
     except PoseError as error:
-        raise FormatError(f"{path}: {error}") from None
+        raise FormatError(f"{error}", place=path) from None
     if array.ndim == 2:
         _check_proportions(positions, path, was_normalized=statistics is not None)
     elif options.get("up") is None:
@@ -66,18 +68,19 @@ def read_frames(path: Path, limits: Limits) -> NDArray[Any]:
     except PickledArrayError as error:
         raise FormatError(
             f"{error} For an MDM results.npy that you trust, save one sample: numpy.save('0.npy', "
-            "numpy.load(path, allow_pickle=True).item()['motion'][0].transpose(2, 0, 1))."
+            "numpy.load(path, allow_pickle=True).item()['motion'][0].transpose(2, 0, 1)).",
         ) from None
     accepted = [(WIDTH,), *((count, 3) for count in SMPL_JOINT_COUNTS)]
     if array.shape[:1] == (1,) and array.shape[2:] in accepted:
         array = array[0]
     if array.shape[1:] not in accepted:
         raise FormatError(
-            f"{path}: has shape {array.shape}, but HumanML3D is (frames, 22, 3) or "
-            f"(frames, {WIDTH}). {_remedy(array.shape)}"
+            f"has shape {array.shape}, but HumanML3D is (frames, 22, 3) or "
+            f"(frames, {WIDTH}). {_remedy(array.shape)}",
+            place=path,
         )
     if not len(array):
-        raise FormatError(f"{path}: has no frames, so it holds no body. Export it again.")
+        raise FormatError("has no frames, so it holds no body. Export it again.", place=path)
     check_limit(limits, "max_bytes", len(array) * _BYTES_PER_FRAME, path)
     return finite_numbers(array, path)
 
@@ -102,11 +105,19 @@ def _check_proportions(positions: Floats, path: Path, *, was_normalized: bool) -
     lengths = np.linalg.norm(bones_of(positions)[:, _LIMBS], axis=-1)
     if np.mean((_LIMB_RANGE_M[0] < lengths) & (lengths < _LIMB_RANGE_M[1])) < 0.9:
         remedy = "If it is not normalised, drop" if was_normalized else "If it is normalised, pass"
-        warn(f"{path}: decodes to no human body. {remedy} mean= and std= (--mean and --std).")
+        warn(
+            f"decodes to no human body. {remedy} mean= and std= (--mean and --std).",
+            place=path,
+            keywords=["mean", "std"],
+        )
 
 
 def _check_up(positions: Floats, path: Path) -> None:
     thigh = np.median(np.linalg.norm(bones_of(positions)[:, _LIMBS], axis=-1))
     _, low_y, low_z = np.abs(np.median(positions.min(axis=1), axis=0))
     if low_z < _NEAR_FLOOR * thigh < low_y and np.median(positions[:, 0, 2]) > 1.5 * thigh:
-        warn(f"{path}: is read as Y-up, but seems to stand on a Z-up floor. If so, pass up='+z'.")
+        warn(
+            "is read as Y-up, but seems to stand on a Z-up floor. If so, pass up='+z'.",
+            place=path,
+            keywords=["up"],
+        )

@@ -21,13 +21,17 @@ def statistics_of(options: SaveOptions, limits: Limits) -> tuple[Float64s, Float
     if mean is None and std is None:
         return None
     if mean is None or std is None:
-        raise FormatError("mean= and std= go together. Pass both Mean.npy and Std.npy, or neither.")
+        raise FormatError(
+            "mean= and std= go together. Pass both Mean.npy and Std.npy, or neither.",
+            keywords=["mean", "std"],
+        )
     deviation = _vector(std, "std", limits)
     if not (deviation > 0).all():
         column = deviation.argmin()
         raise FormatError(
             f"std is {deviation[column]:g} in column {column}, but must be positive. "
-            "Check that mean= and std= are not swapped."
+            "Check that mean= and std= are not swapped.",
+            keywords=["mean", "std"],
         )
     return _vector(mean, "mean", limits), deviation
 

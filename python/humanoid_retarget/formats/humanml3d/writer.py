@@ -66,8 +66,9 @@ def _positions(clip: Clip, path: Path) -> Float64s:
         clip = clip.resample(FPS)
     if len(clip) < 2:
         raise FormatError(
-            f"{path}: HumanML3D stores the steps between frames, so it needs at least two frames "
-            f"at {FPS:g} fps. Use a longer clip, or another format."
+            f"HumanML3D stores the steps between frames, so it needs at least two frames "
+            f"at {FPS:g} fps. Use a longer clip, or another format.",
+            place=path,
         )
     world = clip.rig.world(clip.poses.astype(np.float64))
     positions = world[:, joint_bones(clip.rig, BODY_JOINTS, SMPL), :3] * clip.rig.meters_per_unit

@@ -88,8 +88,9 @@ class Bones:
         ):
             if found.any():
                 warn(
-                    f"{self.tree.label}: {self.listed(np.flatnonzero(found).tolist())}: {problem}. "
-                    "To avoid this, apply the scale before exporting."
+                    f"{self.listed(np.flatnonzero(found).tolist())}: {problem}. "
+                    "To avoid this, apply the scale before exporting.",
+                    place=self.tree.label,
                 )
 
     def listed(self, bones: list[int]) -> str:
@@ -100,8 +101,8 @@ class Bones:
         if np.any(bad):
             name = self.names[np.argmax(bad)]
             raise FormatError(
-                f"{self.tree.label}: the transform of node {name!r} {problem}. "
-                "The file is damaged; export it again."
+                f"the transform of node {name!r} {problem}. The file is damaged; export it again.",
+                place=self.tree.label,
             )
 
     def _rotation_signs(self) -> Float64s:

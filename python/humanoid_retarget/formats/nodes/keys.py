@@ -78,8 +78,8 @@ def sample(
         _fold_keyed_scale(bones, tracks, sampler, poses, place)
     if not max(poses.max(), -poses.min()) < LARGEST_VALUE:
         raise FormatError(
-            f"{place}: its keys give poses that are not finite. "
-            "The file is damaged; export it again."
+            "its keys give poses that are not finite. The file is damaged; export it again.",
+            place=place,
         )
     return poses
 
@@ -93,8 +93,9 @@ def _check_values(track: Track, bones: Bones, place: str) -> None:
     else:
         return
     raise FormatError(
-        f"{place}: key {bad.argmax()} of the {track.part} of {bones.names[track.bone]!r} "
-        f"{problem}. The file is damaged; export it again."
+        f"key {bad.argmax()} of the {track.part} of {bones.names[track.bone]!r} "
+        f"{problem}. The file is damaged; export it again.",
+        place=place,
     )
 
 

@@ -37,8 +37,9 @@ class NodeTree:
                 node = self.parents[node]
             if node >= 0 and depths[node] == on_path:
                 raise FormatError(
-                    f"{self.label}: the nodes form a cycle: {self.name(node)!r} (node {node}) is "
-                    "its own ancestor. The file is damaged; export it again."
+                    f"the nodes form a cycle: {self.name(node)!r} (node {node}) is "
+                    "its own ancestor. The file is damaged; export it again.",
+                    place=self.label,
                 )
             for depth, step in enumerate(reversed(path), 1 if node < 0 else depths[node] + 1):
                 depths[step] = depth
@@ -57,8 +58,9 @@ class NodeTree:
         """All nodes, for a file that marks none as a bone."""
         if max(self.depths(), default=0) < _SHALLOWEST_SKELETON:
             raise FormatError(
-                f"{self.label}: holds no skeleton: no bone, no skin and no animated node. "
-                "Export the character with its armature."
+                "holds no skeleton: no bone, no skin and no animated node. "
+                "Export the character with its armature.",
+                place=self.label,
             )
         return range(len(self.names))
 

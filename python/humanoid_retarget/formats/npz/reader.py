@@ -38,7 +38,7 @@ def read(path: Path, options: LoadOptions) -> Contents:
             except FormatError:
                 raise
             except (ValueError, RecursionError) as error:
-                raise FormatError(f"{path}: the stored clip is damaged. {error}") from None
+                raise FormatError(f"the stored clip is damaged. {error}", place=path) from None
     return reader_for(BY_NAME["amass"])(path, options)
 
 
@@ -47,7 +47,7 @@ def _contents(arrays: Archive, path: Path, options: LoadOptions) -> Contents:
     if version > FORMAT_VERSION:
         raise FormatError(
             f"{path} has format version {version}, but humanoid-retarget {VERSION} reads only up "
-            f"to version {FORMAT_VERSION}. Upgrade with: pip install --upgrade humanoid-retarget"
+            f"to version {FORMAT_VERSION}. Open it with the release that wrote it, or a later one."
         )
     if version < 1:
         raise RetargetError(f"There is no format version {version}.")

@@ -25,7 +25,9 @@ def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
     try:
         info = _to_json(clip.info).encode()
     except (TypeError, ValueError) as error:
-        raise FormatError(f"{path}: clip.info must be JSON-ready to be stored: {error}.") from None
+        raise FormatError(
+            f"clip.info must be JSON-ready to be stored: {error}.", place=path
+        ) from None
     rig, description = clip.rig, description_of(clip.rig)
     members = [*_rig_members(rig, description.provenance, description.traits, origin_of(rig))]
     members += [_scalar_member("fps", clip.fps), _scalar_member("info", info)]

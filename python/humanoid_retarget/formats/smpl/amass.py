@@ -61,8 +61,9 @@ def read(path: Path, options: LoadOptions) -> Contents:
 def _warn_of_unread_travel(file: ParameterFile) -> None:
     if key := next((key for key in file.arrays if _LIKE_TRAVEL.search(key)), None):
         warn(
-            f"{file.path}: has no 'trans' or 'transl', so the body stays in place. "
-            f"If {key!r} holds its translation, save it as 'trans'."
+            f"has no 'trans' or 'transl', so the body stays in place. "
+            f"If {key!r} holds its translation, save it as 'trans'.",
+            place=file.path,
         )
 
 
@@ -74,8 +75,9 @@ def _no_motion(file: ParameterFile) -> FormatError:
     if "J_regressor" in file.arrays:
         remedy = 'This is a body model: use load_rig("smplx", body_model=path).'
     return FormatError(
-        f"{file.path}: is neither this package's .npz nor AMASS, which has 'poses', 'pose_body' "
-        f"or 'body_pose'. Its keys are: {keys}. {remedy}"
+        f"is neither this package's .npz nor AMASS, which has 'poses', 'pose_body' "
+        f"or 'body_pose'. Its keys are: {keys}. {remedy}",
+        place=file.path,
     )
 
 
@@ -105,8 +107,9 @@ def _split_pose(file: ParameterFile, body: Part) -> tuple[Model, list[tuple[int,
         rotations.append((0, root))
     else:
         warn(
-            f"{file.path}: has no 'root_orient' or 'global_orient', so the body never turns. "
-            "If another key holds the pelvis's rotation, save it as one of those."
+            "has no 'root_orient' or 'global_orient', so the body never turns. "
+            "If another key holds the pelvis's rotation, save it as one of those.",
+            place=file.path,
         )
     for keys, first, joints in (*_HANDS, *_FACE):
         part = file.part(*keys) if first in model.names else None
@@ -114,8 +117,9 @@ def _split_pose(file: ParameterFile, body: Part) -> tuple[Model, list[tuple[int,
             continue
         if joints >= 15 and part.values.shape[1] < 3 * joints:
             warn(
-                f"{file.path}: {part.key!r} holds {part.values.shape[1]} PCA weights, not joint "
-                "rotations, so the fingers stay at rest. Export it with use_pca=False."
+                f"{part.key!r} holds {part.values.shape[1]} PCA weights, not joint "
+                "rotations, so the fingers stay at rest. Export it with use_pca=False.",
+                place=file.path,
             )
             continue
         file.require_width(part, 3 * joints)

@@ -40,8 +40,9 @@ def read(path: Path, options: LoadOptions) -> Contents:
         version = file.word("smplVersion")
         if version not in _VERSIONS:
             raise FormatError(
-                f"{path}: 'smplVersion' is {version or 'missing'}, but must be 0 (SMPL), "
-                "1 (SMPL-H) or 2 (SMPL-X). Export one of those; an AMASS file must end in .npz."
+                f"'smplVersion' is {version or 'missing'}, but must be 0 (SMPL), "
+                "1 (SMPL-H) or 2 (SMPL-X). Export one of those; an AMASS file must end in .npz.",
+                place=path,
             )
         model, rotations = _VERSIONS[version], []
         for key, first, joints in _parts_of(model):
@@ -56,7 +57,10 @@ def read(path: Path, options: LoadOptions) -> Contents:
             and stated not in (None, str(held := len(rotations[0][1].values)))
             and held > 1
         ):
-            warn(f"{path}: 'frameCount' says {stated}, but there are {held} frames. All were read.")
+            warn(
+                f"'frameCount' says {stated}, but there are {held} frames. All were read.",
+                place=path,
+            )
         return file.contents(model, shape, rotations, translation, ("frameRate",))
 
 

@@ -53,9 +53,10 @@ class ParameterFile:
         values = np.atleast_2d(self.numbers(key))
         if values.ndim > 3 or (values.ndim == 3 and values.shape[2] != 3):
             raise FormatError(
-                f"{self.path}: {key!r} has shape {values.shape}, but must be (frames, width) or "
+                f"{key!r} has shape {values.shape}, but must be (frames, width) or "
                 "(frames, joints, 3), in axis-angle. Save one person, without a batch axis, or "
-                "build poses from other layouts with from_rotations()."
+                "build poses from other layouts with from_rotations().",
+                place=self.path,
             )
         return Part(key, values.reshape(len(values), math.prod(values.shape[1:])))
 
@@ -96,17 +97,20 @@ class ParameterFile:
             return stored
         if frames > 1:
             warn(
-                f"{self.path}: has no usable frame rate ({keys[0]!r}), so {ASSUMED_FPS:g} fps is "
-                "assumed. Pass fps= to set it."
+                f"has no usable frame rate ({keys[0]!r}), so {ASSUMED_FPS:g} fps is "
+                "assumed. Pass fps= to set it.",
+                place=self.path,
+                keywords=["fps"],
             )
         return ASSUMED_FPS
 
     def require_width(self, part: Part, *widths: int) -> None:
         if part.values.shape[1] not in widths:
             raise FormatError(
-                f"{self.path}: {part.key!r} is {part.values.shape[1]} wide, but must be "
+                f"{part.key!r} is {part.values.shape[1]} wide, but must be "
                 f"{' or '.join(map(str, widths))} wide, with three numbers for each joint. "
-                "For other layouts, build poses with from_rotations()."
+                "For other layouts, build poses with from_rotations().",
+                place=self.path,
             )
 
     def contents(
@@ -145,8 +149,9 @@ class ParameterFile:
         for part in parts:
             if len(part.values) not in (1, len(longest.values)):
                 raise FormatError(
-                    f"{self.path}: {longest.key!r} has {len(longest.values)} frames, but "
-                    f"{part.key!r} has {len(part.values)}. Cut them to one length."
+                    f"{longest.key!r} has {len(longest.values)} frames, but "
+                    f"{part.key!r} has {len(part.values)}. Cut them to one length.",
+                    place=self.path,
                 )
         return len(longest.values)
 
@@ -155,8 +160,9 @@ class ParameterFile:
 
         def refuse() -> Motion:
             raise FormatError(
-                f"{self.path}: holds only a body shape, and no motion. Load one of the subject's "
-                "motion files instead, or use this one as a target with load_rig()."
+                "holds only a body shape, and no motion. Load one of the subject's "
+                "motion files instead, or use this one as a target with load_rig().",
+                place=self.path,
             )
 
         description = describe(body.skeleton, Evidence(stated=body.stated))

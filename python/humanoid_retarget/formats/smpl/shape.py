@@ -23,14 +23,15 @@ _REMEDY = "Pass the model's .npz file, or a (joints, 3) array of its rest joints
 def finite_numbers(array: NDArray[Any], place: object) -> NDArray[Any]:
     """`array`, if float32 can hold all of it."""
     if array.dtype.kind not in "fiu":
-        raise FormatError(f"{place}: has dtype {array.dtype}, but must hold real numbers.")
+        raise FormatError(f"has dtype {array.dtype}, but must hold real numbers.", place=place)
     largest = np.finfo(np.float32).max / 4
     if array.size and not -largest < array.min() <= array.max() < largest:
         index = np.argwhere(~(np.abs(np.atleast_1d(array)) < largest))[0].tolist()
         where = f"frame {index[0]}, at {index}" if array.ndim > 1 else f"entry {index[0]}"
         raise FormatError(
-            f"{place}: {where} is NaN, infinite or far too large. Drop or repair it, and save "
-            "the file again."
+            f"{where} is NaN, infinite or far too large. Drop or repair it, and save "
+            "the file again.",
+            place=place,
         )
     return array
 
@@ -43,7 +44,7 @@ def model_joints(body_model: PathLike | ArrayLike, shape: Shape, limits: Limits)
         joints = read_npy(path, limits)
     elif path.suffix.lower() == ".pkl":
         raise FormatError(
-            f"{path}: a pickled model is never read, because it can run code. {_REMEDY}"
+            f"a pickled model is never read, because it can run code. {_REMEDY}", place=path
         )
     else:
         joints = _regress(path, shape, limits)
@@ -59,7 +60,9 @@ def _regress(path: Path, shape: Shape, limits: Limits) -> Float64s:
     keys = ("J_regressor", "v_template", "shapedirs")[: 2 + any(shape.betas)]
     with Archive(path, limits) as arrays:
         if missing := [key for key in keys if key not in arrays]:
-            raise FormatError(f"{path}: is no body model, as it lacks {missing[0]!r}. {_REMEDY}")
+            raise FormatError(
+                f"is no body model, as it lacks {missing[0]!r}. {_REMEDY}", place=path
+            )
         try:
             parts = [finite_numbers(arrays[key], f"{path}, array {key!r}") for key in keys]
         except PickledArrayError as error:
@@ -68,7 +71,7 @@ def _regress(path: Path, shape: Shape, limits: Limits) -> Float64s:
     fits = regressor.ndim == 2 and vertices.shape == (regressor.shape[1], 3)
     if not fits or any(part.shape[:-1] != vertices.shape for part in directions):
         shapes = ", ".join(f"{key} {part.shape}" for key, part in zip(keys, parts, strict=True))
-        raise FormatError(f"{path}: these shapes do not fit each other: {shapes}. {_REMEDY}")
+        raise FormatError(f"these shapes do not fit each other: {shapes}. {_REMEDY}", place=path)
     for part in directions:
         count = part.shape[-1]
         if len(regressor) == len(SMPLX.names):

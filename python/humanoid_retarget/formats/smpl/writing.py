@@ -71,9 +71,10 @@ def on_model(
 
     result = retarget(clip, load_rig(fallback.name, body_model=joints))
     warn(
-        f"{path}: this format needs a rig of the SMPL family, so the clip was retargeted onto "
+        f"this format needs a rig of the SMPL family, so the clip was retargeted onto "
         f"{fallback.name!r}. To choose the body and the options, do that first: "
-        f'retarget(clip, "{fallback.name}").save(...), or --to {fallback.name}.'
+        f'retarget(clip, "{fallback.name}").save(...), or --to {fallback.name}.',
+        place=path,
     )
     return result, fallback
 
