@@ -1,4 +1,7 @@
-"""Real files, which belong to their authors and so live outside the repository."""
+"""Real files, which belong to their authors and so live outside the repository.
+
+The corpus holds everyday files of each format. The cases are harder or more special ones.
+"""
 
 import functools
 import importlib.util
@@ -13,6 +16,7 @@ import humanoid_retarget as hr
 
 ROOT = Path(__file__).resolve().parents[2]
 CORPUS = Path(os.environ.get("HUMANOID_RETARGET_CORPUS") or ROOT.parent / "shared/corpus")
+CASES = Path(os.environ.get("HUMANOID_RETARGET_CASES") or CORPUS.parent / "cases")
 
 
 def unavailable(reason):
@@ -31,30 +35,43 @@ def need_module(name):
         unavailable(f"the package {name} is not installed")
 
 
-def corpus_file(name):
-    if not (CORPUS / name).exists():
-        unavailable(f"the corpus is absent: set HUMANOID_RETARGET_CORPUS (no {CORPUS / name})")
-    return CORPUS / name
+class RealFiles:
+    """A folder of them, and the environment variable that names it."""
+
+    def __init__(self, folder, variable):
+        self.folder, self.variable = folder, variable
+        self.clip, self.rig = functools.cache(self._clip), functools.cache(self._rig)
+
+    def file(self, name):
+        path = self.folder / name
+        if not path.exists():
+            unavailable(f"{path} is absent: see docs/corpus.md, or set {self.variable}")
+        return path
+
+    def names(self, *patterns):
+        """For `parametrize`. Without files it gives the patterns, so that each skips visibly."""
+        found = sorted(path for pattern in patterns for path in self.folder.glob(pattern))
+        return [path.relative_to(self.folder).as_posix() for path in found] or list(patterns)
+
+    def _clip(self, name):
+        """Shared between tests, so its poses are read-only."""
+        clip = self._quietly(hr.load, name)
+        clip.poses.flags.writeable = False
+        return clip
+
+    def _rig(self, name):
+        return self._quietly(hr.load_rig, name)
+
+    def _quietly(self, load, name):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", hr.RetargetWarning)
+            return load(self.file(name))
 
 
-def corpus_names(*patterns):
-    """For `parametrize`. Without a corpus it gives the patterns, so that each skips visibly."""
-    found = sorted(path for pattern in patterns for path in CORPUS.glob(pattern))
-    return [path.relative_to(CORPUS).as_posix() for path in found] or list(patterns)
+corpus = RealFiles(CORPUS, "HUMANOID_RETARGET_CORPUS")
+corpus_file, corpus_names = corpus.file, corpus.names
+corpus_clip, corpus_rig = corpus.clip, corpus.rig
 
-
-@functools.cache
-def corpus_clip(name):
-    """Shared between tests, so its poses are read-only."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", hr.RetargetWarning)
-        clip = hr.load(corpus_file(name))
-    clip.poses.flags.writeable = False
-    return clip
-
-
-@functools.cache
-def corpus_rig(name):
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", hr.RetargetWarning)
-        return hr.load_rig(corpus_file(name))
+cases = RealFiles(CASES, "HUMANOID_RETARGET_CASES")
+case_file, case_names = cases.file, cases.names
+case_clip, case_rig = cases.clip, cases.rig
