@@ -2,10 +2,11 @@
 
 import copy
 import os
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from typing_extensions import Unpack
 
 from ..base.arrays import Flags, Floats, as_array, as_poses, positive_number
 from ..base.errors import PoseError, RetargetError

@@ -5,9 +5,10 @@ import os
 from collections.abc import Mapping
 from functools import partial
 from types import MappingProxyType
-from typing import Any, NoReturn, TypedDict, Unpack
+from typing import Any, NoReturn, TypedDict
 
 from numpy.typing import ArrayLike
+from typing_extensions import Unpack
 
 from .. import _core
 from ..base import backend
