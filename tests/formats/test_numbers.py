@@ -1,7 +1,6 @@
 """The C that turns text into numbers and back, against Python's own."""
 
 import re
-import zlib
 
 import numpy as np
 import pytest
@@ -12,7 +11,6 @@ import humanoid_retarget as hr
 from humanoid_retarget import _core
 from humanoid_retarget.base import backend as kernels
 from humanoid_retarget.formats.bvh.motion import scan_numbers
-from humanoid_retarget.formats.npz.zipping import crc32
 
 pytestmark = pytest.mark.usefixtures("backend")
 NUMBER = st.from_regex(
@@ -61,9 +59,3 @@ def test_printed_numbers_read_back(exponents, values):
 def test_printing_is_short_and_has_no_negative_zero():
     rows = np.array([[0, -1e-9, 12.5], [-100, 0.00012, 1234.000001]])
     assert _core.print_rows(rows, False, kernels.active) == b"0 0 12.5\n-100 0.00012 1234.000001\n"
-
-
-@given(st.integers(0, 700), st.integers(0, 2**32 - 1))
-def test_the_checksum_equals_zlibs(size, start):
-    data = np.random.default_rng(size).bytes(size)
-    assert crc32(memoryview(data), start) == zlib.crc32(data, start)

@@ -35,7 +35,6 @@ _SIGNATURES: tuple[tuple[bytes | tuple[bytes, ...], str, tuple[str, ...]], ...] 
 )
 _LFS_POINTER = b"version https://git-lfs"
 _HEAD_BYTES = 256
-_WRITE_BUFFER_BYTES = 1 << 15  # holds all that comes before the poses of an .npz
 
 
 class MissingFileError(FileNotFoundError, FormatError):
@@ -130,10 +129,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 def _create(path: str, folder: str) -> BinaryIO:
     try:
-        return open(path, "xb", _WRITE_BUFFER_BYTES)
+        return open(path, "xb")
     except FileNotFoundError:
         os.makedirs(folder, exist_ok=True)
-        return open(path, "xb", _WRITE_BUFFER_BYTES)
+        return open(path, "xb")
 
 
 def _destination(path: str) -> tuple[str, int | None]:

@@ -1,4 +1,4 @@
-"""Reads .npy and .npz files: nothing is unpickled, and sizes are checked before allocation."""
+"""The .npy and .npz files: nothing is unpickled, and sizes are checked before allocation."""
 
 import math
 import os
@@ -12,13 +12,14 @@ from typing import IO, Any
 
 import numpy as np
 from numpy.lib import format as npy
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..base.errors import FormatError, RetargetError
-from ..base.files import check_file, note_read
+from ..base.files import check_file, note_read, replacing
 from ..base.limits import Limits, check_limit
 
 _CHUNK_BYTES = 1 << 18
+_FIRST_DAY = (1980, 1, 1, 0, 0, 0)  # the earliest that a zip file can hold
 _MOST_DEFLATION = 1032  # the best ratio that the deflate method can reach
 # What zipfile and NumPy's header parser raise for damaged data.
 _DAMAGE = (
@@ -36,6 +37,15 @@ def read_npy(path: Path, limits: Limits) -> NDArray[Any]:
     note_read(path)
     with open(path, "rb") as file, _reporting_damage(path):
         return _read_array(file, os.fstat(file.fileno()).st_size, limits, 0, path)
+
+
+def write_npz(path: Path, arrays: Mapping[str, ArrayLike]) -> None:
+    """Uncompressed, and with a fixed date, so that equal arrays give equal bytes."""
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for key, array in arrays.items():
+            entry = zipfile.ZipInfo(f"{key}.npy", _FIRST_DAY)
+            with archive.open(entry, "w", force_zip64=True) as member:
+                npy.write_array(member, np.asarray(array, order="C"), allow_pickle=False)
 
 
 class Archive(Mapping[str, NDArray[Any]]):

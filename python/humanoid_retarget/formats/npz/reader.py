@@ -1,9 +1,8 @@
 """Reads the project's own .npz, and hands any other to the AMASS reader."""
 
 import json
-from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,22 +11,17 @@ from ...base.arrays import POSE_WIDTH, positive_number
 from ...base.axes import axis_name
 from ...base.errors import FormatError, RetargetError
 from ...base.limits import check_limit
-from ...model.origins import BvhChannels, ForeignMesh, Shape
 from ...skeleton.description import Description, Provenance, Traits
 from ...skeleton.hierarchy import Skeleton
 from ...skeleton.roles import ROLES
 from ...version import VERSION
-from ..channels import channel_list
 from ..contents import Contents, Motion, Take
 from ..numpy_files import Archive
 from ..options import LoadOptions, check_depth, limits_of
 from ..overrides import check_right_angle
 from ..registry import BY_NAME, reader_for
 from ..saving import first_bad_pose
-from ..smpl.shape import GENDERS
-from . import FORMAT_VERSION
-
-_Record = TypeVar("_Record", Provenance, Traits)
+from ..schema import FORMAT_VERSION, details_from_json
 
 
 def read(path: Path, options: LoadOptions) -> Contents:
@@ -53,7 +47,7 @@ def _contents(arrays: Archive, path: Path, options: LoadOptions) -> Contents:
         raise RetargetError(f"There is no format version {version}.")
     details, names = _json(arrays, "rig_details"), _array(arrays, "names", "U", (None,))
     check_limit(limits_of(options), "max_bones", len(names), path)
-    exact_names = _strings(details, "names", len(names)) or names.tolist()
+    exact_names, provenance, traits, origin = details_from_json(details, names.tolist())
     parents = _array(arrays, "parents", "iu", names.shape)
     rest = _array(arrays, "rest", "f", (len(names), POSE_WIDTH))
     skeleton = Skeleton(exact_names, parents, rest, _array(arrays, "tips", "f", (len(names), 3)))
@@ -61,21 +55,8 @@ def _contents(arrays: Archive, path: Path, options: LoadOptions) -> Contents:
     motion = _motion(arrays, skeleton, options)
     name = _array(arrays, "name", "U", ()).item() if "name" in arrays else None
     take = Take(name, lambda: motion, has_motion=len(motion.poses) > 0)
-    description = _description(arrays, skeleton, details)
-    return Contents(skeleton, [take], origin=_origin(details, len(names)), description=description)
-
-
-def _origin(details: dict[str, Any], bones: int) -> BvhChannels | Shape | ForeignMesh | None:
-    if listed := _strings(details, "bvh_channels", bones):
-        return BvhChannels(tuple(channel_list(f"{len(text.split())} {text}") for text in listed))
-    match details:
-        case {"smpl_shape": {"betas": [*betas], "gender": gender}} if gender in GENDERS and all(
-            _is_like(beta, 0.0) for beta in betas
-        ):
-            return Shape(tuple(betas), gender)
-        case {"mesh_file": str(name)}:
-            return ForeignMesh(name)
-    return None
+    description = _description(arrays, skeleton, provenance, traits)
+    return Contents(skeleton, [take], origin=origin, description=description)
 
 
 def _motion(arrays: Archive, skeleton: Skeleton, options: LoadOptions) -> Motion:
@@ -88,7 +69,9 @@ def _motion(arrays: Archive, skeleton: Skeleton, options: LoadOptions) -> Motion
     return Motion(poses, fps, contacts, _json(arrays, "info"))
 
 
-def _description(arrays: Archive, skeleton: Skeleton, details: dict[str, Any]) -> Description:
+def _description(
+    arrays: Archive, skeleton: Skeleton, provenance: Provenance, traits: Traits
+) -> Description:
     listed = _array(arrays, "roles", "U", skeleton.parents.shape).tolist()
     name_of = dict(zip(listed, skeleton.names, strict=True))
     roles = {role: name_of[role] for role in ROLES if role in name_of}
@@ -102,8 +85,8 @@ def _description(arrays: Archive, skeleton: Skeleton, details: dict[str, Any]) -
         forward,
         _positive(arrays, "meters_per_unit"),
         skeleton.checked_pose(_array(arrays, "reference", "f", skeleton.rest.shape), "reference"),
-        _record(Provenance, details.get("provenance", {})),
-        _record(Traits, details.get("traits", {})),
+        provenance,
+        traits,
     )
 
 
@@ -131,35 +114,3 @@ def _json(arrays: Archive, key: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise RetargetError(f"{key!r} is no JSON object.")
     return value
-
-
-def _strings(details: dict[str, Any], key: str, bones: int) -> list[str]:
-    listed = details.get(key, [])
-    if not isinstance(listed, list) or [type(item) for item in listed] not in ([], [str] * bones):
-        raise RetargetError(f"{key!r} must hold one string for each bone.")
-    return listed
-
-
-def _record(kind: type[_Record], stored: object) -> _Record:
-    """Fields that the file lacks keep their defaults, and unknown ones are passed over."""
-    if not isinstance(stored, dict):
-        raise RetargetError(f"The {kind.__name__.lower()} is no JSON object.")
-    values = {}
-    for field in fields(kind):
-        value = stored.get(field.name, field.default)
-        values[field.name] = tuple(value) if isinstance(value, list) else value
-        if not _is_like(values[field.name], field.default):
-            raise RetargetError(f"The detail {field.name!r} has the wrong type.")
-    return kind(**values)  # type: ignore[arg-type]
-
-
-def _is_like(value: object, default: object) -> bool:
-    """An empty tuple stands for any number of strings, and None for an optional string."""
-    if isinstance(default, tuple):
-        if not isinstance(value, tuple):
-            return False
-        pattern = default or ("",) * len(value)
-        return len(value) == len(pattern) and all(map(_is_like, value, pattern))
-    if isinstance(default, float):
-        return isinstance(value, int | float) and abs(value) < np.inf
-    return isinstance(value, str | None if default is None else type(default))

@@ -2,22 +2,16 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ...base.errors import FormatError
-from ...base.files import replacing
 from ...model.clip import Clip
-from ...model.origins import BvhChannels, Origin, Shape, mesh_of
-from ...model.rig import Rig, description_of, origin_of
-from ...skeleton.description import Provenance, Traits
+from ..numpy_files import write_npz
 from ..options import SaveOptions
-from . import FORMAT_VERSION
-from .zipping import Member, member, write_archive
+from ..schema import FORMAT_VERSION, details_to_json
 
 
 def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
@@ -28,52 +22,27 @@ def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
         raise FormatError(
             f"clip.info must be JSON-ready to be stored: {error}.", place=path
         ) from None
-    rig, description = clip.rig, description_of(clip.rig)
-    members = [*_rig_members(rig, description.provenance, description.traits, origin_of(rig))]
-    members += [_scalar_member("fps", clip.fps), _scalar_member("info", info)]
-    if clip.name is not None:
-        members.append(member("name", np.array(str(clip.name))))
-    if clip.contacts is not None:
-        members.append(member("contacts", clip.contacts))
-    with replacing(path) as file:
-        write_archive(file, [*members, member("poses", clip.poses)])
-
-
-@lru_cache(16, typed=True)
-def _scalar_member(key: str, value: float | bytes) -> Member:
-    return member(key, np.array(value))
-
-
-@lru_cache(16)
-def _rig_members(
-    rig: Rig, provenance: Provenance, traits: Traits, origin: Origin
-) -> tuple[Member, ...]:
-    """Equal rigs may differ in the other arguments, which so belong to the cache's key."""
-    details: dict[str, Any] = {"provenance": asdict(provenance), "traits": asdict(traits)}
-    if isinstance(origin, BvhChannels):
-        details["bvh_channels"] = [" ".join(names) for names in origin.channels]
-    elif isinstance(origin, Shape):
-        details["smpl_shape"] = asdict(origin)
-    elif mesh := mesh_of(origin):
-        details["mesh_file"] = mesh.file_name
-    names = np.array(rig.names)
-    if tuple(names.tolist()) != rig.names:  # NumPy drops trailing NULs
-        details["names"] = rig.names
+    rig = clip.rig
     role_of = {name: role for role, name in rig.roles.items()}
-    arrays = {
-        "format_version": np.array(FORMAT_VERSION, np.int32),
-        "names": names,
+    arrays: dict[str, Any] = {
+        "format_version": np.int32(FORMAT_VERSION),
+        "names": rig.names,
         "parents": rig.parents,
         "rest": rig.rest,
         "tips": rig.tips,
         "reference": rig.reference,
-        "roles": np.array([role_of.get(name, "") for name in rig.names]),
-        "up": np.array(rig.up),
-        "forward": np.array(rig.forward),
-        "meters_per_unit": np.array(rig.meters_per_unit, np.float64),
-        "rig_details": np.array(_to_json(details).encode()),
+        "roles": [role_of.get(name, "") for name in rig.names],
+        "up": rig.up,
+        "forward": rig.forward,
+        "meters_per_unit": float(rig.meters_per_unit),
+        "rig_details": _to_json(details_to_json(rig)).encode(),
+        "fps": clip.fps,
+        "info": info,
+        "name": None if clip.name is None else str(clip.name),
+        "contacts": clip.contacts,
+        "poses": clip.poses,
     }
-    return tuple(member(key, array) for key, array in arrays.items())
+    write_npz(path, {key: value for key, value in arrays.items() if value is not None})
 
 
 def _plain(value: object) -> object:

@@ -3,23 +3,20 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ...base.errors import FormatError, warn
-from ...base.files import replacing
 from ...bodies.smpl import BODY_JOINTS, BY_JOINT_COUNT, MODELS, SMPL, SMPLH, SMPLX, Model
+from ...model.clip import Clip
 from ...model.origins import Shape
 from ..contents import Contents
-from ..numpy_files import Archive
+from ..numpy_files import Archive, write_npz
 from ..options import LoadOptions, SaveOptions, limits_of
 from .reading import ParameterFile, Part
 from .shape import model_joints
 from .writing import parameters_of
-
-if TYPE_CHECKING:
-    from ...model.clip import Clip
 
 _RATE_KEYS = ("mocap_framerate", "mocap_frame_rate", "frame_rate", "framerate", "fps")
 _WHOLE_KEYS = ("poses", "fullpose", "full_pose", "pose")
@@ -133,7 +130,7 @@ def _model_of_parts(file: ParameterFile) -> Model:
     return _named_model(file) or by_parts
 
 
-def write(clips: Sequence["Clip"], path: Path, options: SaveOptions) -> None:
+def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
     parameters = parameters_of(clips[0], path, "+z", options)
     model, frames = parameters.model, len(parameters.rotations)
     poses = parameters.rotations.reshape(frames, 3 * len(model.names))
@@ -153,5 +150,4 @@ def write(clips: Sequence["Clip"], path: Path, options: SaveOptions) -> None:
         keys = ("root_orient", "pose_body", "pose_jaw", "pose_eye", "pose_hand")
         arrays.update(zip(keys, np.split(poses, [3, 66, 69, 75], axis=1), strict=True))
         arrays.update(num_betas=len(betas), mocap_time_length=frames / clips[0].fps)
-    with replacing(path) as file:
-        np.savez(file, **arrays)
+    write_npz(path, arrays)

@@ -2,22 +2,19 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ...base.errors import FormatError, warn
-from ...base.files import replacing
 from ...bodies.smpl import BODY_JOINTS, SMPL, SMPLH, SMPLX, Model
+from ...model.clip import Clip
 from ..contents import Contents
-from ..numpy_files import Archive
+from ..numpy_files import Archive, write_npz
 from ..options import LoadOptions, SaveOptions, limits_of
 from .reading import ParameterFile
 from .shape import GENDERS
 from .writing import parameters_of
-
-if TYPE_CHECKING:
-    from ...model.clip import Clip
 
 _VERSIONS = {"0": SMPL, "1": SMPLH, "2": SMPLX}
 _PARTS = (
@@ -64,7 +61,7 @@ def read(path: Path, options: LoadOptions) -> Contents:
         return file.contents(model, shape, rotations, translation, ("frameRate",))
 
 
-def write(clips: Sequence["Clip"], path: Path, options: SaveOptions) -> None:
+def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
     parameters = parameters_of(clips[0], path, "+y", options)
     arrays: dict[str, Any] = {
         "smplVersion": np.int32(list(_VERSIONS.values()).index(parameters.model)),
@@ -76,5 +73,4 @@ def write(clips: Sequence["Clip"], path: Path, options: SaveOptions) -> None:
     }
     for key, first, joints in _parts_of(parameters.model):
         arrays[key] = parameters.rotations[:, first : first + joints].astype(np.float32)
-    with replacing(path) as file:
-        np.savez(file, **arrays)
+    write_npz(path, arrays)
