@@ -41,7 +41,7 @@ def _importing(module: str) -> float:
 def _building(source: hr.Rig, target: hr.Rig) -> hr.Retargeter:
     """Forgets what the rigs keep from earlier pairs, so that all of the work is measured."""
     for rig in (source, target):
-        vars(rig).pop("_bodies", None)
+        rig._cache.cache_clear()
     return hr.Retargeter(source, target)
 
 

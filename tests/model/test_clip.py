@@ -125,3 +125,33 @@ def test_mirror_names_a_pose_that_is_not_finite():
     poses[7, RIG.index("head"), 0] = np.nan
     with pytest.raises(hr.PoseError, match="Frame 7, bone 'head'"):
         hr.Clip(RIG, poses, 30).mirror()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("poses", np.zeros((3, 2, 7))), ("fps", 0), ("contacts", np.zeros((1, 4), bool)), ("rig", "")],
+)
+def test_setting_an_attribute_checks_it_as_the_constructor_does(name, value):
+    clip = hr.load("standard")
+    before = getattr(clip, name)
+    with pytest.raises(hr.RetargetError, match=name):
+        setattr(clip, name, value)
+    assert getattr(clip, name) is before
+
+
+def test_a_clip_whose_poses_were_cut_saves_a_file_that_loads(tmp_path):
+    clip = hr.retarget(hr.load("standard"), "smpl")
+    clip.poses = clip.poses[:50]
+    with pytest.warns(hr.RetargetWarning, match="contacts for 24"):
+        clip.save(tmp_path / "cut.npz")
+    assert len(hr.load(tmp_path / "cut.npz")) == 50
+    clip.contacts = clip.contacts[:50]
+    clip.save(tmp_path / "cut.npz")
+    assert hr.load(tmp_path / "cut.npz").contacts.shape == (50, 4)
+
+
+def test_a_clip_that_was_given_a_rig_of_other_bones_is_not_saved(tmp_path):
+    clip = hr.load("standard")
+    clip.rig = hr.load_rig("smpl")
+    with pytest.raises(hr.PoseError, match="shape"):
+        clip.save(tmp_path / "mixed.npz")

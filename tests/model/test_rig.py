@@ -101,3 +101,21 @@ def test_world_agrees_with_scipy_in_any_bone_order_and_batch_shape(dtype):
 def test_a_bad_option_is_named(rig, option, message):
     with pytest.raises(hr.RetargetError, match=message):
         rebuilt(rig, **option)
+
+
+def test_rigs_that_the_solver_treats_differently_are_unequal():
+    walk = hr.retarget(hr.load("standard"), "smpl")
+    fitted = hr.from_positions(walk.world()[:, :22, :3], fps=30).rig
+    facts = ("roles", "up", "forward", "meters_per_unit", "reference", "tips")
+    given = {fact: getattr(fitted, fact) for fact in facts}
+    assert hr.Rig(fitted.names, fitted.parents, fitted.rest, **given) != fitted
+
+
+def test_pickles_name_only_public_classes(tmp_path):
+    hr.load("standard").save(tmp_path / "walk.glb")
+    clip = hr.load(tmp_path / "walk.glb")
+    retargeter = hr.Retargeter(clip.rig, "smpl", cleanup=hr.Cleanup(feet=False))
+    pickled = pickle.dumps((clip, retargeter, hr.FormatError("why")))
+    assert b"humanoid_retarget" in pickled
+    assert b"humanoid_retarget." not in pickled
+    assert pickle.loads(pickled)[0].rig == clip.rig

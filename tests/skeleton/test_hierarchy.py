@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import humanoid_retarget as hr
+from humanoid_retarget.skeleton.cache import remembered
 from humanoid_retarget.skeleton.hierarchy import Skeleton, unique_names
 
 REST = np.tile([0.0, 1, 0, 0, 0, 0, 1], (3, 1))
@@ -69,3 +70,17 @@ def test_a_chain_of_4096_bones_needs_no_recursion():
 
 def test_repeated_names_gain_the_first_free_number():
     assert unique_names(["a", "a", "a.001", "a"]) == ["a", "a.002", "a.001", "a.003"]
+
+
+def test_equal_skeletons_share_what_is_remembered_and_others_do_not():
+    @remembered
+    def token(skeleton):
+        return object()
+
+    def skeleton(root, child):
+        return Skeleton(["a", "b"], [-1, 0], [[x, 0, 0, 0, 0, 0, 1] for x in (root, child)])
+
+    assert token(skeleton(0, 1)) is token(skeleton(0, 1))
+    assert token(skeleton(0, 1)) is not token(skeleton(5, 1))
+    assert token(skeleton(0, 1).shape) is token(skeleton(5, 1).shape)
+    assert token(skeleton(0, 1).shape) is not token(skeleton(0, 2).shape)

@@ -10,10 +10,13 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from types import FrameType, ModuleType
 
+from .public import public
+
 _PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _MOST_LISTED = 12
 
 
+@public
 class RetargetError(ValueError):
     """The base of every error that bad input causes.
 
@@ -40,24 +43,28 @@ class RetargetError(ValueError):
         self.keywords = tuple(keywords)
 
 
+@public
 class FormatError(RetargetError):
     """A file cannot be read or written."""
 
     kind = "format"
 
 
+@public
 class MappingError(RetargetError):
     """A rig's roles are wrong, or it is no humanoid."""
 
     kind = "mapping"
 
 
+@public
 class PoseError(RetargetError):
     """A pose array has the wrong form, or holds a bad value."""
 
     kind = "pose"
 
 
+@public
 class RetargetWarning(UserWarning):
     """A guess that the user should check. It has `keywords`, as an error has."""
 

@@ -4,8 +4,10 @@ from dataclasses import dataclass, fields
 
 from .arrays import positive_number
 from .errors import FormatError
+from .public import public
 
 
+@public
 @dataclass(frozen=True, kw_only=True)
 class Limits:
     """Bounds on what a file may ask for, each checked before memory is allocated."""

@@ -188,4 +188,4 @@ def _rig(
         Provenance(unit=unit_source, reference="geometry"),
         Traits(neutral_head_lean_deg=(lean if "head" in sticks.roles else 0.0, 0.0)),
     )
-    return assemble(sticks.skeleton(rest), description, _LABEL)
+    return assemble(sticks.hierarchy.with_rest(rest), description, _LABEL)

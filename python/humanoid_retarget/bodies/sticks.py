@@ -51,12 +51,6 @@ class Sticks:
     def is_smpl(self) -> bool:
         return self.roles is SMPL.roles
 
-    def skeleton(self, rest: Float64s) -> Skeleton:
-        """Takes over a sound `rest` unchecked, as checks cost as much as a short clip's fit."""
-        skeleton = Skeleton.__new__(Skeleton)
-        vars(skeleton).update(vars(self.hierarchy), rest=frozen(rest))
-        return skeleton
-
 
 @functools.cache
 def smpl_sticks(count: int) -> Sticks:

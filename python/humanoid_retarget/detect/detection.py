@@ -1,12 +1,11 @@
 """Decides every fact of a Description, each from the best evidence there is."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ..base.errors import warn
 from ..skeleton.description import Description, Evidence, Provenance
 from ..skeleton.hierarchy import Skeleton
+from .roles.assignment import Assignment, assign_roles
 from .stance.figure import Figure, figure_of
 from .stance.orientation import find_forward, find_up
 from .stance.reference import (
@@ -17,9 +16,6 @@ from .stance.reference import (
     stated_reference,
 )
 from .stance.units import find_unit
-
-if TYPE_CHECKING:
-    from .roles.assignment import Assignment
 
 
 def describe(skeleton: Skeleton, evidence: Evidence) -> Description:
@@ -53,9 +49,7 @@ def up_axis(skeleton: Skeleton, evidence: Evidence) -> str:
     return find_up(figure, evidence, found.hints.up).axis
 
 
-def _figure(skeleton: Skeleton, evidence: Evidence) -> tuple[Figure, "Assignment"]:
-    from .roles.assignment import assign_roles
-
+def _figure(skeleton: Skeleton, evidence: Evidence) -> tuple[Figure, Assignment]:
     skeleton = with_lengths(skeleton, evidence)
     found = assign_roles(skeleton, evidence)
     return figure_of(skeleton, found.roles), found

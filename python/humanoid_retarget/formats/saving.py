@@ -5,10 +5,11 @@ from typing import Unpack
 
 from .. import _core
 from ..base import backend
-from ..base.arrays import Floats, bad_pose_error, packed
+from ..base.arrays import Floats, as_poses, bad_pose_error, packed
 from ..base.errors import FormatError, PoseError, RetargetError
 from ..base.files import PathLike, as_path
 from ..model.clip import Clip
+from ..model.rig import look_alike
 from .options import SaveOptions
 from .registry import FORMATS, check_keywords, output_format, writer_for
 
@@ -50,9 +51,9 @@ def save_clips(
             raise RetargetError(
                 f"only a Clip can be saved, not {type(clip).__name__}.", place=place
             )
-        if clip.rig != listed[0].rig:
+        if not look_alike(clip.rig, listed[0].rig):
             raise RetargetError("its rig differs from the first clip's. Retarget it.", place=place)
-        if error := first_bad_pose(clip.poses, clip.rig.names):
+        if error := first_bad_pose(as_poses(clip.poses, len(clip.rig.names)), clip.rig.names):
             raise PoseError(f"{place} was not written. {error}")
     writer_for(entry)(listed, path, options)
 

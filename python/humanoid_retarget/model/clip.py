@@ -9,13 +9,15 @@ from numpy.typing import ArrayLike
 from typing_extensions import Unpack
 
 from ..base.arrays import Flags, Floats, as_array, as_poses, positive_number
-from ..base.errors import PoseError, RetargetError
+from ..base.errors import PoseError, RetargetError, warn
+from ..base.public import public
 from .rig import Rig
 
 if TYPE_CHECKING:
     from ..formats.options import SaveOptions
 
 
+@public
 class Clip:
     """Motion on a rig. It wraps `poses` without copying.
 
@@ -39,19 +41,49 @@ class Clip:
         name: str | None = None,
         contacts: ArrayLike | None = None,
     ) -> None:
+        self.rig, self.poses, self.fps, self.contacts = rig, poses, fps, contacts
+        self.name = name
+        self.info: dict[str, Any] = {}
+
+    @property
+    def rig(self) -> Rig:
+        return self._rig
+
+    @rig.setter
+    def rig(self, rig: Rig) -> None:
         if not isinstance(rig, Rig):
             raise RetargetError(f"rig must be a Rig, not {type(rig).__name__}. Use load_rig().")
-        self.rig = rig
-        self.poses = as_poses(poses, len(rig.names))
-        if self.poses.ndim != 3:
+        self._rig = rig
+
+    @property
+    def poses(self) -> Floats:
+        return self._poses
+
+    @poses.setter
+    def poses(self, values: ArrayLike) -> None:
+        poses = as_poses(values, len(self.rig.names))
+        if poses.ndim != 3:
             raise PoseError(
-                f"poses has shape {self.poses.shape}, but a clip needs (frames, bones, 7). "
+                f"poses has shape {poses.shape}, but a clip needs (frames, bones, 7). "
                 "For a single pose, pass poses[None]."
             )
-        self.fps = positive_number(fps, "fps")
-        self.name = name
-        self.contacts = None if contacts is None else _checked_contacts(contacts, len(self))
-        self.info: dict[str, Any] = {}
+        self._poses = poses
+
+    @property
+    def fps(self) -> float:
+        return self._fps
+
+    @fps.setter
+    def fps(self, fps: float) -> None:
+        self._fps = positive_number(fps, "fps")
+
+    @property
+    def contacts(self) -> Flags | None:
+        return self._contacts
+
+    @contacts.setter
+    def contacts(self, values: ArrayLike | None) -> None:
+        self._contacts = None if values is None else _checked_contacts(values, len(self))
 
     def __len__(self) -> int:
         return len(self.poses)
@@ -60,7 +92,7 @@ class Clip:
         """A view of some frames. A step lowers the rate to match."""
         if not isinstance(frames, slice):
             raise TypeError("A clip takes a slice, as in clip[10:20]. One frame is clip.poses[10].")
-        contacts = None if self.contacts is None else self.contacts[frames]
+        contacts = None if (known := contacts_of(self)) is None else known[frames]
         return self._derive(self.poses[frames], self.fps / abs(frames.step or 1), contacts)
 
     def world(self) -> Floats:
@@ -75,21 +107,23 @@ class Clip:
         from .edits.resampling import resampled
 
         fps = positive_number(fps, "fps")
-        poses, contacts = resampled(self.rig, self.poses, self.contacts, self.fps, fps)
+        poses, contacts = resampled(self.rig, self.poses, contacts_of(self), self.fps, fps)
         return self._derive(poses, fps, contacts)
 
     def mirror(self) -> "Clip":
         """The motion with left and right exchanged, path and contacts included."""
         from .edits.mirroring import MIRRORED_CONTACTS, mirrored
 
-        contacts = None if self.contacts is None else self.contacts.take(MIRRORED_CONTACTS, axis=1)
+        contacts = (
+            None if (known := contacts_of(self)) is None else known.take(MIRRORED_CONTACTS, axis=1)
+        )
         return self._derive(mirrored(self.rig, self.poses), self.fps, contacts)
 
     def centered(self) -> "Clip":
         """The clip turned and moved on the floor, to start above the origin, facing forward."""
         from .edits.centering import centered
 
-        contacts = None if self.contacts is None else self.contacts.copy()
+        contacts = None if (known := contacts_of(self)) is None else known.copy()
         return self._derive(centered(self.rig, self.poses), self.fps, contacts)
 
     def save(
@@ -117,6 +151,17 @@ class Clip:
         from ..report.summaries import clip_html
 
         return clip_html(self)
+
+
+def contacts_of(clip: Clip) -> Flags | None:
+    """The clip's contacts, unless its poses have since been given another number of frames."""
+    if clip.contacts is None or len(clip.contacts) == len(clip):
+        return clip.contacts
+    warn(
+        f"The clip has {len(clip)} frames, but contacts for {len(clip.contacts)}, so those are "
+        "left out. Set clip.contacts too, or cut both at once, as in clip[:50]."
+    )
+    return None
 
 
 def _checked_contacts(values: ArrayLike, frames: int) -> Flags:

@@ -1,7 +1,7 @@
 """Rig: a skeleton, and what its bones, axes and units mean."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import asdict
 from functools import cached_property
 from os import PathLike
 from types import MappingProxyType
@@ -12,17 +12,23 @@ from numpy.typing import ArrayLike
 from ..base.arrays import Float64s, Floats, Indices, positive_number
 from ..base.axes import axis_name
 from ..base.errors import MappingError, suggest
+from ..base.public import public
 from ..detect.detection import describe
+from ..detect.revision import revised
 from ..detect.roles.assignment import refusal_of
 from ..detect.roles.checks import REMEDY, listed, missing_for_solver, order_faults
+from ..detect.roles.role_file import as_role_map, write_role_map
 from ..skeleton.body import Body, measure_body
-from ..skeleton.description import Description, Evidence, Known, RoleMap
+from ..skeleton.cache import Cache, remembered
+from ..skeleton.description import Description, Evidence, Known, Provenance, RoleMap, Traits
 from ..skeleton.hierarchy import Skeleton, Tips
 from ..skeleton.roles import ROLES
 from ..skeleton.tree import Tree
+from . import origins
 from .origins import Origin
 
 
+@public
 class Rig:
     """An immutable skeleton that compares and hashes by value. What is left None is detected.
 
@@ -119,22 +125,22 @@ class Rig:
 
     def with_roles(self, roles: RoleMap | str | PathLike[str]) -> "Rig":
         """This rig with some roles changed, by a mapping or a JSON file. None unmaps a role."""
-        from ..detect.revision import revised
-
-        description = revised(self._skeleton, self._description, _role_map(roles), self._label)
+        description = revised(self._skeleton, self._description, as_role_map(roles), self._label)
         return assemble(self._skeleton, description, self._label, self._origin)
 
     def save_roles(self, path: str | PathLike[str]) -> None:
         """Write the map as JSON, which `roles=` and `with_roles` read back exactly."""
-        from ..detect.roles.role_file import write_role_map
-
         write_role_map(path, self.roles)
+
+    @property
+    def _cache(self) -> Cache:
+        return self._skeleton._cache
 
     @cached_property
     def _value(self) -> tuple[object, ...]:
-        arrays = (self.parents, self.rest, self.tips, self.reference)
-        facts = (self.names, frozenset(self.roles.items()), self.up, self.forward)
-        return (*facts, self.meters_per_unit, *(array.tobytes() for array in arrays))
+        """All that the solver reads, so that equal rigs retarget alike."""
+        known = self._description
+        return self._skeleton, known.facts, known.reference_is_inferred, known.traits
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Rig):
@@ -150,9 +156,19 @@ class Rig:
     def __delattr__(self, name: str) -> NoReturn:
         raise AttributeError("A Rig is immutable.")
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __getstate__(self) -> tuple[Any, ...]:
+        """Plain data, so that a pickle names no private class."""
         bones = (self.names, self.parents, self.rest, self.tips)
-        return _unpickle, (bones, self._description, self._label, self._origin)
+        origin = self._origin and (type(self._origin).__name__, vars(self._origin))
+        return bones, asdict(self._description), self._label, origin
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        bones, facts, label, origin = state
+        skeleton = Skeleton(*bones)
+        facts["reference"] = skeleton.checked_pose(facts["reference"], "reference")
+        facts.update(provenance=Provenance(**facts["provenance"]), traits=Traits(**facts["traits"]))
+        origin = origin and getattr(origins, origin[0])(**origin[1])
+        vars(self).update(vars(assemble(skeleton, Description(**facts), label, origin)))
 
     def __repr__(self) -> str:
         return (
@@ -185,6 +201,12 @@ def origin_of(rig: Rig) -> Origin:
     return rig._origin
 
 
+def look_alike(first: Rig, second: Rig) -> bool:
+    """Whether they are equal, but for what only the solver reads."""
+    same_facts = first is second or first._description.facts == second._description.facts
+    return same_facts and first._skeleton == second._skeleton
+
+
 def assemble(
     skeleton: Skeleton, description: Description, label: str, origin: Origin = None
 ) -> Rig:
@@ -194,13 +216,11 @@ def assemble(
     return rig
 
 
+@remembered
 def body_of(rig: Rig, preset: str = "default") -> Body:
-    """The rig's body, kept with the rig. Raises MappingError for what is no humanoid."""
-    bodies: dict[str, Body] = vars(rig).setdefault("_bodies", {})
-    if preset not in bodies:
-        require_humanoid(rig)
-        bodies[preset] = measure_body(rig._skeleton, rig._description, preset, rig._label)
-    return bodies[preset]
+    """Raises MappingError for what is no humanoid."""
+    require_humanoid(rig)
+    return measure_body(rig._skeleton, rig._description, preset, rig._label)
 
 
 def require_humanoid(rig: Rig) -> None:
@@ -228,21 +248,9 @@ def checked_known(
     reference: ArrayLike | None,
 ) -> Known:
     return Known(
-        None if roles is None else _role_map(roles),
+        None if roles is None else as_role_map(roles),
         None if up is None else axis_name(up, "up"),
         None if forward is None else axis_name(forward, "forward"),
         None if meters_per_unit is None else positive_number(meters_per_unit, "meters_per_unit"),
         None if reference is None else skeleton.checked_pose(reference, "reference"),
     )
-
-
-def _role_map(roles: RoleMap | str | PathLike[str]) -> RoleMap:
-    from ..detect.roles.role_file import as_role_map
-
-    return as_role_map(roles)
-
-
-def _unpickle(bones: tuple[Any, ...], description: Description, label: str, origin: Origin) -> Rig:
-    skeleton = Skeleton(*bones)
-    reference = skeleton.checked_pose(description.reference, "reference")
-    return assemble(skeleton, replace(description, reference=reference), label, origin)

@@ -1,15 +1,12 @@
 """evaluate: judges a result from the two clips alone."""
 
-from typing import TYPE_CHECKING
-
 from ..model.clip import Clip
+from .assessment import assess
 from .comparison import DIRECTION, check_comparable, compare
 from .pairing import LIMB_SEGMENTS, LIMBS, pairing_of
+from .report import Report
 from .totals import count_flips, mean_of, totals
 from .travel import measure_travel
-
-if TYPE_CHECKING:
-    from .report import Report
 
 HEADLINE_KEYS = (
     "limb_error_mean_deg",
@@ -25,15 +22,12 @@ HEADLINE_KEYS = (
 _HEADLINE_ROLES = (*LIMB_SEGMENTS, *(limb[2] for limb in LIMBS), "hips", "head")
 
 
-def evaluate(source: Clip, result: Clip) -> "Report":
+def evaluate(source: Clip, result: Clip) -> Report:
     """Measure how faithfully `result` follows `source`, per role and frame.
 
     The result may come from any tool, on any humanoid rig, in any axes and units. Both clips
     need the same number of frames and the same rate.
     """
-    from .assessment import assess
-    from .report import Report
-
     return Report(assess(source, result))
 
 

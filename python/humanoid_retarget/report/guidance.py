@@ -1,14 +1,14 @@
 """Guidance: the turn that each mode asks of each role, which the real error is measured from."""
 
-from functools import lru_cache
-
 import numpy as np
 from numpy.typing import NDArray
 
 from ..base import quaternions
 from ..base.arrays import Flags, Float64s
+from ..model.rig import Rig
+from ..skeleton.cache import remembered
 from ..skeleton.roles import FINGER_ROLES
-from .pairing import CACHED_PAIRS, LIMB_SEGMENTS, Pairing
+from .pairing import LIMB_SEGMENTS, Pairing
 from .redistribution import chain_guides, shared_roles
 from .segments import canonical_frames, frames_along
 
@@ -57,6 +57,10 @@ class Guidance:
         return table
 
 
-@lru_cache(CACHED_PAIRS)
 def guidance_of(pairing: Pairing, classic: bool) -> Guidance:
+    return _guidance(pairing.figures[0].rig, pairing, classic)
+
+
+@remembered
+def _guidance(source: Rig, pairing: Pairing, classic: bool) -> Guidance:
     return Guidance(pairing, classic)

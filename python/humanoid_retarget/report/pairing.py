@@ -1,7 +1,7 @@
 """Pairing: the kernel's tables for two rigs, prepared once."""
 
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..base import quaternions
 from ..base.arrays import frozen
 from ..model.rig import Rig, skeleton_of
+from ..skeleton.cache import remembered
 from ..skeleton.roles import ARMS, LEGS, ROLES, TRUNK
 from .figure import Figure, toward_hips
 from .segments import shared_segment
@@ -29,7 +30,6 @@ ROW = np.dtype(
         ("expected", "f4", (2, 4)),
     ]
 )
-CACHED_PAIRS = 64
 
 
 class Pairing:
@@ -106,11 +106,11 @@ def _layout(figure: Figure, slot: dict[int, int]) -> tuple[object, ...]:
     )
 
 
-@lru_cache(CACHED_PAIRS)
+@remembered
 def figure_of(rig: Rig) -> Figure:
     return Figure(rig)
 
 
-@lru_cache(CACHED_PAIRS)
+@remembered
 def pairing_of(source: Rig, result: Rig, wanted: tuple[str, ...] = ROLES) -> Pairing:
     return Pairing(source, result, wanted)

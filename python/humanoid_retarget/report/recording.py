@@ -14,8 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base.arrays import Flags
-from ..model.clip import Clip
+from ..model.clip import Clip, contacts_of
 from ..skeleton.roles import FINGER_ROLES
 from .assessment import MEASURES, Assessment
 from .figure import Figure
@@ -79,7 +78,7 @@ def _sampled_frames(facts: Assessment, stride: int) -> Frames:
 
 
 def _contact_bits(clips: list[Clip], facts: Assessment) -> NDArray[Any]:
-    labels: list[Flags] = [clip.contacts.T for clip in clips[::-1] if clip.contacts is not None]
+    labels = [contacts.T for contacts in map(contacts_of, clips[::-1]) if contacts is not None]
     return np.asarray(np.packbits([*labels, facts.travel.contacts][0], 0, "little")[0])
 
 

@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from ..base.arrays import Float32s, Float64s
 from ..base.errors import import_extra, suggest
+from ..base.public import public
 from .assessment import MEASURES, Assessment
 from .comparison import DIRECTION, POSITION, REAL, ROTATION
 from .findings import Finding
+from .plots import plot
+from .tables import report_html
 from .verdict import verdict
 
 if TYPE_CHECKING:
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
+@public
 class Report:
     """What `evaluate` returns. The four errors map each compared role to a (frames,) array."""
 
@@ -90,8 +94,6 @@ class Report:
         Args:
             error: The name of one of the four errors, such as ``"direction_error"``.
         """
-        from .plots import plot
-
         return plot(self._assessment, roles, error)
 
     def _by_role(self, measure: int) -> Mapping[str, Float32s]:
@@ -119,8 +121,6 @@ class Report:
         return "\n".join([self.verdict, *rest])
 
     def _repr_html_(self) -> str:
-        from .tables import report_html
-
         return report_html(self._assessment)
 
 

@@ -1,7 +1,6 @@
 """How a Rig, a Clip and a Retargeter show in a notebook."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from ..base.axes import AXES, character_frame
 from ..base.errors import MappingError
 from ..model.clip import Clip
 from ..model.rig import Rig, description_of, label_of
+from ..retargeting.retargeter import Retargeter
 from ..skeleton.roles import FINGER_ROLES
 from .markup import Html, card, count, duration, facts_list, folded, table, tag
 from .pairing import figure_of
@@ -18,9 +18,6 @@ from .palette import BONE
 from .redistribution import untransferred_roles
 from .stick_figure import points_of, positions_of
 from .tables import not_transferred_html
-
-if TYPE_CHECKING:
-    from ..retargeting.retargeter import Retargeter
 
 _SKETCH_PX = 150
 _SKETCH_VIEW = np.array([[0.87, 0], [0, -1], [-0.5, 0]])  # left, up, forward to right, down
@@ -73,7 +70,7 @@ def clip_html(clip: Clip) -> str:
     )
 
 
-def retargeter_html(retargeter: "Retargeter") -> str:
+def retargeter_html(retargeter: Retargeter) -> str:
     source, target, modes = retargeter.source, retargeter.target, retargeter.modes
     legs = [f"{figure_of(rig).leg_meters:.2f} m" for rig in (source, target)]
     facts: dict[str, object] = {

@@ -25,7 +25,6 @@ _REASONS = (  # hr_reason
     "copied, because the rigs are equal",
 )
 _LARGEST_SCALE = 1e9  # keeps the largest position that the kernel accepts finite
-_INFERRED_REFERENCES = ("calibration", "motion", "geometry", "family", "straightened")
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +48,7 @@ def make_plan(
     traits = description_of(source).traits
     horizontal, vertical = _scale_in_units(hip_scale, source, target)
     still_digits = DIGITS if not fingers else () if equal else traits.dummy_digits
-    inferred = description_of(source).provenance.reference in _INFERRED_REFERENCES
+    inferred = description_of(source).reference_is_inferred
     forward_deg, left_deg = traits.neutral_head_lean_deg if refined else (0.0, 0.0)
     handle, chosen, reasons, scale = _core.create_plan(
         body_of(source, preset).handle,

@@ -14,7 +14,7 @@ from .. import _core
 from ..base import backend
 from ..base.arrays import Float32s
 from ..base.errors import PoseError, RetargetError
-from ..formats.loading import load_rig
+from ..base.public import public
 from ..model.clip import Clip
 from ..model.rig import Rig, body_of, label_of, skeleton_of
 from .cleanup.options import Cleanup
@@ -36,6 +36,7 @@ class RetargetOptions(TypedDict, total=False):
     root_motion: str
 
 
+@public
 class Retargeter:
     """Everything prepared for one pair of rigs. Immutable, picklable and thread-safe.
 
@@ -188,6 +189,8 @@ def _as_clip(clip: object) -> Clip:
 
 def _as_rig(rig: object, what: str) -> Rig:
     if isinstance(rig, str | os.PathLike):
+        from ..formats.loading import load_rig
+
         return load_rig(rig)
     if not isinstance(rig, Rig):
         raise RetargetError(

@@ -7,6 +7,8 @@ from ..base.arrays import Float64s, Floats
 
 RoleMap = Mapping[str, str | None]
 
+_INFERRED_REFERENCES = ("calibration", "motion", "geometry", "family", "straightened")
+
 
 @dataclass(frozen=True)
 class Known:
@@ -62,3 +64,13 @@ class Description:
     reference: Float64s  # (bones, 7), read-only
     provenance: Provenance = field(default_factory=Provenance)
     traits: Traits = field(default_factory=Traits)
+
+    @property
+    def reference_is_inferred(self) -> bool:
+        return self.provenance.reference in _INFERRED_REFERENCES
+
+    @property
+    def facts(self) -> tuple[object, ...]:
+        """What a rig shows as attributes."""
+        roles = frozenset(self.roles.items())
+        return roles, self.up, self.forward, self.meters_per_unit, self.reference.tobytes()

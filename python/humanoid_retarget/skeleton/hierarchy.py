@@ -10,30 +10,72 @@ from numpy.typing import ArrayLike
 from .. import _core
 from ..base.arrays import POSE_WIDTH, Float64s, Floats, Indices, as_array, as_poses, frozen
 from ..base.errors import PoseError, RetargetError, suggest
+from .cache import new_cache
 
 Tips = ArrayLike | Mapping[str, ArrayLike]
 
 _CACHED_HIERARCHIES = 64
 
 
+class Hierarchy:
+    """Names and parents. Skeletons that agree in them share one, and with it their cache."""
+
+    def __init__(self, names: tuple[str, ...], parent_bytes: bytes) -> None:
+        self.names, self.index = names, _indexed(names)
+        self.parents: Indices = np.frombuffer(parent_bytes, np.int32)
+        self.children, self.order = _walked(names, self.parents.tolist())
+        self._cache = new_cache()
+        self._hash = hash(value := (names, parent_bytes))
+        self._value = value
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Hierarchy) and self._value == other._value
+
+    def __hash__(self) -> int:
+        return self._hash
+
+
+_shared_hierarchy = lru_cache(_CACHED_HIERARCHIES)(Hierarchy)
+
+
 class Skeleton:
+    """Compares and hashes by value."""
+
     def __init__(
         self, names: Iterable[str], parents: ArrayLike, rest: ArrayLike, tips: Tips | None = None
     ) -> None:
         listed = _checked_names(names)
-        self.names, self.index = _index_names(listed)
-        self.parents = _checked_parents(parents, self.names)
-        self.children, self.order = _hierarchy(self.names, self.parents.tobytes())
+        self.hierarchy = shared = _shared_hierarchy(listed, _checked_parents(parents, listed))
+        self.names, self.index, self.parents = shared.names, shared.index, shared.parents
+        self.children, self.order, self._cache = shared.children, shared.order, shared._cache
         self.rest = self.checked_pose(rest, "rest")
         self.tips = self._checked_tips(tips)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Skeleton) and self._value == other._value
+
+    def __hash__(self) -> int:
+        return hash(self._value)
+
     @cached_property
-    def shape(self) -> tuple[object, ...]:
-        """A key for caches. It ignores a lone root's offset, which some datasets set per file."""
+    def _value(self) -> tuple[Hierarchy, bytes, bytes]:
+        return self.hierarchy, self.rest.tobytes(), self.tips.tobytes()
+
+    def with_rest(self, rest: Float64s) -> "Skeleton":
+        """Takes over a sound `rest` unchecked, as checks cost as much as a short clip's fit."""
+        skeleton = Skeleton.__new__(Skeleton)
+        vars(skeleton).update(vars(self), rest=frozen(rest))
+        for outdated in ("_value", "shape"):
+            vars(skeleton).pop(outdated, None)
+        return skeleton
+
+    @cached_property
+    def shape(self) -> "Skeleton":
+        """Without a lone root's offset, which some datasets set anew in every file."""
         rest = self.rest.copy()
         if np.count_nonzero(self.parents < 0) == 1:
             rest[self.order[0], :3] = 0
-        return self.names, self.parents.tobytes(), rest.tobytes(), self.tips.tobytes()
+        return self.with_rest(rest)
 
     def ancestors(self, bone: int) -> list[int]:
         """From the parent up to the root."""
@@ -110,23 +152,20 @@ def _checked_names(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(map(str.__str__, listed))  # NumPy's strings print as np.str_('...')
 
 
-@lru_cache(_CACHED_HIERARCHIES)
-def _index_names(names: tuple[str, ...]) -> tuple[tuple[str, ...], dict[str, int]]:
+def _indexed(names: tuple[str, ...]) -> dict[str, int]:
     index: dict[str, int] = {}
     for bone, name in enumerate(names):
         if index.setdefault(name, bone) != bone:
             raise RetargetError(
                 f"Bones {index[name]} and {bone} are both named {name!r}. Names must be unique."
             )
-    return names, index
+    return index
 
 
-@lru_cache(_CACHED_HIERARCHIES)
-def _hierarchy(
-    names: tuple[str, ...], parent_bytes: bytes
+def _walked(
+    names: tuple[str, ...], parents: list[int]
 ) -> tuple[tuple[tuple[int, ...], ...], Indices]:
     """Each bone's children, and the bones in depth-first order."""
-    parents = np.frombuffer(parent_bytes, np.int32).tolist()
     children: list[list[int]] = [[] for _ in range(len(names) + 1)]  # the roots come last
     for bone, parent in enumerate(parents):
         children[parent].append(bone)
@@ -146,7 +185,7 @@ def _hierarchy(
     return tuple(map(tuple, children)), frozen(np.array(order, np.int32))
 
 
-def _checked_parents(values: ArrayLike, names: tuple[str, ...]) -> Indices:
+def _checked_parents(values: ArrayLike, names: tuple[str, ...]) -> bytes:
     parents = as_array(values, "parents")
     if parents.shape != (len(names),) or parents.dtype.kind not in "iu":
         raise RetargetError(
@@ -160,7 +199,7 @@ def _checked_parents(values: ArrayLike, names: tuple[str, ...]) -> Indices:
             f"The parent of bone {names[bone]!r} is {parents[bone]}. "
             f"It must be a bone's index, 0 to {len(names) - 1}, or -1 for a root."
         )
-    return frozen(parents.astype(np.int32))
+    return parents.astype(np.int32).tobytes()
 
 
 def _numbers(values: ArrayLike, shape: tuple[int, ...], what: str) -> Float64s:

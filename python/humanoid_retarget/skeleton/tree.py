@@ -11,7 +11,7 @@ from ..base.arrays import Float64s
 from .hierarchy import Skeleton
 from .roles import SIDES
 from .vectors import Vector, mean, minus
-from .words import Words, words_of_all
+from .words import Words, words_of_bones
 
 Bones = dict[str, int]  # from role to bone
 
@@ -63,7 +63,7 @@ class Tree:
     @cached_property
     def words(self) -> list[Words]:
         """A bone such as "FootTop" is no end if a joint follows it."""
-        words = list(words_of_all(self.names))
+        words = list(words_of_bones(self.skeleton.hierarchy))
         for bone in reversed(self.order):
             if words[bone].say("end") and not all(
                 words[child].say("end", "other") for child in self.children[bone]

@@ -8,10 +8,13 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from .cache import remembered
+from .hierarchy import Hierarchy
 from .roles import DIGITS, SIDES
 
 _NAMESPACE = re.compile(r"\A.*[:|/]")
 _LETTERS = re.compile(r"[^\W\d_]+")
+_NUMBERS = re.compile(r"\d+")
 _CASE_CHANGE = re.compile(
     r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])(?=[^\0-\u024f])"
 )
@@ -26,6 +29,7 @@ class Words:
     meanings: frozenset[str]  # keys of the vocabulary
     side: str | None
     unknown: int  # how many words mean nothing
+    sideless: tuple[str, ...]  # the words and numbers, less the side: twins agree in them
 
     def say(self, *meanings: str) -> bool:
         return not self.meanings.isdisjoint(meanings)
@@ -38,10 +42,10 @@ class Words:
         return max(digits, key=lambda digit: (digit != "middle", DIGITS.index(digit)), default=None)
 
 
-@functools.lru_cache(maxsize=64)
-def words_of_all(full_names: tuple[str, ...]) -> tuple[Words, ...]:
+@remembered
+def words_of_bones(hierarchy: Hierarchy) -> tuple[Words, ...]:
     """A word that starts nearly every name is the character's, and says nothing of a bone."""
-    names = [_NAMESPACE.sub("", unicodedata.normalize("NFKC", name)) for name in full_names]
+    names = [_NAMESPACE.sub("", unicodedata.normalize("NFKC", name)) for name in hierarchy.names]
     for _ in range(_MOST_PREFIXES):
         starts = Counter(found[0] for name in names if (found := _PREFIX.match(name)))
         for prefix, count in starts.most_common(1):
@@ -50,42 +54,50 @@ def words_of_all(full_names: tuple[str, ...]) -> tuple[Words, ...]:
     return tuple(map(_words_of, names))
 
 
-@functools.lru_cache(maxsize=8192)
 def _words_of(name: str) -> Words:
+    vocabulary = _vocabulary()
     tokens = [word.casefold() for run in _LETTERS.findall(name) for word in _CASE_CHANGE.split(run)]
-    meanings: list[str] = []
-    unknown = 0
+    words: list[str] = []
     while tokens:
         token = tokens.pop(0)
-        if tokens and token + tokens[0] in _vocabulary():
+        if tokens and token + tokens[0] in vocabulary:
             token += tokens.pop(0)
-        found = _meanings(token)
-        meanings += found
-        unknown += not found
+        words += _pieces(token)
+    meanings = [meaning for word in words for meaning in vocabulary.get(word, ())]
     sides = [meaning for meaning in meanings if meaning in SIDES]
-    return Words(frozenset(meanings), sides[-1] if sides else None, unknown)
+    sideless = [word for word in words if set(SIDES).isdisjoint(vocabulary.get(word, ()))]
+    return Words(
+        frozenset(meanings),
+        sides[-1] if sides else None,
+        sum(word not in vocabulary for word in words),
+        (*sideless, *_NUMBERS.findall(name)),
+    )
 
 
 @functools.cache
-def _vocabulary() -> dict[str, str]:
+def _vocabulary() -> dict[str, list[str]]:
+    """The meanings of each word."""
     table = json.loads(Path(__file__).with_name("vocabulary.json").read_bytes())
-    return {word.casefold(): meaning for meaning, words in table.items() for word in words.split()}
+    vocabulary: dict[str, list[str]] = {}
+    for meaning, words in table.items():
+        for word in words.split():
+            vocabulary.setdefault(word.casefold(), []).append(meaning)
+    return vocabulary
 
 
-@functools.lru_cache(maxsize=2048)
-def _meanings(token: str) -> tuple[str, ...]:
-    """Splits "lupperarm" into the fewest known words that leave nothing over."""
+def _pieces(token: str) -> tuple[str, ...]:
+    """Splits "lupperarm" into the fewest known words that leave nothing over, if there are any."""
     vocabulary = _vocabulary()
     if token in vocabulary:
-        return (vocabulary[token],)
+        return (token,)
     covers: dict[int, tuple[str, ...]] = {0: ()}
     for end in range(1, min(len(token), _LONGEST_RUN) + 1):
         options = [
-            (*cover, vocabulary[piece])
+            (*cover, piece)
             for start, cover in covers.items()
             if (piece := token[start:end]) in vocabulary
             and (len(piece) > 2 or piece in _SHORT_PIECES or not piece.isascii())
         ]
         if options:
             covers[end] = min(options, key=len)
-    return covers.get(len(token), ())
+    return covers.get(len(token), (token,))

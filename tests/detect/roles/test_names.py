@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from humanoid_retarget.skeleton.words import words_of_all
+from humanoid_retarget.skeleton.hierarchy import Hierarchy
+from humanoid_retarget.skeleton.words import words_of_bones
 from support.generated_rigs import varied
 from support.known_rigs import STRANGERS
 from support.role_checks import assigned_to, main_roles
@@ -40,7 +41,7 @@ def test_appendages_proportions_and_axes_do_not_mislead_the_names(seed):
     ],
 )
 def test_names_split_into_words(name, side, meanings):
-    words, _ = words_of_all((name, "other"))
+    words, _ = words_of_bones(Hierarchy((name, "other"), np.int32([-1, 0]).tobytes()))
     assert (words.side, words.meanings - {side}) == (side, meanings)
 
 

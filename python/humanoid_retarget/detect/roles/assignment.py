@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
 from ...base.errors import MappingError, warn
+from ...skeleton.cache import remembered
 from ...skeleton.description import Evidence, RoleMap, Traits
 from ...skeleton.hierarchy import Skeleton
 from ...skeleton.roles import ROLES
@@ -16,7 +17,6 @@ from .families import Hints, Match, match_family
 from .proposals import Proposal, best_proposal, second_opinion
 from .role_map import amended
 
-_CACHED_SKELETONS = 64
 _SAMPLED_FRAMES = 9
 _MOST_DOUBTS = 3  # in one warning
 
@@ -32,16 +32,10 @@ class Assignment:
 
 
 class _Study:
-    """What follows from a skeleton alone. Equal for skeletons that differ in the root's offset."""
+    """What follows from a skeleton alone."""
 
     def __init__(self, skeleton: Skeleton) -> None:
         self.skeleton = skeleton
-
-    def __hash__(self) -> int:
-        return hash(self.skeleton.shape)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Study) and self.skeleton.shape == other.skeleton.shape
 
     @cached_property
     def tree(self) -> Tree:
@@ -56,14 +50,14 @@ class _Study:
         return best_proposal([self.tree], self.match)
 
 
-@lru_cache(_CACHED_SKELETONS)
-def _first(study: _Study) -> _Study:
-    return study
+@remembered
+def _study(shape: Skeleton) -> _Study:
+    return _Study(shape)
 
 
 def assign_roles(skeleton: Skeleton, evidence: Evidence) -> Assignment:
     """Warns on every call, though the work is done once per skeleton."""
-    study = _first(_Study(skeleton))
+    study = _study(skeleton.shape)
     if evidence.given.roles is not None:
         found = by_user(skeleton, Assignment({}, "user"), evidence.given.roles, evidence.label)
     else:
@@ -85,13 +79,13 @@ def assign_roles(skeleton: Skeleton, evidence: Evidence) -> Assignment:
 
 def refusal_of(skeleton: Skeleton) -> str | None:
     """Why no humanoid is found in this skeleton, if none is."""
-    proposal = _first(_Study(skeleton)).proposal
+    proposal = _study(skeleton.shape).proposal
     return proposal.reason if proposal.method == "none" else None
 
 
 def by_user(skeleton: Skeleton, base: Assignment, changes: RoleMap, label: str) -> Assignment:
     """`base` with the user's changes."""
-    study = _first(_Study(skeleton))
+    study = _study(skeleton.shape)
     roles = amended(study.skeleton, base.roles, changes, label)
     bones = _bones(study, roles)
     if not any(order_faults(study.tree, bones)):  # those are an error on retargeting

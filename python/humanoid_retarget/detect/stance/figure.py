@@ -8,11 +8,11 @@ import numpy as np
 from ... import _core
 from ...base.arrays import Float64s, Floats, Indices
 from ...base.axes import AXES
+from ...skeleton.cache import remembered
 from ...skeleton.hierarchy import Skeleton
 from ...skeleton.roles import ROLES
 from .neutrality import Posture
 
-REMEMBERED = 64  # entries in each cache of what follows from a skeleton alone
 DIRECTIONS = {name: tuple(axis.tolist()) for name, axis in AXES.items()}
 _AXIS_NAMES = {direction: name for name, direction in DIRECTIONS.items()}
 _ESSENTIAL = ("hips", "left_upper_leg", "right_upper_leg")
@@ -26,8 +26,8 @@ class Figure:
     def __init__(self, skeleton: Skeleton, roles: Mapping[str, str]) -> None:
         self.skeleton = skeleton
         self.roles = dict(roles)
-        root = skeleton.rest[skeleton.order[0]].tobytes()
-        self._value = (skeleton.shape, root, tuple(roles), tuple(roles.values()))
+        self._cache = skeleton._cache
+        self._value = (skeleton, tuple(roles), tuple(roles.values()))
         self._hash = hash(self._value)
 
     def __eq__(self, other: object) -> bool:
@@ -67,7 +67,7 @@ def figure_of(skeleton: Skeleton, roles: Mapping[str, str]) -> Figure:
     return _first_seen(Figure(skeleton, roles))
 
 
-@functools.lru_cache(REMEMBERED)
+@remembered
 def _first_seen(figure: Figure) -> Figure:
     return figure
 

@@ -12,8 +12,9 @@ import numpy as np
 from ... import _core
 from ...base.arrays import Float64s, Floats, Indices, frozen
 from ...base.axes import AXES, character_frame
+from ...skeleton.cache import remembered
 from ...skeleton.roles import BODY_ROLES, ROLE_NUMBER, ROLES
-from .figure import DIRECTIONS, REMEMBERED, Figure
+from .figure import DIRECTIONS, Figure
 
 _OTHER_AXES = math.cos(math.radians(65) / 2)  # a wrong convention is off by 90 degrees or more
 _USUAL_NECK_LEAN = math.radians(15)  # well within the leans that the solver takes for anatomy
@@ -31,7 +32,6 @@ def _conventions(hint: Mapping[str, Any]) -> Float64s:
     return table
 
 
-@functools.cache
 def _matching(patterns: str) -> Indices:
     roles = [role for part in patterns.split("|") for role in fnmatch.filter(ROLES, part)]
     return np.array([ROLE_NUMBER[role] for role in roles], np.int32)
@@ -56,7 +56,7 @@ def stance_from_geometry(
     return _from_geometry(figure, json.dumps(hint), axes)
 
 
-@functools.lru_cache(REMEMBERED)
+@remembered
 def _from_geometry(figure: Figure, hint: str, axes: tuple[str, str]) -> Float64s:
     nothing = np.empty((0, *figure.skeleton.rest.shape))
     conventions = _conventions(json.loads(hint))

@@ -8,6 +8,7 @@ from ...base import quaternions
 from ...base.arrays import Float64s, Floats, frozen
 from ...base.axes import AXES, character_frame
 from ...base.errors import MappingError
+from ...skeleton.body import measure_body
 from ...skeleton.description import Description
 from .figure import Figure
 from .neutrality import Posture
@@ -47,8 +48,6 @@ def placed(figure: Figure, description: Description, *, is_rest: bool) -> Float6
 
 
 def _standing_shift(figure: Figure, description: Description) -> Float64s:
-    from ...skeleton.body import measure_body
-
     try:
         return np.asarray(measure_body(figure.skeleton, description).standing_shift)
     except MappingError:  # reported when the rig is retargeted

@@ -1,6 +1,5 @@
 """Chooses a rig's reference pose, in order of authority."""
 
-import functools
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -8,9 +7,10 @@ import numpy as np
 
 from ...base import quaternions
 from ...base.arrays import POSE_WIDTH, Float64s, Floats, frozen
+from ...skeleton.cache import remembered
 from ...skeleton.description import Description, Evidence, Traits
 from .calibration import find_splice
-from .figure import REMEMBERED, Figure, sample_frames
+from .figure import Figure, sample_frames
 from .inference import contradicts, degrees_apart, stance_from_geometry, stance_from_poses
 from .neutrality import Posture
 from .placement import faced, placed, turned
@@ -41,7 +41,7 @@ class Reference(NamedTuple):
     doubt: str | None = None  # a warning
 
 
-@functools.lru_cache(REMEMBERED)
+@remembered
 def _best_rest(figure: Figure, bind_rotations: bytes | None) -> Rest:
     assert figure.rest
     best = Rest(figure.skeleton.rest, figure.rest, "rest")
@@ -114,7 +114,7 @@ def find_reference(
     return Reference(pose, found.source, found.doubt)
 
 
-@functools.lru_cache(REMEMBERED)
+@remembered
 def _standing(
     figure: Figure, pose_bytes: bytes, is_rest: bool, axes: tuple[str, str], traits: Traits
 ) -> Float64s:
@@ -123,7 +123,7 @@ def _standing(
     return placed(figure, description, is_rest=is_rest)
 
 
-@functools.lru_cache(REMEMBERED)
+@remembered
 def _upright(figure: Figure, pose_bytes: bytes, axes: tuple[str, str]) -> Float64s:
     pose = np.frombuffer(pose_bytes).reshape(-1, POSE_WIDTH)
     posture = figure.posture(pose)

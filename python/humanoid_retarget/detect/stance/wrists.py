@@ -4,14 +4,13 @@ Without fingers, only a hand's tip tells where it points, and other exporters ma
 tip counts only if the motion keeps it in line with the forearm.
 """
 
-import functools
-
 import numpy as np
 
 from ...base import quaternions
 from ...base.arrays import Float64s, Floats
+from ...skeleton.cache import remembered
 from ...skeleton.roles import SIDES
-from .figure import REMEMBERED, Figure, sample_frames
+from .figure import Figure, sample_frames
 
 _SAMPLES = 16
 _HANGING_COSINE = 0.35  # between tip and forearm at rest; either way from a right angle
@@ -31,7 +30,7 @@ def with_straight_wrists(figure: Figure, motion: Floats | None) -> Float64s | No
     return rest
 
 
-@functools.lru_cache(REMEMBERED)
+@remembered
 def _hanging_hands(figure: Figure) -> list[int]:
     skeleton = figure.skeleton
     names = [figure.roles.get(f"{side}_hand") for side in SIDES]

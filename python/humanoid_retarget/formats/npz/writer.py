@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...base.errors import FormatError
-from ...model.clip import Clip
+from ...model.clip import Clip, contacts_of
 from ..numpy_files import write_npz
 from ..options import SaveOptions
 from ..schema import FORMAT_VERSION, details_to_json
@@ -39,7 +39,7 @@ def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
         "fps": clip.fps,
         "info": info,
         "name": None if clip.name is None else str(clip.name),
-        "contacts": clip.contacts,
+        "contacts": contacts_of(clip),
         "poses": clip.poses,
     }
     write_npz(path, {key: value for key, value in arrays.items() if value is not None})

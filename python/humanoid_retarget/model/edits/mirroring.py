@@ -12,6 +12,7 @@ import numpy as np
 from ...base import quaternions
 from ...base.arrays import POSE_WIDTH, Flags, Float64s, Floats, check_pose_values
 from ...base.axes import AXES
+from ...skeleton.cache import remembered
 from ..rig import Rig, body_of, skeleton_of
 from .partners import find_partners
 
@@ -29,7 +30,7 @@ class _Mirror:
 
 
 def mirrored(rig: Rig, poses: Floats) -> Floats:
-    mirror: _Mirror = vars(rig).get("_mirror") or vars(rig).setdefault("_mirror", _plan(rig))
+    mirror = _plan(rig)
     if not np.isfinite(poses).all():
         check_pose_values(poses, rig.names)
     result = np.empty(poses.shape, poses.dtype)
@@ -43,6 +44,7 @@ def mirrored(rig: Rig, poses: Floats) -> Floats:
     return result
 
 
+@remembered
 def _plan(rig: Rig) -> _Mirror:
     body, left = body_of(rig), np.cross(AXES[rig.up], AXES[rig.forward])
     partners, parents = find_partners(rig, left) | {-1: -1}, rig.parents.tolist()

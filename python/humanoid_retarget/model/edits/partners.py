@@ -7,6 +7,7 @@ import numpy as np
 
 from ...base.arrays import Float64s
 from ...skeleton.roles import opposite
+from ...skeleton.words import words_of_bones
 from ..rig import Rig, body_of, skeleton_of
 
 # In leg lengths.
@@ -58,10 +59,6 @@ def _places(rig: Rig) -> Float64s:
     return np.stack([joints, sums[:, :3] / sums[:, 3:]], axis=1)
 
 
-def _sideless(name: str) -> str:
-    return name.lower().replace("left", "l").replace("right", "l").replace("r", "l")
-
-
 def _pair_siblings(
     rig: Rig,
     ours: list[int],
@@ -69,10 +66,11 @@ def _pair_siblings(
     mismatch: Callable[[int, int], float],
     partners: dict[int, int],
 ) -> None:
-    names = {bone: _sideless(rig.names[bone]) for bone in ours + theirs}
+    words = words_of_bones(skeleton_of(rig).hierarchy)
     candidates = []
     for a, b in product(ours, theirs):
-        named, gap = a != b and names[a] == names[b], mismatch(a, b)
+        named = words[a].side != words[b].side and words[a].sideless == words[b].sideless
+        gap = mismatch(a, b)
         if named or gap < _LARGEST_MISMATCH:
             central = a == b and gap < _ON_THE_MIDLINE
             candidates.append((not named, not central, round(gap, 4), a, b))

@@ -1,6 +1,5 @@
 """The bones without a role that the clean-up moves: IK markers, twist bones and the root."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,16 +7,13 @@ import numpy as np
 from ...base.arrays import Flags, Float64s, Indices
 from ...base.axes import AXES
 from ...model.rig import Rig, body_of, skeleton_of
+from ...skeleton.cache import remembered
 from ...skeleton.roles import SIDES
+from ...skeleton.words import Words, words_of_bones
 
-_IK = re.compile(r"IK|(?<![a-zA-Z])[iI]k|[^a-zA-Z]ik|ik(?![a-z])")
-_NO_MARKER = re.compile(r"root|pole|knee|elbow|hip|shoulder")
-_MARKED_PARTS = {
-    "hand": re.compile(r"hand|wrist|arm"),
-    "foot": re.compile(r"foot|feet|ankle|heel|toe|leg"),
-}
-_TWIST = re.compile(r"twist|roll", re.IGNORECASE)
-_ROOT = re.compile(r"root|reference|motion|traj", re.IGNORECASE)
+# Meanings of the words in a name; see skeleton/vocabulary.json.
+_NO_MARKER = ("root", "pole", "hip", "hips", "shoulder")
+_MARKED_PARTS = {"hand": ("hand", "wrist", "arm"), "foot": ("foot", "ankle", "heel", "toe", "leg")}
 
 # In leg lengths.
 _NAMED_MARKER_REACH = 0.35
@@ -32,15 +28,15 @@ class Helpers:
     root: int  # the ancestor of the hips that can take the travel, or -1
 
 
+@remembered
 def helpers_of(rig: Rig) -> Helpers:
-    """Kept with the rig."""
-    helpers: Helpers | None = vars(rig).get("_helpers")
-    if helpers is None:
-        positions = rig.world(rig.reference)[:, :3].astype(float) / body_of(rig).leg_length
-        twist = np.array([_TWIST.search(name) is not None for name in rig.names])
-        helpers = Helpers(_find_markers(rig, positions), twist, _find_root(rig, positions))
-        vars(rig)["_helpers"] = helpers
-    return helpers
+    positions = rig.world(rig.reference)[:, :3].astype(float) / body_of(rig).leg_length
+    twist = np.array([words.say("twist") for words in _words(rig)])
+    return Helpers(_find_markers(rig, positions), twist, _find_root(rig, positions))
+
+
+def _words(rig: Rig) -> tuple[Words, ...]:
+    return words_of_bones(skeleton_of(rig).hierarchy)
 
 
 def _find_markers(rig: Rig, positions: Float64s) -> Indices:
@@ -54,17 +50,13 @@ def _find_markers(rig: Rig, positions: Float64s) -> Indices:
     for bone in _free_bones(rig) if ends else ():
         distances = np.linalg.norm(positions[list(ends)] - positions[bone], axis=1)
         end = list(ends)[distances.argmin()]
-        named = _names_a_marker(rig.names[bone], ends[end])
+        words = _words(rig)[bone]
+        named = (
+            words.say("ik") and words.say(*_MARKED_PARTS[ends[end]]) and not words.say(*_NO_MARKER)
+        )
         if distances.min() < (_NAMED_MARKER_REACH if named else _UNNAMED_MARKER_REACH):
             marked[bone] = end
     return marked
-
-
-def _names_a_marker(name: str, part: str) -> bool:
-    folded = name.lower()
-    return bool(
-        _IK.search(name) and _MARKED_PARTS[part].search(folded) and not _NO_MARKER.search(folded)
-    )
 
 
 def _free_bones(rig: Rig) -> list[int]:
@@ -89,6 +81,6 @@ def _find_root(rig: Rig, positions: Float64s) -> int:
 
     def faults(bone: int) -> tuple[bool, bool]:
         aloft = positions[bone] @ up - floor > _ON_THE_GROUND
-        return bool(aloft), _ROOT.search(rig.names[bone]) is None
+        return bool(aloft), not _words(rig)[bone].say("root")
 
     return min(skeleton_of(rig).ancestors(rig.index("hips")), key=faults, default=-1)

@@ -6,10 +6,12 @@ import numpy as np
 
 from ... import _core
 from ...base.errors import RetargetError
+from ...base.public import public
 
 ROOT_MOTIONS = _core.ROOT_MOTIONS
 
 
+@public
 @dataclass(frozen=True, kw_only=True)
 class Cleanup:
     """Which clean-up passes run. Pass it as ``cleanup=``.

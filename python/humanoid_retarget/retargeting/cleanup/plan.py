@@ -13,7 +13,7 @@ from ... import _core
 from ...base import backend, quaternions
 from ...base.arrays import Flags, Float32s, Floats, check_pose_values
 from ...base.errors import MappingError, PoseError, check_choice
-from ...model.clip import Clip
+from ...model.clip import Clip, contacts_of
 from ...model.rig import Rig, body_of, label_of
 from ...skeleton.roles import SIDES
 from .helpers import helpers_of
@@ -86,7 +86,7 @@ class CleanupPlan:
 
     def apply(self, clip: Clip, poses: Float32s) -> tuple[Flags | None, dict[str, Any]]:
         """Edit the solved `poses` in place. Contacts that the clip already has are kept."""
-        contacts = None if clip.contacts is None else clip.contacts.copy()
+        contacts = None if (known := contacts_of(clip)) is None else known.copy()
         info: dict[str, Any] = {"root_motion": self._root_motion, "skipped": {}}
         if self._handle is None:
             return contacts, info

@@ -11,7 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from ....skeleton.cache import remembered
 from ....skeleton.description import Traits
+from ....skeleton.hierarchy import Hierarchy
 from ....skeleton.roles import FINGERS, ROLE_NUMBER, SIDES
 from ....skeleton.tree import Bones, Tree
 
@@ -23,7 +25,6 @@ _NOT_A_LETTER = re.compile(r"[\W_]+")
 _SERIAL_NUMBER = re.compile(r"_\d+$")
 _SERIAL_SHARE = 0.8
 _ALIGNED_COSINE = 0.95
-_CACHED_HIERARCHIES = 64
 
 Spellings = tuple[str, ...]
 
@@ -58,18 +59,18 @@ class Match:
 
 def match_family(tree: Tree) -> Match | None:
     """The most specific family whose names the rig has, with any prefix, case and separators."""
-    for match in _matches(tree.names, tuple(tree.size)):
+    for match in _matches(tree.skeleton.hierarchy, tuple(tree.size)):
         if not match.family.bone_aligned or _is_bone_aligned(tree, match.bones):
             return match
     return None
 
 
-@functools.lru_cache(_CACHED_HIERARCHIES)
-def _matches(names: tuple[str, ...], sizes: tuple[int, ...]) -> list[Match]:
+@remembered
+def _matches(hierarchy: Hierarchy, sizes: tuple[int, ...]) -> list[Match]:
     """Best first. Subjects who differ only in their bones' lengths share this."""
     endings = tuple(ending for family in families() for ending in family.roles[_ANCHOR])
     ranked = []
-    for spelling in _name_lists(names):
+    for spelling in _name_lists(hierarchy.names):
         index = _index(spelling, sizes)
         shins = [key for key in index if key.endswith(endings)]
         for family in families():
@@ -126,7 +127,6 @@ def _family(data: Mapping[str, Any]) -> Family:
     )
 
 
-@functools.cache
 def _spellings(pattern: str) -> Spellings:
     return tuple(map(name_key, pattern.split("|")))
 
