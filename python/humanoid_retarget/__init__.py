@@ -6,18 +6,19 @@ The names in `__all__` are the public interface. Every submodule is private.
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from .base import backend as _backend  # noqa: F401 (it chooses the kernels now)
 from .base.errors import FormatError, MappingError, PoseError, RetargetError, RetargetWarning
-from .base.limits import Limits
-from .formats.loading import load, load_clips, load_rig
-from .formats.saving import save_clips
-from .model.clip import Clip
-from .model.rig import Rig
 from .skeleton.roles import ROLES
 from .version import VERSION
 
 if TYPE_CHECKING:
+    from .base.limits import Limits
     from .bodies.positions import from_positions
     from .dataset.conversion import convert_dataset
+    from .formats.loading import load, load_clips, load_rig
+    from .formats.saving import save_clips
+    from .model.clip import Clip
+    from .model.rig import Rig
     from .model.rotations import as_rotations, from_rotations
     from .report.evaluation import evaluate
     from .report.report import Report
@@ -55,14 +56,21 @@ __all__ = [
 # Imported on first use, to keep `import humanoid_retarget` close to the cost of NumPy's.
 _LAZY = {
     "Cleanup": "retargeting.cleanup.options",
+    "Clip": "model.clip",
+    "Limits": "base.limits",
     "Report": "report.report",
     "Retargeter": "retargeting.retargeter",
+    "Rig": "model.rig",
     "as_rotations": "model.rotations",
     "convert_dataset": "dataset.conversion",
     "evaluate": "report.evaluation",
     "from_positions": "bodies.positions",
     "from_rotations": "model.rotations",
+    "load": "formats.loading",
+    "load_clips": "formats.loading",
+    "load_rig": "formats.loading",
     "retarget": "retargeting.retargeter",
+    "save_clips": "formats.saving",
     "view": "report.viewer",
 }
 

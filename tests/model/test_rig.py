@@ -105,7 +105,7 @@ def test_a_bad_option_is_named(rig, option, message):
 
 def test_rigs_that_the_solver_treats_differently_are_unequal():
     walk = hr.retarget(hr.load("standard"), "smpl")
-    fitted = hr.from_positions(walk.world()[:, :22, :3], fps=30).rig
+    fitted = hr.from_positions(walk.world()[:, :22, :3], fps=30, layout="smpl").rig
     facts = ("roles", "up", "forward", "meters_per_unit", "reference", "tips")
     given = {fact: getattr(fitted, fact) for fact in facts}
     assert hr.Rig(fitted.names, fitted.parents, fitted.rest, **given) != fitted

@@ -118,7 +118,7 @@ def test_one_bad_frame_shows_in_the_plot_of_a_long_clip(pyplot):
 )
 def test_a_missing_extra_names_the_install_line(report, monkeypatch, module, method):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(ImportError, match=r"humanoid-retarget\[viz\]"):
+    with pytest.raises(ImportError, match=r"\.\[viz\]"):
         getattr(report, method)()
 
 

@@ -11,6 +11,9 @@ from typing_extensions import Unpack
 from ..base.arrays import Flags, Floats, as_array, as_poses, positive_number
 from ..base.errors import PoseError, RetargetError, warn
 from ..base.public import public
+from .edits.centering import centered
+from .edits.mirroring import MIRRORED_CONTACTS, mirrored
+from .edits.resampling import resampled
 from .rig import Rig
 
 if TYPE_CHECKING:
@@ -104,16 +107,12 @@ class Clip:
 
         On the way down, motion too fast for the new rate is filtered out.
         """
-        from .edits.resampling import resampled
-
         fps = positive_number(fps, "fps")
         poses, contacts = resampled(self.rig, self.poses, contacts_of(self), self.fps, fps)
         return self._derive(poses, fps, contacts)
 
     def mirror(self) -> "Clip":
         """The motion with left and right exchanged, path and contacts included."""
-        from .edits.mirroring import MIRRORED_CONTACTS, mirrored
-
         contacts = (
             None if (known := contacts_of(self)) is None else known.take(MIRRORED_CONTACTS, axis=1)
         )
@@ -121,8 +120,6 @@ class Clip:
 
     def centered(self) -> "Clip":
         """The clip turned and moved on the floor, to start above the origin, facing forward."""
-        from .edits.centering import centered
-
         contacts = None if (known := contacts_of(self)) is None else known.copy()
         return self._derive(centered(self.rig, self.poses), self.fps, contacts)
 

@@ -5,7 +5,7 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from .cache import remembered
@@ -29,7 +29,8 @@ class Words:
     meanings: frozenset[str]  # keys of the vocabulary
     side: str | None
     unknown: int  # how many words mean nothing
-    sideless: tuple[str, ...]  # the words and numbers, less the side: twins agree in them
+    # The words and numbers, less the side: twins agree in them.
+    sideless: tuple[str, ...] = field(compare=False)
 
     def say(self, *meanings: str) -> bool:
         return not self.meanings.isdisjoint(meanings)

@@ -33,7 +33,7 @@ def test_appendages_proportions_and_axes_do_not_mislead_the_names(seed):
         ("rupperarm", "right", {"upper", "arm"}),
         ("LHipJoint", "left", {"hip", "filler"}),
         ("rig:Bip01 R Calf", "right", {"filler", "lower_leg"}),
-        ("thigh_twist_01.L", "left", {"upper_leg", "helper"}),
+        ("thigh_twist_01.L", "left", {"upper_leg", "helper", "twist"}),
         ("右ひじ", "right", {"lower_arm"}),
         ("左手首", "left", {"wrist"}),
         ("Armature", None, set()),
