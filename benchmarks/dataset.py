@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from humanoid_retarget.dataset.pool import usable_cores
+from loky import cpu_count
 
 from .motion_folders import write_folder
 from .timing import Row
@@ -87,7 +87,7 @@ def run() -> Iterator[Row]:
 
 
 def _speed(data: Path) -> Iterator[Row]:
-    cores = min(usable_cores(), 2)
+    cores = min(cpu_count(), 2)
     rounds = [
         (
             _program(_LOADTXT, data, cores),
@@ -106,7 +106,7 @@ def _speed(data: Path) -> Iterator[Row]:
 
 
 def _growth(data: Path, tenfold: Path) -> Iterator[Row]:
-    cores = min(usable_cores(), 2)
+    cores = min(cpu_count(), 2)
     rounds = [(_convert(data, cores), _convert(tenfold, cores)) for _ in range(ROUNDS)]
     small, large = map(min, zip(*rounds, strict=True))
     baseline = f"{FILES:,} small files"

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import redirect_stderr, redirect_stdout
 
 import pytest
 
@@ -126,7 +127,7 @@ def test_dask_gives_the_same_bytes_also_when_a_worker_is_killed(data, expected, 
 def test_a_file_that_kills_workers_fails_alone(poisoned, out):
     summary = convert(poisoned, out, executor=None, jobs=2)
     assert_only_the_poison_failed(summary)
-    assert "Killed" in summary.failed[0].error
+    assert "SIGKILL" in summary.failed[0].error
     assert len(rows(out)) == 24
 
 
@@ -162,12 +163,25 @@ def test_a_script_needs_no_main_guard(data, tmp_path):
         f"print(hr.convert_dataset({str(data / 's0')!r}, 'smpl', 'out', jobs=2).converted)\n"
     )
     (tmp_path / "cwd").mkdir()
-    (tmp_path / "cwd/pickle.py").write_text("raise SystemExit('the wrong module')")
+    if sys.version_info >= (3, 11):  # 3.10 cannot keep the current folder off a worker's path
+        (tmp_path / "cwd/pickle.py").write_text("raise SystemExit('the wrong module')")
     environment = os.environ | hook_environment(tmp_path / "hook", "pass")
     run = subprocess.run(
         [sys.executable, script], cwd=tmp_path / "cwd", env=environment, capture_output=True
     )
     assert (run.stdout.split(), run.stderr) == ([b"started", b"14"], b"")
+
+
+@pytest.mark.external
+def test_a_daemon_without_streams_can_convert_and_is_left_as_it_was(data, out, monkeypatch):
+    """A worker of multiprocessing.Pool is a daemon, and a windowed program has no streams."""
+    environment = dict(os.environ)
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    with redirect_stdout(None), redirect_stderr(None):
+        assert convert(data / "s0/000.bvh", out, executor=None).converted == 1
+    assert multiprocessing.current_process().daemon
+    assert os.environ == environment
+    assert signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, ())
 
 
 def test_an_executor_that_runs_nothing_is_an_error_and_no_list_of_failures(data, out):

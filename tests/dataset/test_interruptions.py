@@ -28,13 +28,17 @@ COUNT = 12
 # Whichever process is about to rename a file to this name kills the command, and then hangs.
 KILLS_AT = """
 if event == "os.rename" and {name!r} in str(args[1]):
-    os.kill(os.getpid() if "convert" in sys.argv else os.getppid(), signal.SIGKILL)
+    os.kill(os.getpid() if "convert" in sys.orig_argv else os.getppid(), signal.SIGKILL)
     time.sleep(600)
 """
 HANGS_AT = """
 if event == "os.rename" and "s2/002" in str(args[1]):
     open({flag!r}, "w").close()
     time.sleep(600)
+"""
+CTRL_C_AT_START = """
+if event == "import" and args[0] == "numpy" and "LokyProcess-1" in sys.orig_argv:
+    os.killpg(0, signal.SIGINT)
 """
 FULL_AT = """
 if event == "os.rename" and {name!r} in str(args[1]):
@@ -60,9 +64,18 @@ def command(data, out, hook, *flags, **settings):
     return start(*words, environment=environment, **settings)
 
 
+def foreground_command(data, out, hook):
+    """A background job ignores SIGINT, and a child inherits that. It does not inherit a handler."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return command(data, out, hook, start_new_session=True)
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
 def hanging_command(data, out):
     flag = out.with_name("hanging")
-    process = command(data, out, HANGS_AT.format(flag=str(flag)), start_new_session=True)
+    process = foreground_command(data, out, HANGS_AT.format(flag=str(flag)))
     wait_until(flag.exists)
     wait_until(lambda: (out / ".humanoid-retarget/journal").stat().st_size)
     return process, psutil.Process(process.pid).children(recursive=True)
@@ -75,7 +88,7 @@ def assert_ended(workers):
         except psutil.NoSuchProcess:
             return True
 
-    assert len(workers) == 2
+    assert len(workers) >= 2  # and loky's resource trackers
     wait_until(lambda: all(map(ended, workers)))
 
 
@@ -128,6 +141,12 @@ def test_ctrl_c_stops_cleanly_and_keeps_what_is_done(data, out, expected):
     done, before = {row["output"] for row in rows(out)}, stamps(out)
     assert assert_resumes(data, out, expected).unchanged == len(done) > 0
     assert not done & set(rewritten(out, before))
+
+
+def test_ctrl_c_while_the_workers_start_prints_no_traceback(data, out):
+    process = foreground_command(data, out, CTRL_C_AT_START)
+    _, errors = process.communicate(timeout=60)
+    assert (process.returncode, len(errors.splitlines())) == (130, 1)
 
 
 @pytest.mark.parametrize("name", ["s1/004", "-0.json", "manifest"])

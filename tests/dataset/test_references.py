@@ -112,6 +112,14 @@ def test_a_file_with_a_stance_of_its_own_keeps_it_whatever_is_stored(tmp_path, o
     assert files(out) == files(tmp_path / "at_once")
 
 
+def test_files_that_waited_for_a_reference_keep_their_place(data, out):
+    write_walks(data, "a.bvh", "b.bvh", "b-/1.bvh", "d.bvh")
+    summary = convert(data, out, reject={"limb_error_max_deg": 0})
+    stems = ["a", "b/1", "b/2", "b-/1", "b", "c", "d"]
+    assert [row["stem"] for row in rows(out)] == stems
+    assert [each.source for each in summary.failed] == [str(data / f"{s}.bvh") for s in stems]
+
+
 def test_few_files_of_a_new_skeleton_are_read_twice(tmp_path, out):
     class Counting(Inline):
         def submit(self, function, batch):

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 from ..base.arrays import positive_number
 from ..base.axes import axis_name
-from ..base.errors import RetargetError, check_choice, suggest
+from ..base.errors import RetargetError, check_choice, hearing, suggest
 from ..base.files import PathLike, check_file
 from ..detect.roles.role_file import as_role_map
 from ..formats.loading import load_rig
 from ..model.rig import Rig
+from ..report.evaluation import HEADLINE_KEYS
 from ..retargeting.retargeter import Retargeter, RetargetOptions
-from .job import FILE_KEYWORDS
-from .reading import collecting
+from .schema import FILE_KEYWORDS
 from .sources import absolute
 
 
@@ -60,8 +60,6 @@ def option_files(*options: Mapping[str, Any]) -> list[str]:
 def checked_limits(reject: Mapping[str, float] | None, quality: bool) -> dict[str, float]:
     if not reject:
         return {}
-    from ..report.evaluation import HEADLINE_KEYS
-
     if not isinstance(reject, Mapping):
         raise RetargetError("reject maps a figure to its limit, as in {'foot_slide_cm_s': 1.0}.")
     if not quality:
@@ -99,5 +97,5 @@ def checked_retargeting(
     for name in options.keys() - RetargetOptions.__annotations__.keys():
         known = [*others, *RetargetOptions.__annotations__]
         raise TypeError(f"Unexpected keyword {name!r}. {suggest(name, known)}")
-    with collecting([]):
+    with hearing():
         return dict(Retargeter(target, target, **options)._options)

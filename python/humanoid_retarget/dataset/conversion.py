@@ -1,13 +1,12 @@
-"""convert_dataset: from its arguments to a job, and the run of that job."""
+"""convert_dataset: from its arguments to a job, which is then run."""
 
-import importlib.util
 import os
-import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Unpack
+
+from typing_extensions import Unpack
 
 from ..base.arrays import positive_number
 from ..base.errors import RetargetError
@@ -27,13 +26,12 @@ from .arguments import (
     checked_target,
     option_files,
 )
-from .converter import Order, Outcome
 from .executors import Workers
 from .failures import full_disk
-from .job import Job, Ticket, published, revoke_old_tickets
-from .layout import Layout, Source
+from .job import Job, published, revoke_old_tickets
+from .layout import OutputLayout
 from .manifest import Manifest
-from .pipeline import Pipeline
+from .run import run
 from .sources import Selection, absolute
 from .statistics import write_statistics
 from .summary import Summary
@@ -108,12 +106,12 @@ def convert_dataset(
     layout = _layout(sources, job, target, manifest, statistics)
     with (
         _resumable(job.output),
-        Workers(executor, checked_jobs(jobs), layout.count) as workers,
+        closing(Workers(executor, checked_jobs(jobs), layout.count)) as workers,
         folder.locked(job.output),
     ):
         _recover(manifest)
         with published(job) as ticket:
-            summary = _run(job, ticket, layout, manifest, workers, progress)
+            summary = run(job, ticket, layout, manifest, workers, progress)
             if statistics:
                 write_statistics(job, manifest, workers)
     return summary
@@ -125,7 +123,7 @@ def _layout(
     target: Target,
     manifest: Manifest,
     statistics: bool,
-) -> Layout:
+) -> OutputLayout:
     if job.output.exists() and not job.output.is_dir():
         raise RetargetError(f"{job.output} is a file, but a dataset needs a folder. Name another.")
     manifest.require_ours()
@@ -138,7 +136,7 @@ def _layout(
                 keywords=["statistics"],
             )
     selection = Selection(sources, str(job.output), manifest.is_output, side_files)
-    return Layout(selection, job.format.suffixes[0], [*side_files, *target.files])
+    return OutputLayout(selection, job.format.suffixes[0], [*side_files, *target.files])
 
 
 def _recover(manifest: Manifest) -> None:
@@ -149,58 +147,19 @@ def _recover(manifest: Manifest) -> None:
         manifest.commit()
 
 
-def _run(
-    job: Job, ticket: Ticket, layout: Layout, manifest: Manifest, workers: Workers, progress: bool
-) -> Summary:
-    summary = Summary(manifest.path)
-
-    def deliver(outcomes: list[tuple[Source, Outcome]]) -> None:
-        manifest.append(entry.line for _, outcome in outcomes for entry in outcome.entries)
-        for source, outcome in outcomes:
-            summary._add(source.path, outcome.entries)
-        advance(len(outcomes))
-
-    manifest.begin()
-    try:
-        with _progress_bar(layout.count, progress) as advance:
-            pipeline = Pipeline(job, ticket, workers, deliver)
-            orders = (Order(s, manifest.lines_of(s.stem)) for s in layout.sources(manifest))
-            pipeline.run(orders, layout.count)
-    except BaseException:
-        folder.remove_partial_files(job.output)
-        with suppress(OSError):  # on a full disk the journal stays, for the next run to commit
-            manifest.commit()
-        raise
-    if pipeline.lost_a_worker:
-        folder.remove_partial_files(job.output)
-    manifest.commit(finished=layout.selection)
-    return summary
-
-
 @contextmanager
 def _resumable(output: Path) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt as interrupt:
-        interrupt.add_note(f"To go on, {_RESUME}")
+        _add_note(interrupt, f"To go on, {_RESUME}")
         raise
     except OSError as error:
         if full_disk(error):
-            error.add_note(f"Make room for {output}, and {_RESUME}")
+            _add_note(error, f"Make room for {output}, and {_RESUME}")
         raise
 
 
-@contextmanager
-def _progress_bar(files: int, wanted: bool) -> Iterator[Callable[[int], object]]:
-    if not wanted:
-        yield lambda _: None
-        return
-    if "ipykernel" in sys.modules and importlib.util.find_spec("ipywidgets"):
-        from tqdm.notebook import tqdm
-    else:
-        from tqdm import tqdm
-    watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-    # A log file gets a line now and then, and none from a short run.
-    pace = {} if watched else {"mininterval": 30.0, "maxinterval": 30.0, "delay": 30.0}
-    with tqdm(total=files, unit="file", **pace) as bar:
-        yield bar.update
+def _add_note(error: BaseException, note: str) -> None:
+    """BaseException.add_note, which Python 3.10 lacks."""
+    vars(error).setdefault("__notes__", []).append(note)

@@ -13,18 +13,19 @@ from ..base.errors import FormatError, warn
 from ..formats.loading import clip_of
 from ..formats.saving import save_clips
 from ..model.clip import Clip
-from ..model.rig import Rig, description_of, label_of, skeleton_of
+from ..model.rig import Rig, description_of, skeleton_of
+from ..report.evaluation import headline
 from ..retargeting.retargeter import Retargeter
 from .edits import prepare
-from .failures import Problem, StateError, full_disk, problem_of
+from .failures import Problem, problem_of
 from .hashing import hash_bytes, hash_file
 from .job import Job, Ticket
 from .layout import Source
 from .manifest import Row
 from .names import clip_names
 from .reading import Describer, SourceFile, collecting, read_motion
-from .references import Reference, References
-from .rows import EarlierRows, Entry, beyond_limits, blank_row, entry_of, failed, rig_facts
+from .references import References, SharedReference
+from .rows import EarlierRows, EncodedRow, beyond_limits, blank_row, encoded, failure, rig_facts
 
 _MOST_RETARGETERS = 32
 
@@ -32,14 +33,14 @@ _MOST_RETARGETERS = 32
 class Order(NamedTuple):
     source: Source
     earlier_lines: tuple[bytes, ...] = ()
-    reference: Reference | None = None  # the answer to this source's offer
+    reference: SharedReference | None = None  # the answer to this source's offer
 
 
 class Outcome(NamedTuple):
-    """With neither entries nor an offer, the file holds only a rig."""
+    """With neither rows nor an offer, the file holds only a rig."""
 
-    entries: tuple[Entry, ...] = ()
-    offer: Reference | None = None
+    rows: tuple[EncodedRow, ...] = ()
+    offer: SharedReference | None = None
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,6 @@ class Batch:
     ticket: Ticket
     number: int  # or Dask would answer a second try with the first one's error
     orders: list[Order]
-    stops_at_offer: bool  # the next files likely need that reference too, and would be read twice
 
 
 def convert_batch(batch: Batch) -> tuple[list[Outcome], OSError | None]:
@@ -63,8 +63,8 @@ def convert_batch(batch: Batch) -> tuple[list[Outcome], OSError | None]:
             outcomes.append(converter.convert(order))
         except OSError as error:
             return outcomes, error
-        if batch.stops_at_offer and outcomes[-1].offer is not None:
-            break
+        if outcomes[-1].offer is not None:
+            break  # the next files likely need that reference too, and would be read twice
     return outcomes, None
 
 
@@ -80,24 +80,22 @@ class Converter:
         self._job = job
         self._references = References(job.output)
         self._options_hash = hash_bytes(ascii(job.options["load"]).encode())
-        self._retargeters: dict[object, tuple[Retargeter, list[str]]] = {}
+        self._retargeters: dict[object, Retargeter] = {}
         self._guard = threading.Lock()
 
     def convert(self, order: Order) -> Outcome:
         source, job = order.source, self._job
         row = blank_row(source, job)
         if source.problem:
-            return Outcome((entry_of(failed(row, source.problem)),))
+            return Outcome((failure(row, source.problem),))
         with SourceFile(source.path, job) as file, collecting(row["warnings"]):
             try:
                 earlier = EarlierRows(order.earlier_lines, source, job, self._references)
                 if rows := earlier.complete():
-                    return Outcome(tuple(entry_of(row, reused=True) for row in rows))
+                    return Outcome(tuple(encoded(row, reused=True) for row in rows))
                 return self._convert_takes(order, file, row, earlier)
             except Exception as error:
-                return Outcome(
-                    (entry_of(failed(row | file.hashes(), _problem(error, source.path))),)
-                )
+                return Outcome((failure(row | file.hashes(), problem_of(error, source.path)),))
 
     def _convert_takes(
         self, order: Order, file: SourceFile, file_row: Row, earlier: EarlierRows
@@ -106,7 +104,7 @@ class Converter:
         if not takes and source.named:
             raise FormatError("the file holds a rig, but no motion.", place=source.path)
         names = clip_names(source.stem, [take.name for _, take in takes], source.reserved_labels)
-        entries: list[Entry] = []
+        rows: list[EncodedRow] = []
         describer, rig = Describer(self._references, order.reference, self._options_hash), None
         for (index, take), pair in zip(takes, names, strict=True):
             row: Row = file_row | {"take": take.name, "take_index": index, "takes": len(takes)}
@@ -120,29 +118,29 @@ class Converter:
                     return Outcome(offer=describer.offer)
                 row["warnings"][:0] = file_row["warnings"]
                 row |= file.hashes() | {"rig": rig_facts(rig, describer.shared)}
-                entries += self._convert_take(clip_of(rig, take, motion), row, pair, earlier)
+                rows += self._convert_take(clip_of(rig, take, motion), row, pair, earlier)
             except Exception as error:
                 row["warnings"] = list(dict.fromkeys(file_row["warnings"] + row["warnings"]))
-                entries.append(entry_of(failed(row | file.hashes(), _problem(error, source.path))))
-        return Outcome(tuple(entries))
+                rows.append(failure(row | file.hashes(), problem_of(error, source.path)))
+        return Outcome(tuple(rows))
 
     def _convert_take(
         self, clip: Clip, row: Row, names: tuple[str, str], earlier: EarlierRows
-    ) -> Iterator[Entry]:
+    ) -> Iterator[EncodedRow]:
         result = None
         for mirrored in (False, True) if self._job.mirror else (False,):
             output = names[mirrored] + self._job.format.suffixes[0]
             if kept := earlier.get(output, row["take_index"], mirrored):
-                yield entry_of(kept, reused=True)
+                yield encoded(kept, reused=True)
                 continue
             if result is None:
                 with collecting(row["warnings"]):
                     result = self._retarget(clip, row)
             if excess := beyond_limits(row["quality"], self._job.reject):
                 error = f"{row['source']}: {'; '.join(excess)}. See why with the report command."
-                yield entry_of(failed(row | {"mirrored": mirrored}, Problem("quality", error)))
+                yield failure(row | {"mirrored": mirrored}, Problem("quality", error))
             else:
-                yield entry_of(self._write(result, row | {"output": output, "mirrored": mirrored}))
+                yield self._write(result, row | {"output": output, "mirrored": mirrored})
 
     def _retarget(self, clip: Clip, row: Row) -> Clip:
         retargeter = self._retargeter(clip.rig)
@@ -151,8 +149,6 @@ class Converter:
         result = retargeter._retarget(clip, None, threads=1)  # the other cores have their files
         row |= {"frames": len(result), "fps": result.fps, "trimmed_frames": trimmed}
         if self._job.quality:
-            from ..report.evaluation import headline
-
             row["quality"] = {key: round(value, 4) for key, value in headline(clip, result).items()}
         return result
 
@@ -168,22 +164,19 @@ class Converter:
             rig == self._job.target,
         )
         with self._guard:
-            known = self._retargeters.pop(key, None)
-            if known is None:
-                with collecting([]) as messages:
-                    known = (
-                        Retargeter(rig, self._job.target, **self._job.retarget_options),
-                        messages,
-                    )
-            self._retargeters[key] = known
+            with collecting([]) as messages:
+                retargeter = self._retargeters.pop(key, None) or Retargeter(
+                    rig, self._job.target, **self._job.retarget_options
+                )
+            if not messages:  # or each file gets its own, and with it warnings that name that file
+                self._retargeters[key] = retargeter
             if len(self._retargeters) > _MOST_RETARGETERS:
                 del self._retargeters[next(iter(self._retargeters))]
-        retargeter, messages = known
-        for message in messages:  # as if it had been built for this very file
-            warn(message.replace(label_of(retargeter.source), label_of(rig)))
+        for message in messages:
+            warn(message)
         return retargeter
 
-    def _write(self, result: Clip, row: Row) -> Row:
+    def _write(self, result: Clip, row: Row) -> EncodedRow:
         job = self._job
         path = f"{job.output}{os.sep}{row['output']}"
         try:
@@ -194,12 +187,13 @@ class Converter:
                     os.unlink(path)
                 save_clips([result], path, format=job.format.name, **job.save_options)
         except Exception as error:
-            return failed(row, _problem(error, row["source"], "output"))
+            return failure(row, problem_of(error, row["source"], "output"))
         if job.format.name.startswith("humanml3d"):  # these have a rate of their own
             from ..bodies.humanml3d import FPS
 
             row |= {"frames": len(np.load(path, mmap_mode="r")), "fps": FPS}
-        return row | {"warnings": list(dict.fromkeys(messages)), "output_hash": hash_file(path)}
+        row |= {"warnings": list(dict.fromkeys(messages)), "output_hash": hash_file(path)}
+        return encoded(row)
 
 
 def _on_rig(rig: Rig, clip: Clip) -> Clip:
@@ -207,10 +201,3 @@ def _on_rig(rig: Rig, clip: Clip) -> Clip:
     moved = Clip(rig, clip.poses, clip.fps, name=clip.name, contacts=clip.contacts)
     moved.info = clip.info
     return moved
-
-
-def _problem(error: Exception, path: str, cause: str | None = None) -> Problem:
-    """Raises for what should stop the run, and not fail one file after another."""
-    if fatal := error if isinstance(error, StateError) else full_disk(error):
-        raise fatal
-    return problem_of(error, path, cause)

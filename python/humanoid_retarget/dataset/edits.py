@@ -1,6 +1,7 @@
 """What a conversion does to a clip before it is retargeted."""
 
 from ..model.clip import Clip
+from ..report.inspection import calibration_frames
 
 
 def prepare(clip: Clip, trim_calibration: bool, fps: float | None) -> tuple[Clip, int]:
@@ -8,12 +9,8 @@ def prepare(clip: Clip, trim_calibration: bool, fps: float | None) -> tuple[Clip
 
     Resampling comes first, so that feet are planted and judged on the frames that are written.
     """
-    trimmed = 0
-    if trim_calibration:
-        from ..report.inspection import calibration_frames
-
-        if trimmed := calibration_frames(clip):
-            clip = clip[trimmed:]
+    if trimmed := calibration_frames(clip) if trim_calibration else 0:
+        clip = clip[trimmed:]
     if fps is not None and fps != clip.fps:
         clip = clip.resample(fps)
     return clip, trimmed

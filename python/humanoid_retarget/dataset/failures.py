@@ -4,17 +4,11 @@ import errno
 import os
 from typing import NamedTuple
 
-from ..base.errors import FormatError, MappingError, MissingExtraError, RetargetError
+from ..base.errors import RetargetError
 
 # No later file would fare better after one of these.
 _CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT)
-_CAUSES = (
-    (MissingExtraError, "dependency"),
-    (FormatError, "format"),
-    (MappingError, "mapping"),
-    (RetargetError, "motion"),
-    (MemoryError, "memory"),
-)
+_CAUSE_OF_KIND = {"dependency": "dependency", "format": "format", "mapping": "mapping"}
 # The keys are stored in manifests.
 CAUSE_TITLES = {
     "unreadable": "cannot be opened",
@@ -37,15 +31,22 @@ class StateError(RetargetError):
 class Problem(NamedTuple):
     cause: str  # a key of CAUSE_TITLES
     error: str
+    keywords: tuple[str, ...] = ()  # the options that it offers as a remedy
 
 
 def problem_of(error: Exception, path: str, cause: str | None = None) -> Problem:
-    by_kind = next((name for kind, name in _CAUSES if isinstance(error, kind)), "internal")
-    text = describe_error(error)
-    return Problem(
-        cause or ("unreadable" if os_cause(error) else by_kind),
-        text if os.path.basename(path) in text else f"{path}: {text}",
-    )
+    """Raises for what should stop the run, and not fail one file after another."""
+    if fatal := error if isinstance(error, StateError) else full_disk(error):
+        raise fatal
+    if isinstance(error, RetargetError):
+        kind = _CAUSE_OF_KIND.get(error.kind, "motion")
+        place, keywords = error.place, error.keywords
+    else:
+        kind = "memory" if isinstance(error, MemoryError) else "internal"
+        place, keywords = getattr(error, "filename", None), ()
+    opening = "" if str(place).startswith(path) else f"{path}: "
+    cause = cause or ("unreadable" if os_cause(error) else kind)
+    return Problem(cause, opening + describe_error(error), keywords)
 
 
 def describe_error(error: BaseException) -> str:

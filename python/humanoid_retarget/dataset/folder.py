@@ -12,6 +12,11 @@ from ..base.errors import RetargetError
 from ..base.files import TEMPORARY_SUFFIX, replacing
 from .failures import StateError
 
+if sys.platform == "win32":
+    import msvcrt
+else:
+    import fcntl
+
 MANIFEST = "manifest.jsonl"
 MEAN, DEVIATION = "mean.npy", "std.npy"
 RESERVED_NAMES = (MANIFEST, MEAN, DEVIATION)
@@ -46,12 +51,8 @@ def locked(output: Path) -> Iterator[None]:
 def _try_lock(descriptor: int) -> bool:
     try:
         if sys.platform == "win32":
-            import msvcrt
-
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
         else:
-            import fcntl
-
             fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except OSError as error:  # some cluster file systems have no locks, and must work all the same
         return error.errno not in (errno.EACCES, errno.EAGAIN)

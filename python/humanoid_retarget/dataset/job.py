@@ -8,27 +8,20 @@ import hashlib
 import os
 import pickle
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, fields, is_dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from ..base.errors import FormatError, RetargetError
-from ..base.limits import Limits
+from ..base.errors import RetargetError
 from ..formats.options import LoadOptions, SaveOptions
 from ..formats.registry import Format
-from ..model.origins import GltfOrigin
-from ..model.rig import Rig, origin_of
-from ..retargeting.cleanup.options import Cleanup
+from ..model.rig import Rig
 from ..version import VERSION
 from .folder import STATE
-from .hashing import hash_bytes, hash_file
+from .schema import keywords_to_json, retargeting_to_json, target_hash
 
-# The keywords of loading and saving whose value may be a path.
-FILE_KEYWORDS = ("roles", "reference", "skeleton", "body_model", "mean", "std")
 _JOB_SUFFIX = ".job"
 
 
@@ -50,23 +43,16 @@ class Job:
 
     @cached_property
     def options(self) -> dict[str, Any]:
-        """All that decides an output's content, as JSON. A clip is redone when this differs.
-
-        A later release may add a key only for a value that is not its default, or every stored
-        dataset would be redone.
-        """
-        retargeting = dict(self.retarget_options)
-        if retargeting["cleanup"] == Cleanup():
-            retargeting["cleanup"] = True
+        """All that decides an output's content, in the form that schema.py lays down."""
         return {
-            "target": _rig_hash(self.target),
+            "target": target_hash(self.target),
             "format": self.format.name,
             "fps": self.fps,
             "trim_calibration": self.trim_calibration,
             "center": self.center,
-            **_plain(retargeting),
-            "load": _by_content(self.load_options),
-            "save": _by_content(self.save_options),
+            **retargeting_to_json(self.retarget_options),
+            "load": keywords_to_json(self.load_options),
+            "save": keywords_to_json(self.save_options),
         }
 
 
@@ -118,57 +104,3 @@ def published(job: Job) -> Iterator[Ticket]:
         yield ticket
     finally:
         ticket.revoke()
-
-
-def _rig_hash(rig: Rig) -> str:
-    facts = (rig.names, sorted(rig.roles.items()), rig.up, rig.forward, rig.meters_per_unit)
-    arrays = (rig.parents, rig.rest, rig.tips, rig.reference)
-    return hash_bytes(ascii(_plain([facts, arrays, origin_of(rig), _companions(rig)])).encode())
-
-
-def _companions(rig: Rig) -> list[Path]:
-    """The buffers and textures beside a glTF character, which go into the outputs."""
-    if not isinstance(origin := origin_of(rig), GltfOrigin):
-        return []
-    from ..formats.gltf.asset import Asset
-    from ..formats.gltf.storage import companion_file
-
-    paths = []
-    with suppress(OSError, FormatError):  # a format that needs the character will say so
-        asset = Asset(origin.path)
-        for entry in (*asset.root.items("buffers"), *asset.root.items("images")):
-            if ":" not in entry.text("uri", ":") and (file := companion_file(entry, asset.path)):
-                paths.append(file.path)
-    return paths
-
-
-def _by_content(options: Mapping[str, Any]) -> dict[str, Any]:
-    """A file counts by what it holds."""
-    return {
-        name: hash_file(value)
-        if name in FILE_KEYWORDS and isinstance(value, str)
-        else _plain(value)
-        for name, value in sorted(options.items())
-        if name != "limits"
-    }
-
-
-def _plain(value: Any) -> Any:
-    """As it would come back from JSON, with bulk data replaced by its hash."""
-    if value is None or isinstance(value, str | bool | int | float):
-        return value
-    if isinstance(value, np.generic):
-        return value.item()
-    if isinstance(value, bytes | memoryview):
-        return hash_bytes(value)
-    if isinstance(value, os.PathLike):  # a target's file, whose mesh goes into the outputs
-        return hash_file(value)
-    if isinstance(value, Limits):  # they change no result
-        return None
-    if isinstance(value, Mapping):
-        return {str(key): _plain(value[key]) for key in sorted(value, key=str)}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if is_dataclass(value) and not isinstance(value, type):
-        return _plain({field.name: getattr(value, field.name) for field in fields(value)})
-    return hash_bytes(np.asarray(value).tobytes())

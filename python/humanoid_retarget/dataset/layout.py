@@ -14,7 +14,7 @@ from .failures import Problem, describe_error
 from .folder import RESERVED_NAMES
 from .manifest import Manifest
 from .names import Stems, fold, numbered
-from .sources import Listing, Pick, Selection, Tree, is_pattern, is_within
+from .sources import Listing, Pick, Picks, Selection, is_pattern, is_within
 
 
 class Source(NamedTuple):
@@ -26,7 +26,7 @@ class Source(NamedTuple):
     problem: Problem | None = None  # why it fails without being read
 
 
-class Layout:
+class OutputLayout:
     """Iterates over the sources by sorted path. `kept` are other files never to overwrite."""
 
     def __init__(self, selection: Selection, suffix: str, kept: Iterable[str]) -> None:
@@ -53,7 +53,7 @@ class Layout:
                     self._others[folder].add(stem)
         return self._walk(self.selection.base, self.selection.tree, "", manifest)
 
-    def _survey(self, folder: str, node: Tree | Pick) -> int:
+    def _survey(self, folder: str, node: Picks | Pick) -> int:
         try:
             listing = self.selection.listing(folder, node)
         except OSError:
@@ -82,7 +82,7 @@ class Layout:
         return True
 
     def _walk(
-        self, folder: str, node: Tree | Pick, place: str, manifest: Manifest
+        self, folder: str, node: Picks | Pick, place: str, manifest: Manifest
     ) -> Iterator[Source]:
         try:
             listing = self.selection.listing(folder, node)
@@ -102,7 +102,7 @@ class Layout:
     def _files(
         self,
         folder: str,
-        node: Tree | Pick,
+        node: Picks | Pick,
         place: str,
         listing: Listing,
         folders: Iterable[str],

@@ -4,21 +4,24 @@ A run appends its rows to the journal. Committing adds the old rows that still h
 the journal. The next run commits the journal of one that was killed.
 """
 
+import heapq
 import json
 import os
 from array import array
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from ..base.errors import RetargetError, warn
+from ..base.files import replacing
 from .folder import MANIFEST, RESERVED_NAMES, STATE, newer_release
 from .hashing import hash_file
-from .sources import is_within
+from .sources import is_within, path_order
 
 # Adding a key to the rows needs no new version. Changing the meaning of one does.
 MANIFEST_VERSION = 1
@@ -30,12 +33,12 @@ def encode_row(row: Row) -> bytes:
     return _encode(row).encode() + b"\n"
 
 
-def read_rows(path: Path) -> Iterator[tuple[Row, int, bytes]]:
+def read_rows(path: Path, start: int = 0) -> Iterator[tuple[Row, int, bytes]]:
     """Each row with its offset and its line. A damaged line only means that its clip is redone."""
     if not path.exists():
         return
     with open(path, "rb") as file:
-        offset = 0
+        offset = file.seek(start)
         for line in file:
             if (row := _decode(line, path)) is not None:
                 yield row, offset, line.rstrip() + b"\n"
@@ -130,11 +133,25 @@ class Manifest:
         while data and self._new is not None:
             data = data[self._new.write(data) :]
 
-    def commit(self, finished: Container[str] = ()) -> None:
-        """`finished` holds the sources whose old rows lapse even if they have no new ones."""
+    def merge(self, second_start: int) -> None:
+        """Sort a finished journal, which is sorted before that offset and from it on."""
+        self._close()
+        with replacing(self.journal) as file:
+            merged = heapq.merge(
+                takewhile(lambda read: read[1] < second_start, read_rows(self.journal)),
+                read_rows(self.journal, second_start),
+                key=lambda read: path_order(read[0]["source"]),
+            )
+            file.writelines(line for _, _, line in merged)
+
+    def _close(self) -> None:
         for file in filter(None, (self._old, self._new)):
             file.close()
         self._old = self._new = None
+
+    def commit(self, finished: Container[str] = ()) -> None:
+        """`finished` holds the sources whose old rows lapse even if they have no new ones."""
+        self._close()
         _drop_torn_line(self.journal)
         if self.path.exists() and not self._unchanged():
             self._carry_over(finished)

@@ -1,21 +1,19 @@
-"""Feeds sources to the workers in batches, and hands their outcomes on by sorted path."""
+"""A map of orders over the workers, in batches and in order, that outlasts a worker's death."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
 
 from ..base.errors import RetargetError
 from .converter import Batch, Order, Outcome, convert_batch
-from .executors import Workers
+from .executors import TASKS_PER_WORKER, Workers
 from .failures import Problem, describe_error
 from .job import Job, Ticket
 from .layout import Source
-from .references import References
-from .rows import blank_row, entry_of, failed
+from .rows import blank_row, failure
 
-TASKS_PER_WORKER = 2  # one running, and one ready
 _BATCH_FILES = 32
 _BATCH_BYTES = 16 << 20
 _SLOW_SUFFIXES = (".fbx",)  # each starts a process, whatever its size
@@ -36,57 +34,61 @@ class _Slot:
 
 
 class Pipeline:
-    def __init__(self, job: Job, ticket: Ticket, workers: Workers, deliver: Deliver) -> None:
-        self._job, self._ticket, self._workers, self._deliver = job, ticket, workers, deliver
-        self._references = References(job.output)
-        self._unsettled: deque[_Slot] = deque()  # may yet offer a reference
-        self._settled: deque[_Slot] = deque()  # the ones before those, until they are delivered
+    def __init__(self, job: Job, ticket: Ticket, workers: Workers) -> None:
+        self._job, self._ticket, self._workers = job, ticket, workers
+        self._undelivered: deque[_Slot] = deque()
         self._again: deque[_Slot] = deque()
         self._suspects: deque[_Slot] = deque()
         self._running: dict[Future[tuple[list[Outcome], OSError | None]], list[_Slot]] = {}
-        self._started = self._submitted = self._answered = self._blamed = 0
+        self._started = self._total = self._submitted = self._answered = self._blamed = 0
         self.lost_a_worker = False
 
-    def run(self, orders: Iterator[Order], count: int) -> None:
+    def map(self, orders: Iterable[Order], count: int, deliver: Deliver) -> None:
+        """If it is stopped, it still delivers the rows that are finished, with gaps between."""
+        fresh, self._total = map(_Slot, orders), self._started + count
         try:
-            while self._fill(orders, count):
+            while self._fill(fresh):
                 for future in wait(self._running, return_when=FIRST_COMPLETED).done:
                     self._collect(future)
-                self._settle()
-                self._deliver_ready()
+                ready = []
+                while self._undelivered and (outcome := self._undelivered[0].outcome) is not None:
+                    ready.append((self._undelivered.popleft().order.source, outcome))
+                deliver(ready)
         except BaseException:
             self._stop()
+            slots = self._undelivered
+            with suppress(OSError):
+                deliver(
+                    [(s.order.source, s.outcome) for s in slots if s.outcome and s.outcome.rows]
+                )
             raise
 
-    def _fill(self, orders: Iterator[Order], count: int) -> bool:
+    def _fill(self, fresh: Iterator[_Slot]) -> bool:
         """Start tasks up to the bound, and say whether any is running."""
         if self._suspects:
             if not self._running:
                 self._submit([self._suspects[0]])
             return True
         while len(self._running) < TASKS_PER_WORKER * self._workers.count:
-            if self._again:
-                self._submit(self._repeats())
-            elif slots := self._fresh(orders, count - self._started):
-                self._submit(slots, stops_at_offer=True)
-            else:
+            if not (slots := self._repeats() if self._again else self._next(fresh)):
                 break
+            self._submit(slots)
         return bool(self._running)
 
-    def _submit(self, slots: list[_Slot], stops_at_offer: bool = False) -> None:
+    def _submit(self, slots: list[_Slot]) -> None:
         self._submitted += 1
-        batch = Batch(self._ticket, self._submitted, [slot.order for slot in slots], stops_at_offer)
+        batch = Batch(self._ticket, self._submitted, [slot.order for slot in slots])
         self._running[self._workers.submit(convert_batch, batch)] = slots
 
-    def _fresh(self, orders: Iterator[Order], left: int) -> list[_Slot]:
+    def _next(self, fresh: Iterator[_Slot]) -> list[_Slot]:
         workers = self._workers.count
-        if len(self._unsettled) + len(self._settled) >= _WAITING_FILES_PER_WORKER * workers:
+        if len(self._undelivered) >= _WAITING_FILES_PER_WORKER * workers:
             return []
-        # Small at the start, while references are settled, and at the end, to finish together.
-        most = min(self._started, left) // (2 * TASKS_PER_WORKER * workers)
-        slots = _batch(map(_Slot, orders), most)
+        # Small at the start, to show progress at once, and at the end, to finish together.
+        most = min(self._started, self._total - self._started) // (2 * TASKS_PER_WORKER * workers)
+        slots = _batch(fresh, most)
         self._started += len(slots)
-        self._unsettled += slots
+        self._undelivered += slots
         return slots
 
     def _repeats(self) -> list[_Slot]:
@@ -112,13 +114,13 @@ class Pipeline:
             slot.outcome = outcome
         if full_disk is not None:
             raise full_disk
-        if outcomes and outcomes[-1].offer is not None:
-            self._again += slots[len(outcomes) :]
-        elif len(outcomes) < len(slots):
+        if not outcomes:
             raise RetargetError(f"{self._ticket.path} was removed while the conversion ran.")
+        self._again += slots[len(outcomes) :]
 
     def _retry(self, slots: list[_Slot], error: Exception) -> None:
         self.lost_a_worker = True
+        how = " ".join(describe_error(error).split())
         for slot in slots:
             slot.losses += 1
             if slot.losses < _MOST_LOSSES:
@@ -127,49 +129,28 @@ class Pipeline:
             self._blamed += 1
             if self._blamed >= _MOST_BLAMED_AT_FIRST and not self._answered:
                 raise RetargetError(
-                    f"No worker has finished a file ({describe_error(error)}). Check that the "
-                    "workers have enough memory, and can import humanoid_retarget."
+                    f"No worker has finished a file ({how}). Check that the workers have enough "
+                    "memory, and can import humanoid_retarget."
                 ) from error
             source = slot.order.source
-            problem = Problem(
-                "worker",
-                f"{source.path}: the worker died on this file {_MOST_LOSSES} times "
-                f"({describe_error(error)}). It may have run out of memory.",
+            text = (
+                f"{source.path}: the worker died on this file {_MOST_LOSSES} times. It may have "
+                f"run out of memory. ({how})"
             )
-            slot.outcome = Outcome((entry_of(failed(blank_row(source, self._job), problem)),))
-
-    def _settle(self) -> None:
-        """An offer counts only once every earlier file has answered."""
-        while self._unsettled and (outcome := self._unsettled[0].outcome) is not None:
-            slot = self._unsettled.popleft()
-            self._settled.append(slot)
-            if outcome.offer is not None:
-                slot.order = slot.order._replace(reference=self._references.adopt(outcome.offer))
-                slot.outcome = None
-                self._again.append(slot)
-
-    def _deliver_ready(self) -> None:
-        ready = []
-        while self._settled and (outcome := self._settled[0].outcome) is not None:
-            ready.append((self._settled.popleft().order.source, outcome))
-        self._deliver(ready)
+            slot.outcome = Outcome(
+                (failure(blank_row(source, self._job), Problem("worker", text)),)
+            )
 
     def _stop(self) -> None:
-        """Keep all that is finished, so that the next run need not redo it."""
         self._ticket.revoke()
         try:
             for future in wait(self._running, _GRACE_SECONDS).done:
                 with suppress(Exception, KeyboardInterrupt):  # Ctrl-C may have hit the workers too
                     self._collect(future)
         finally:
+            self._workers.close()  # first: loky fails its futures, and trips over a cancelled one
             for future in self._running:
                 future.cancel()
-            self._workers.kill_own()
-        slots = (*self._settled, *self._unsettled)
-        with suppress(OSError):
-            self._deliver(
-                [(s.order.source, s.outcome) for s in slots if s.outcome and s.outcome.entries]
-            )
 
 
 def _batch(slots: Iterator[_Slot], most: int) -> list[_Slot]:

@@ -16,7 +16,7 @@ from ..skeleton.description import Description, Evidence
 from ..skeleton.hierarchy import Skeleton
 from .hashing import hash_bytes, hash_file
 from .job import Job
-from .references import NOT_INFERRED, Reference, References, reference_key, shape_of
+from .references import NOT_INFERRED, References, SharedReference, reference_key, shape_of
 
 
 @contextmanager
@@ -89,10 +89,12 @@ class Describer:
         offer: The file's own reference, if it was inferred and none is stored yet.
     """
 
-    def __init__(self, stored: References, assigned: Reference | None, options_hash: str) -> None:
+    def __init__(
+        self, stored: References, assigned: SharedReference | None, options_hash: str
+    ) -> None:
         self._stored, self._assigned, self._options_hash = stored, assigned, options_hash
-        self.shared: Reference | None = None
-        self.offer: Reference | None = None
+        self.shared: SharedReference | None = None
+        self.offer: SharedReference | None = None
 
     def __call__(self, skeleton: Skeleton, evidence: Evidence) -> Description:
         key = reference_key(skeleton, evidence, self._options_hash)
@@ -111,10 +113,10 @@ class Describer:
         if is_inferred and self._assigned is None:
             rig = assemble(skeleton, description, evidence.label)
             require_humanoid(rig)
-            self.offer = Reference(key, rig, shape, tuple(messages))
+            self.offer = SharedReference(key, rig, shape, tuple(messages))
         return description
 
-    def _share(self, reference: Reference) -> Description:
+    def _share(self, reference: SharedReference) -> Description:
         self.shared = reference
         for message in reference.warnings:
             warn(message)
@@ -122,13 +124,13 @@ class Describer:
 
     def _find(
         self, key: str, shape: Float64s, skeleton: Skeleton, evidence: Evidence
-    ) -> Reference | None:
+    ) -> SharedReference | None:
         # A network file system may not show the parent's new file yet.
         if (assigned := self._assigned) and assigned.key == key and assigned.fits(shape):
             return assigned
         if not (fitting := self._stored.fitting(key, shape)):
             return None
-        with collecting([]):  # the stored reference brings the mapping's warnings
+        with hearing():  # the stored reference brings the mapping's warnings
             up = up_axis(skeleton, evidence)
         return next((reference for reference in fitting if reference.rig.up == up), None)
 

@@ -1,25 +1,31 @@
 """One reference pose per skeleton, kept in the output folder.
 
-A worker that has to infer a reference hands it back instead of converting. The parent takes these
-offers in the order of the paths, and stores the first for each skeleton. The choice therefore
-depends neither on the number of workers nor on their speed.
+A worker that has to infer a reference offers it instead of converting. The parent stores the first
+offer for each skeleton by sorted path, so the choice depends neither on the number of workers nor
+on their speed.
 """
 
 import json
 import os
 import threading
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from ..base.arrays import Float64s
 from ..base.files import replacing
 from ..detect.detection import with_lengths
+from ..formats.schema import (
+    provenance_from_json,
+    provenance_to_json,
+    traits_from_json,
+    traits_to_json,
+)
 from ..model.rig import Rig, assemble, description_of, label_of, skeleton_of
-from ..skeleton.description import Description, Evidence, Provenance, Traits
+from ..skeleton.description import Description, Evidence
 from ..skeleton.hierarchy import Skeleton
 from .failures import StateError
 from .folder import STATE, newer_release
@@ -33,11 +39,9 @@ NOT_INFERRED = ("user", "file", "rest", "bind", "zero")
 _SAME_OFFSET = 5e-3  # of the longest bone
 _SAME_ROTATION = 1e-3  # per quaternion component
 
-_Record = TypeVar("_Record", Provenance, Traits)
-
 
 @dataclass(frozen=True)
-class Reference:
+class SharedReference:
     """A skeleton's description, as it was found from one clip."""
 
     key: str  # equal for all skeletons of one hierarchy, read with the same options
@@ -93,17 +97,17 @@ class References:
 
     def __init__(self, output: Path) -> None:
         self._folder = output / STATE / "references"
-        self._known: dict[str, list[Reference]] = {}
+        self._known: dict[str, list[SharedReference]] = {}
         self._guard = threading.Lock()
 
-    def fitting(self, key: str, shape: Float64s) -> list[Reference]:
+    def fitting(self, key: str, shape: Float64s) -> list[SharedReference]:
         """Oldest first. They differ in their up axis."""
         return [reference for reference in self._stored(key) if reference.fits(shape)]
 
     def holds(self, key: str, id: str) -> bool:
         return any(reference.id == id for reference in self._stored(key))
 
-    def adopt(self, offer: Reference) -> Reference:
+    def adopt(self, offer: SharedReference) -> SharedReference:
         """The stored reference of this skeleton. If there is none, the offer becomes it."""
         for reference in self.fitting(offer.key, offer.shape):
             if reference.rig.up == offer.rig.up:
@@ -116,7 +120,7 @@ class References:
     def _path(self, key: str, number: int) -> str:
         return f"{self._folder}{os.sep}{key}-{number}.json"
 
-    def _stored(self, key: str) -> list[Reference]:
+    def _stored(self, key: str) -> list[SharedReference]:
         with self._guard:
             known = self._known.setdefault(key, [])
             while os.access(path := self._path(key, len(known)), os.F_OK):
@@ -124,7 +128,7 @@ class References:
             return known
 
 
-def _as_json(reference: Reference) -> dict[str, Any]:
+def _as_json(reference: SharedReference) -> dict[str, Any]:
     rig = reference.rig
     arrays = ("parents", "rest", "tips", "reference")
     return {
@@ -134,18 +138,18 @@ def _as_json(reference: Reference) -> dict[str, Any]:
         **{name: getattr(rig, name).tolist() for name in arrays},
         "shape": reference.shape.tolist(),
         "roles": dict(rig.roles),
-        "provenance": asdict(description_of(rig).provenance),
-        "traits": asdict(description_of(rig).traits),
+        "provenance": provenance_to_json(description_of(rig).provenance),
+        "traits": traits_to_json(description_of(rig).traits),
         "warnings": reference.warnings,
     }
 
 
-def _read(path: Path, key: str) -> Reference:
+def _read(path: Path, key: str) -> SharedReference:
     try:
         stored = json.loads(path.read_bytes())
         if stored["reference_version"] <= REFERENCE_VERSION:
             shape = np.array(stored["shape"], float).reshape(len(stored["names"]), -1)
-            return Reference(key, _rig_from(stored), shape, tuple(stored["warnings"]))
+            return SharedReference(key, _rig_from(stored), shape, tuple(stored["warnings"]))
     except (ValueError, TypeError, KeyError) as error:
         raise StateError(
             f"{path} is damaged ({error}). Delete the folder {path.parent}; the clips that "
@@ -159,17 +163,7 @@ def _rig_from(stored: dict[str, Any]) -> Rig:
     description = Description(
         **{name: stored[name] for name in ("roles", "up", "forward", "meters_per_unit")},
         reference=skeleton.checked_pose(stored["reference"], "reference"),
-        provenance=_record(Provenance, stored["provenance"]),
-        traits=_record(Traits, stored["traits"]),
+        provenance=provenance_from_json(stored["provenance"]),
+        traits=traits_from_json(stored["traits"]),
     )
     return assemble(skeleton, description, stored["taken_from"])
-
-
-def _record(kind: type[_Record], stored: dict[str, Any]) -> _Record:
-    """Ignores the fields that another release added."""
-    names = {field.name for field in fields(kind)} & stored.keys()
-    values: dict[str, Any] = {
-        name: tuple(stored[name]) if isinstance(stored[name], list) else stored[name]
-        for name in names
-    }
-    return kind(**values)

@@ -13,12 +13,12 @@ from .job import Job
 from .layout import Source
 from .manifest import MANIFEST_VERSION, Row, encode_row
 from .names import clip_names
-from .references import Reference, References
+from .references import References, SharedReference
 
 RANKING_FIGURE = "limb_error_mean_deg"
 
 
-class Entry(NamedTuple):
+class EncodedRow(NamedTuple):
     """A row as its line, with the little of it that the parent needs."""
 
     line: bytes
@@ -31,17 +31,16 @@ class Entry(NamedTuple):
     problem: Problem | None
 
 
-def entry_of(row: Row, reused: bool = False) -> Entry:
-    ok = row["status"] == "ok"
-    return Entry(
+def encoded(row: Row, reused: bool = False, problem: Problem | None = None) -> EncodedRow:
+    return EncodedRow(
         encode_row(row),
         reused,
         row["output"],
         row["take"] if (row["takes"] or 0) > 1 else None,
-        row["frames"] / row["fps"] if ok else 0.0,
+        row["frames"] / row["fps"] if problem is None else 0.0,
         bool(row["warnings"]),
         row["quality"][RANKING_FIGURE] if row["quality"] and not row["mirrored"] else None,
-        None if ok else Problem(row["cause"], row["error"]),
+        problem,
     )
 
 
@@ -75,16 +74,12 @@ def blank_row(source: Source, job: Job) -> Row:
     }
 
 
-def failed(row: Row, problem: Problem) -> Row:
-    return row | {
-        "status": "failed",
-        "output": None,
-        "error": problem.error,
-        "cause": problem.cause,
-    }
+def failure(row: Row, problem: Problem) -> EncodedRow:
+    failed = {"status": "failed", "output": None, "error": problem.error, "cause": problem.cause}
+    return encoded(row | failed, problem=problem)
 
 
-def rig_facts(rig: Rig, shared: Reference | None) -> Row:
+def rig_facts(rig: Rig, shared: SharedReference | None) -> Row:
     provenance = description_of(rig).provenance
     return {
         "family": provenance.family,

@@ -23,14 +23,14 @@ class Pick(Enum):
     NAMED = "a file that the user named"
 
 
-Tree = dict[str, "Tree | Pick"]
+Picks = dict[str, "Picks | Pick"]
 
 
 class Listing(NamedTuple):
     """What is selected in one folder."""
 
     files: list[str]  # sorted
-    folders: dict[str, "Tree | Pick"]
+    folders: dict[str, "Picks | Pick"]
     links: list[str]  # those of the files that may be symbolic links
 
 
@@ -40,6 +40,11 @@ def is_pattern(path: str) -> bool:
 
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def path_order(path: str) -> list[str]:
+    """The key by which sources are sorted."""
+    return path.split(os.sep)
 
 
 def absolute(path: PathLike) -> str:
@@ -69,7 +74,7 @@ class Selection:
         self.given = _as_paths(sources)
         self.output = os.path.realpath(output)
         self.roots: list[str] = []  # real paths of the selected folders
-        self.tree: Tree | Pick = {}
+        self.tree: Picks | Pick = {}
         self._side_files = {os.path.split(path) for path in side_files}
         self._is_output = is_output
         self._passed_over: set[str] = set()
@@ -81,12 +86,12 @@ class Selection:
     def __contains__(self, path: object) -> bool:
         if not isinstance(path, str) or not is_within(path, self.base):
             return False
-        node: Tree | Pick | None = self.tree
+        node: Picks | Pick | None = self.tree
         for name in path[len(self.base) :].strip(os.sep).split(os.sep):
             node = node.get(name) if isinstance(node, dict) else node
         return isinstance(node, Pick)
 
-    def listing(self, folder: str, node: "Tree | Pick") -> Listing:
+    def listing(self, folder: str, node: "Picks | Pick") -> Listing:
         if isinstance(node, dict):
             files = sorted(name for name, pick in node.items() if pick in (Pick.FOUND, Pick.NAMED))
             return Listing(files, {name: node[name] for name in node.keys() - files}, files)
@@ -107,7 +112,7 @@ class Selection:
 
     def files(self) -> Iterator[str]:
         """Every selected file, by sorted path."""
-        pending: list[tuple[str, Tree | Pick]] = [(self.base, self.tree)]
+        pending: list[tuple[str, Picks | Pick]] = [(self.base, self.tree)]
         while pending:
             path, node = pending.pop()
             if node in (Pick.FOUND, Pick.NAMED):

@@ -10,13 +10,12 @@ from itertools import islice
 import numpy as np
 
 from ..base.arrays import Float64s, Floats
+from ..base.errors import hearing
 from ..formats.loading import load
-from .executors import Workers
+from .executors import TASKS_PER_WORKER, Workers
 from .folder import DEVIATION, MEAN, write_if_changed
 from .job import Job
 from .manifest import Manifest
-from .pipeline import TASKS_PER_WORKER
-from .reading import collecting
 
 _BATCH_FILES = 64  # fixed, so that the sums are the same with any number of workers
 
@@ -79,5 +78,5 @@ def _frames(path: str) -> Floats:
     if path.endswith(".npy"):
         vectors: Floats = np.load(path)
         return vectors
-    with collecting([]):
+    with hearing():
         return load(path).poses

@@ -1,7 +1,7 @@
 """What a conversion returns and prints."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -9,10 +9,11 @@ from typing import Any
 
 from .failures import CAUSE_TITLES
 from .manifest import read_rows
-from .rows import Entry
+from .rows import EncodedRow
 
 _MOST_WORST = 5
 _MOST_SHOWN_PER_CAUSE = 5
+_Wording = Callable[[str, tuple[str, ...]], str]  # of an error, given its keywords
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,7 @@ class Summary:
     converted: int = 0
     unchanged: int = 0
     failed: list[Failure] = field(default_factory=list)
+    _keywords: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by error
     _seconds: float = 0.0
     _warned: int = 0
     _rigs: int = 0
@@ -50,26 +52,31 @@ class Summary:
         """The rows of the manifest, read one at a time."""
         return (row for row, _, _ in read_rows(self.manifest))
 
-    def _add(self, source: str, entries: tuple[Entry, ...]) -> None:
-        if not entries:
+    def _add(self, source: str, rows: tuple[EncodedRow, ...]) -> None:
+        if not rows:
             self._rigs, self._first_rig = self._rigs + 1, self._first_rig or source
-        for entry in entries:
-            if entry.problem is not None:
-                self.failed.append(Failure(source, entry.take, *entry.problem))
+        for row in rows:
+            if row.problem is not None:
+                cause, error, keywords = row.problem
+                self._keywords[error] = keywords
+                self.failed.append(Failure(source, row.take, cause, error))
                 continue
-            self.unchanged += entry.reused
-            self.converted += not entry.reused
-            self._seconds += entry.seconds
-            self._warned += entry.warned
-            if entry.figure is not None:
-                self._worst.append((-entry.figure, str(entry.output)))
+            self.unchanged += row.reused
+            self.converted += not row.reused
+            self._seconds += row.seconds
+            self._warned += row.warned
+            if row.figure is not None:
+                self._worst.append((-row.figure, str(row.output)))
                 self._worst = sorted(self._worst)[:_MOST_WORST]
 
     def __repr__(self) -> str:
+        return self._text(lambda error, _: error)
+
+    def _text(self, worded: _Wording) -> str:
         lines = [
             f"{self.converted:,} converted, {self.unchanged:,} unchanged, {len(self.failed):,} "
             f"failed; {_duration(self._seconds)} of motion.",
-            *self._failure_lines(),
+            *self._failure_lines(worded),
         ]
         if self._rigs:
             lines.append(
@@ -83,7 +90,7 @@ class Summary:
         lines.append(f"Manifest: {self.manifest}")
         return "\n".join(lines).encode(errors="backslashreplace").decode()
 
-    def _failure_lines(self) -> Iterator[str]:
+    def _failure_lines(self, worded: _Wording) -> Iterator[str]:
         by_cause: dict[str, dict[tuple[str, str], list[str | None]]] = defaultdict(dict)
         for failure in self.failed:  # the takes of a file mostly fail for one reason
             takes = by_cause[failure.cause].setdefault((failure.source, failure.error), [])
@@ -92,7 +99,8 @@ class Summary:
             yield f"Failed, {CAUSE_TITLES[cause]} ({sum(map(len, errors.values())):,}):"
             for (_, error), takes in islice(errors.items(), _MOST_SHOWN_PER_CAUSE):
                 which = f"take {takes[0]!r}" if len(set(takes)) == 1 else f"{len(takes)} clips"
-                yield f"  {error}" + (f" ({which})" if any(takes) else "")
+                text = worded(error, self._keywords.get(error, ()))
+                yield f"  {text}" + (f" ({which})" if any(takes) else "")
             if len(errors) > _MOST_SHOWN_PER_CAUSE:
                 yield f"  ... and {len(errors) - _MOST_SHOWN_PER_CAUSE:,} more, in the manifest"
 

@@ -1,0 +1,97 @@
+"""The options and the target of a run, as a manifest stores them. A clip is redone if they differ.
+
+Every key is spelt out here, so that no change to a class redoes a stored dataset. Add a key only
+for the values that give other results than earlier releases did.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..base.errors import FormatError
+from ..model.origins import BvhChannels, ForeignMesh, GltfOrigin, Origin, Shape
+from ..model.rig import Rig, origin_of
+from ..retargeting.cleanup.options import Cleanup
+from .hashing import hash_bytes, hash_file
+
+Json = dict[str, Any]
+
+# The keywords of loading and saving whose value may be a path.
+FILE_KEYWORDS = ("roles", "reference", "skeleton", "body_model", "mean", "std")
+_RETARGET_KEYS = ("fingers", "hip_scale", "modes", "preset", "root_motion")
+_CLEANUP_KEYS = ("feet", "ground", "hands", "markers", "soles", "twist")
+
+
+def retargeting_to_json(options: Mapping[str, Any]) -> Json:
+    cleanup = options["cleanup"]
+    if isinstance(cleanup, Cleanup):
+        switches = {key: getattr(cleanup, key) for key in _CLEANUP_KEYS}
+        cleanup = all(switches.values()) or switches
+    return {"cleanup": _plain(cleanup), **{key: _plain(options[key]) for key in _RETARGET_KEYS}}
+
+
+def keywords_to_json(given: Mapping[str, Any]) -> Json:
+    """Those of loading or saving that the user gave. A file counts by what it holds."""
+    return {
+        name: hash_file(value)
+        if name in FILE_KEYWORDS and isinstance(value, str)
+        else _plain(value)
+        for name, value in sorted(given.items())
+        if name != "limits"  # they change no result
+    }
+
+
+def target_hash(rig: Rig) -> str:
+    facts = (rig.names, sorted(rig.roles.items()), rig.up, rig.forward, rig.meters_per_unit)
+    arrays = (rig.parents, rig.rest, rig.tips, rig.reference)
+    origin = origin_of(rig)
+    companions = [hash_file(path) for path in companion_files(origin)]
+    return hash_bytes(ascii(_plain([facts, arrays, _origin_to_json(origin), companions])).encode())
+
+
+def companion_files(origin: Origin) -> list[Path]:
+    """The buffers and textures beside a glTF character, which go into the outputs."""
+    if not isinstance(origin, GltfOrigin):
+        return []
+    from ..formats.gltf.asset import Asset
+    from ..formats.gltf.storage import companion_file
+
+    paths = []
+    with suppress(OSError, FormatError):  # a format that needs the character will say so
+        asset = Asset(origin.path)
+        for entry in (*asset.root.items("buffers"), *asset.root.items("images")):
+            if ":" not in entry.text("uri", ":") and (file := companion_file(entry, asset.path)):
+                paths.append(file.path)
+    return paths
+
+
+def _origin_to_json(origin: Origin) -> Json | None:
+    """mypy finds a kind of origin that is missing here."""
+    match origin:
+        case None:
+            return None
+        case BvhChannels():
+            return {"channels": origin.channels}
+        case Shape():
+            return {"betas": origin.betas, "gender": origin.gender}
+        case ForeignMesh():
+            return {"file_name": origin.file_name}
+        case GltfOrigin():
+            path = hash_file(origin.path)
+            return {"has_own_mesh": origin.has_own_mesh, "limits": None, "path": path}
+
+
+def _plain(value: Any) -> Any:
+    """As it would come back from JSON, with an array replaced by its hash."""
+    if value is None or isinstance(value, str | bool | int | float):
+        return value
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(value[key]) for key in sorted(value, key=str)}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return hash_bytes(np.asarray(value).tobytes())
