@@ -12,6 +12,8 @@ SOURCES = sorted(path.as_posix() for path in Path("csrc").rglob("*.c"))
 KERNELS = [source for source in SOURCES if source.endswith("_kernel.c")]
 GNU_FLAGS = ["-std=c11", "-O3", "-Wall", "-Wextra", "-fno-math-errno", "-fvisibility=hidden"]
 BACKEND_FLAGS = {"SCALAR": [], "BASELINE": [], "AVX2": ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]}
+# A free-threaded Python has no stable ABI.
+STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
 
 
 def targets_x86_64() -> bool:
@@ -49,9 +51,10 @@ setup(
             sources=[source for source in SOURCES if source not in KERNELS],
             depends=KERNELS + sorted(path.as_posix() for path in Path("csrc").rglob("*.h")),
             include_dirs=["csrc", numpy.get_include()],
-            py_limited_api=True,
+            define_macros=[("Py_LIMITED_API", "0x030A0000")] if STABLE_ABI else [],
+            py_limited_api=STABLE_ABI,
         )
     ],
     cmdclass={"build_ext": BuildWithBackends},
-    options={"bdist_wheel": {"py_limited_api": "cp311"}},
+    options={"bdist_wheel": {"py_limited_api": "cp310"}} if STABLE_ABI else {},
 )

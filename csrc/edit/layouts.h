@@ -5,7 +5,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* In the order of `LAYOUTS` in rotations.py. */
 typedef enum {
     HR_XYZW,
     HR_WXYZ,

@@ -4,36 +4,24 @@
 #ifndef HR_COMPARE_H
 #define HR_COMPARE_H
 
-#include <stddef.h>
-#include <stdint.h>
-
-#include "math/backend.h"
+#include "skeleton/blocks.h"
+#include "skeleton/bone_set.h"
 
 enum { HR_SOURCE, HR_RESULT, HR_CLIPS };
 enum { HR_DIRECTION_ERROR, HR_ROTATION_ERROR, HR_POSITION_ERROR, HR_REAL_ERROR, HR_MEASURES };
 enum { HR_LEFT_LEG, HR_RIGHT_LEG, HR_LEFT_ARM, HR_RIGHT_ARM, HR_LIMBS };
-enum { HR_FOOT_POINTS = 4, HR_TRACKED_POINTS = HR_FOOT_POINTS + 1 }; /* then mid-hips */
-
-/* Only the bones that matter get a slot. Slot 0 is the world, and step i fills slot i + 1. */
-typedef struct {
-    int32_t bone, parent_slot; /* parent_slot <= i */
-} hr_slot_step;
+enum { HR_SOLE_POINTS = 4, HR_TRACKED_POINTS = HR_SOLE_POINTS + 1 }; /* then mid-hips */
 
 typedef struct {
-    const float *poses; /* [frames][bones][7] */
-    int32_t bones, step_count;
-    const hr_slot_step *steps;
-    int32_t hips, thigh[2], foot_point[HR_FOOT_POINTS]; /* slots */
-    const float (*to_sole)[3]; /* [HR_FOOT_POINTS]; from each to its sole, in the bone's frame */
-    float to_character[4];     /* a rotation */
-    float per_leg;             /* 1 / leg length */
+    const hr_body *body;
+    hr_pose_array poses;
 } hr_compared_clip;
 
 /* One role that both rigs have. Every member is four bytes wide, as in report/pairing.py's ROW. */
 typedef struct {
-    int32_t joint[HR_CLIPS]; /* slots */
-    int32_t end[HR_CLIPS];   /* the segment's far slot; 0 where `axis` stands in for it */
-    /* The source slots whose turns the result's should lie between: equal for most roles, and 0
+    int32_t joint[HR_CLIPS]; /* bones */
+    int32_t end[HR_CLIPS];   /* the segment's far bone; -1 where `axis` stands in for it */
+    /* The source bones whose turns the result's should lie between: equal for most roles, and -1
      * for a role that cannot be judged. */
     int32_t guide[2];
     int32_t is_aimed;          /* its segment should point where the source's does */
@@ -59,9 +47,11 @@ typedef struct {
 typedef struct {
     hr_compared_clip clip[HR_CLIPS];
     ptrdiff_t frames;
-    int32_t role_count;
+    int32_t role_count; /* at most HR_ROLES */
     const hr_compared_role *roles;
-    hr_compared_limb limb[HR_LIMBS];
+    const hr_compared_limb *limb;              /* [HR_LIMBS] */
+    const int32_t (*feet)[HR_SOLE_POINTS];     /* [HR_CLIPS]; bones */
+    const float (*to_sole)[HR_SOLE_POINTS][3]; /* [HR_CLIPS]; from each down, in its own frame */
     hr_compare_limits limits;
     float *errors;  /* [HR_MEASURES][roles][frames]; degrees, but positions in leg lengths */
     float *tracks;  /* [HR_CLIPS][3][HR_TRACKED_POINTS][frames] */
@@ -70,18 +60,13 @@ typedef struct {
     int32_t *flip_counts; /* [roles]; zeroed by the caller */
 } hr_comparison;
 
-enum { HR_JERK_POINTS = 2 * HR_LIMBS + 1 };
-
-/* Counts what the kernel lays out: three differences of each jerk coordinate, a pose for each
- * slot, and for each role its measures and a rotation. */
+/* For each bone and the world: a pose on lanes, a block's spare and a slot. */
 static inline size_t hr_comparison_scratch_size(const hr_comparison *job) {
-    size_t slots = (size_t)job->clip[HR_SOURCE].step_count + job->clip[HR_RESULT].step_count + 2;
-    size_t vectors = (size_t)HR_CLIPS * HR_JERK_POINTS * 3 * 3 + slots * 7 +
-                     (size_t)job->role_count * (HR_MEASURES + 4);
-    return vectors * HR_MAX_LANES * sizeof(float);
+    size_t slots = (size_t)job->clip[HR_SOURCE].poses.bones + job->clip[HR_RESULT].poses.bones + 2;
+    return slots * (2 * hr_block_floats(1) * sizeof(float) + sizeof(hr_slot));
 }
 
-/* `scratch` is zeroed and aligned. False if a pose is not finite or holds no rotation. */
+/* `scratch` is aligned. False if a pose is not finite or holds no rotation. */
 typedef bool hr_compare_fn(const hr_comparison *job, void *scratch);
 HR_DECLARE_KERNEL(hr_compare_fn, hr_compare);
 

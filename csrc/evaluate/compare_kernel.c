@@ -4,18 +4,12 @@
  * hips, so that a finger is measured as exactly a kilometre from the origin as on it. */
 #include "evaluate/compare.h"
 
-#include "math/lanes_transpose.h"
 #include "math/lanes_trig.h"
-#include "math/prefetch.h"
+#include "skeleton/lanes_kinematics.h"
 
 #define DEGREES (180.0f / HR_PI_F)
 
-enum { CACHE_LINE_FLOATS = 16 };
-
-typedef struct {
-    hr_vecs position;
-    hr_quats rotation;
-} slot;
+enum { CACHE_LINE_FLOATS = 16, JERK_POINTS = 2 * HR_LIMBS + 1 };
 
 /* One coordinate's value, first and second difference in the previous block. */
 typedef struct {
@@ -27,14 +21,21 @@ typedef struct {
     hr_quats offset; /* of the previous block */
 } role_state;
 
+/* The bones of one clip that matter, and their slots. */
+typedef struct {
+    hr_bone_set set;
+    int32_t hips, thigh[HR_SIDES], foot[HR_SOLE_POINTS];
+} clip_slots;
+
 typedef struct {
     hr_vecs origin[HR_CLIPS], mid_hips[HR_CLIPS]; /* mid_hips is relative to origin, as slots are */
-    hr_lanes check;                               /* stays finite while every pose is sound */
+    role_state roles[HR_ROLES];
+    path_history paths[HR_CLIPS][JERK_POINTS * 3];
     const hr_comparison *job;
     ptrdiff_t first, count; /* this block's frames */
-    slot *slots[HR_CLIPS];
-    role_state *roles;
-    path_history *paths; /* [HR_CLIPS][HR_JERK_POINTS][3] */
+    hr_poses *slots[HR_CLIPS];
+    clip_slots clip[HR_CLIPS];
+    hr_compared_role table[HR_ROLES]; /* the job's, with slots for bones; 0 stands for -1 */
 } block;
 
 /* A limb's middle and end joints, relative to its root. */
@@ -46,7 +47,7 @@ HR_INLINE hr_quats splat_rotation(const float q[4]) {
     return (hr_quats){hr_splat(q[0]), hr_splat(q[1]), hr_splat(q[2]), hr_splat(q[3])};
 }
 
-HR_INLINE hr_vecs carried(const slot *bone, const float v[3]) {
+HR_INLINE hr_vecs carried(const hr_poses *bone, const float v[3]) {
     return hr_quats_rotate(bone->rotation,
                            (hr_vecs){hr_splat(v[0]), hr_splat(v[1]), hr_splat(v[2])});
 }
@@ -81,68 +82,29 @@ HR_INLINE void put(const block *b, float *series, hr_lanes values) {
     }
 }
 
-HR_INLINE slot load_local(const block *b, const hr_compared_clip *clip, int32_t bone) {
-    ptrdiff_t stride = (ptrdiff_t)clip->bones * HR_POSE_WIDTH;
-    const float *pose = clip->poses + b->first * stride + (ptrdiff_t)bone * HR_POSE_WIDTH;
-    float padded[HR_LANES][HR_POSE_WIDTH];
-    if (b->count < HR_LANES) {
-        for (ptrdiff_t lane = 0; lane < HR_LANES; lane++) {
-            memcpy(padded[lane], pose + (lane < b->count ? lane : 0) * stride, sizeof *padded);
-        }
-        pose = (const float *)padded;
-        stride = HR_POSE_WIDTH;
-    } else if (b->first + (ptrdiff_t)2 * HR_LANES <= b->job->frames) {
-        for (ptrdiff_t lane = 0; lane < HR_LANES; lane++) {
-            hr_prefetch(pose + (HR_LANES + lane) * stride + 3, 0);
-        }
+static bool pose_clip(block *b, int which, hr_block rows) {
+    const clip_slots *clip = &b->clip[which];
+    hr_poses *slots = b->slots[which];
+    hr_mask sound = hr_load_bones(&clip->set, rows, slots);
+    hr_chain_bones(&clip->set, 1, clip->hips + 1, slots);
+    b->origin[which] = slots[clip->hips].position;
+    for (int32_t done = 0; done <= clip->hips; done++) {
+        slots[done].position = hr_vecs_sub(slots[done].position, b->origin[which]);
     }
-    return (slot){hr_load_positions(pose, stride), hr_load_rotations(pose, stride)};
-}
-
-/* Apart from the kinematics, so that no bone's division waits for its parent's. */
-static void load_clip(block *b, int which) {
-    const hr_compared_clip *clip = &b->job->clip[which];
-    hr_lanes check = b->check;
-    for (int32_t at = 1; at <= clip->step_count; at++) {
-        slot local = load_local(b, clip, clip->steps[at - 1].bone);
-        hr_vecs offset = hr_vecs_scale(local.position, hr_splat(clip->per_leg));
-        hr_lanes norm = hr_quats_dot(local.rotation, local.rotation);
-        hr_quats unit = hr_quats_scale(local.rotation, 1.0f / hr_sqrt(norm));
-        check += (hr_vecs_dot(offset, offset) + norm + unit.w) * 0.0f;
-        b->slots[which][at] = (slot){offset, unit};
-    }
-    b->check = check;
-}
-
-static void pose_clip(block *b, int which) {
-    const hr_compared_clip *clip = &b->job->clip[which];
-    slot *slots = b->slots[which];
-    slots[0] = (slot){hr_vecs_splat(HR_ORIGIN), splat_rotation(clip->to_character)};
-    for (int32_t at = 1; at <= clip->step_count; at++) {
-        const slot *parent = &slots[clip->steps[at - 1].parent_slot];
-        hr_vecs offset = hr_quats_rotate(parent->rotation, slots[at].position);
-        slots[at] = (slot){hr_vecs_add(parent->position, offset),
-                           hr_quats_mul(parent->rotation, slots[at].rotation)};
-        if (at == clip->hips) {
-            b->origin[which] = slots[at].position;
-            for (int32_t done = 0; done <= at; done++) {
-                slots[done].position = hr_vecs_sub(slots[done].position, b->origin[which]);
-            }
-        }
-    }
+    hr_chain_bones(&clip->set, clip->hips + 1, clip->set.count, slots);
     hr_vecs thighs = hr_vecs_add(slots[clip->thigh[0]].position, slots[clip->thigh[1]].position);
     b->mid_hips[which] = hr_vecs_scale(thighs, hr_splat(0.5f));
+    return !hr_any(~sound);
 }
 
 static void track_points(const block *b, int which) {
     const hr_comparison *job = b->job;
-    const hr_compared_clip *clip = &job->clip[which];
     ptrdiff_t axis = HR_TRACKED_POINTS * job->frames;
     for (int point = 0; point < HR_TRACKED_POINTS; point++) {
         hr_vecs place = b->mid_hips[which];
-        if (point < HR_FOOT_POINTS) {
-            const slot *joint = &b->slots[which][clip->foot_point[point]];
-            place = hr_vecs_add(joint->position, carried(joint, clip->to_sole[point]));
+        if (point < HR_SOLE_POINTS) {
+            const hr_poses *joint = &b->slots[which][b->clip[which].foot[point]];
+            place = hr_vecs_add(joint->position, carried(joint, job->to_sole[which][point]));
         }
         place = hr_vecs_add(place, b->origin[which]);
         float *series = job->tracks + axis * 3 * which + point * job->frames;
@@ -153,7 +115,7 @@ static void track_points(const block *b, int which) {
 }
 
 HR_INLINE hr_vecs segment(const block *b, const hr_compared_role *role, int which) {
-    const slot *joint = &b->slots[which][role->joint[which]];
+    const hr_poses *joint = &b->slots[which][role->joint[which]];
     if (role->end[which]) {
         return hr_vecs_sub(b->slots[which][role->end[which]].position, joint->position);
     }
@@ -161,7 +123,7 @@ HR_INLINE hr_vecs segment(const block *b, const hr_compared_role *role, int whic
 }
 
 HR_INLINE hr_vecs joint_from_mid_hips(const block *b, int32_t row, int which) {
-    int32_t joint = b->job->roles[row].joint[which];
+    int32_t joint = b->table[row].joint[which];
     return hr_vecs_sub(b->slots[which][joint].position, b->mid_hips[which]);
 }
 
@@ -204,7 +166,10 @@ HR_INLINE hr_lanes one_frame_earlier(hr_lanes *previous, hr_lanes now) {
 #elif HR_LANES == 4
     return (hr_lanes){last[3], now[0], now[1], now[2]};
 #else
-    return last;
+    float both[2 * HR_LANES];
+    hr_store(both, last);
+    hr_store(both + HR_LANES, now);
+    return hr_load(both + HR_LANES - 1);
 #endif
 }
 
@@ -220,7 +185,7 @@ static void record_flips(const block *b, int32_t row, hr_lanes jump_deg) {
 }
 
 /* A flip is a jump in the offset between the two turns, so the source's own jumps are none. */
-HR_INLINE void watch_for_flips(const block *b, int32_t row, hr_quats offset, float flip_cosine) {
+HR_INLINE void watch_for_flips(block *b, int32_t row, hr_quats offset, float flip_cosine) {
     hr_quats *history = &b->roles[row].offset;
     hr_quats before = {
         one_frame_earlier(&history->x, offset.x), one_frame_earlier(&history->y, offset.y),
@@ -230,8 +195,8 @@ HR_INLINE void watch_for_flips(const block *b, int32_t row, hr_quats offset, flo
     }
 }
 
-HR_INLINE void compare_role(const block *b, int32_t row, float flip_cosine) {
-    const hr_compared_role *role = &b->job->roles[row];
+HR_INLINE void compare_role(block *b, int32_t row, float flip_cosine) {
+    const hr_compared_role *role = &b->table[row];
     hr_lanes *error = b->roles[row].error;
     hr_quats wanted = turn_of(b, HR_SOURCE, role->joint[HR_SOURCE], role->unrest[HR_SOURCE]);
     hr_quats turn = turn_of(b, HR_RESULT, role->joint[HR_RESULT], role->unrest[HR_RESULT]);
@@ -265,7 +230,7 @@ HR_INLINE hr_vecs end_from_mid_hips(const block *b, int limb, limb_pose pose) {
 }
 
 /* Where a limb bent only to reach, its bones may turn in proportion to that bend. */
-static void excuse_reaching(const block *b, hr_compared_limb limb, hr_mask reaching) {
+static void excuse_reaching(block *b, hr_compared_limb limb, hr_mask reaching) {
     const hr_compare_limits *limits = &b->job->limits;
     hr_lanes *upper = b->roles[limb.upper].error, *lower = b->roles[limb.lower].error;
     hr_lanes bend = hr_max(upper[HR_DIRECTION_ERROR], lower[HR_DIRECTION_ERROR]);
@@ -277,7 +242,7 @@ static void excuse_reaching(const block *b, hr_compared_limb limb, hr_mask reach
 }
 
 /* Planting moves an ankle a little, and more the further other proportions had displaced it. */
-static void excuse_planting(const block *b, int leg, limb_pose plain, limb_pose result) {
+static void excuse_planting(block *b, int leg, limb_pose plain, limb_pose result) {
     const hr_compare_limits *limits = &b->job->limits;
     hr_compared_limb limb = b->job->limb[leg];
     hr_lanes mismatch =
@@ -287,7 +252,7 @@ static void excuse_planting(const block *b, int leg, limb_pose plain, limb_pose 
 }
 
 /* Hands that are close on the source may move as far as other proportions had parted them. */
-static void excuse_meeting_hands(const block *b, const limb_pose *plain, const limb_pose *result) {
+static void excuse_meeting_hands(block *b, const limb_pose *plain, const limb_pose *result) {
     const hr_comparison *job = b->job;
     hr_vecs gap = hr_vecs_sub(joint_from_mid_hips(b, job->limb[HR_LEFT_ARM].end, HR_SOURCE),
                               joint_from_mid_hips(b, job->limb[HR_RIGHT_ARM].end, HR_SOURCE));
@@ -314,8 +279,8 @@ HR_INLINE hr_lanes squared_jerk(path_history history[3], hr_vecs place) {
     return hr_vecs_dot(jerk, jerk);
 }
 
-static void measure_jerk(const block *b, int which, const limb_pose *limbs) {
-    path_history *history = b->paths + (ptrdiff_t)which * HR_JERK_POINTS * 3;
+static void measure_jerk(block *b, int which, const limb_pose *limbs) {
+    path_history *history = b->paths[which];
     hr_lanes sum = squared_jerk(history, hr_vecs_add(b->origin[which], b->mid_hips[which]));
     float points = 1;
     for (int limb = 0; limb < HR_LIMBS; limb++) {
@@ -329,7 +294,7 @@ static void measure_jerk(const block *b, int which, const limb_pose *limbs) {
     put(b, b->job->jerks + which * b->job->frames, sum / points);
 }
 
-static void compare_limbs(const block *b) {
+static void compare_limbs(block *b) {
     const hr_compared_limb *limbs = b->job->limb;
     limb_pose plain[HR_LIMBS], result[HR_LIMBS];
     for (int limb = 0; limb < HR_LIMBS; limb++) {
@@ -350,11 +315,6 @@ static void compare_limbs(const block *b) {
 
 static void compare_block(block *b, float flip_cosine) {
     const hr_comparison *job = b->job;
-    for (int which = 0; which < HR_CLIPS; which++) {
-        load_clip(b, which);
-        pose_clip(b, which);
-        track_points(b, which);
-    }
     for (int32_t row = 0; row < job->role_count; row++) {
         compare_role(b, row, flip_cosine);
     }
@@ -367,15 +327,55 @@ static void compare_block(block *b, float flip_cosine) {
     }
 }
 
+static void choose_slots(block *b, int which, hr_slot *room) {
+    const hr_body *body = b->job->clip[which].body;
+    clip_slots *clip = &b->clip[which];
+    clip->set = hr_empty_set(body, body->rig.tree.parent, room);
+    clip->hips = hr_include(&clip->set, body->rig.bone[HR_HIPS]);
+    for (int side = 0; side < HR_SIDES; side++) {
+        clip->thigh[side] =
+            hr_include(&clip->set, body->rig.bone[hr_limb_role(side, HR_UPPER_LEG)]);
+    }
+    for (int point = 0; point < HR_SOLE_POINTS; point++) {
+        clip->foot[point] = hr_include(&clip->set, b->job->feet[which][point]);
+    }
+    for (hr_compared_role *role = b->table; role < b->table + b->job->role_count; role++) {
+        role->joint[which] = hr_include(&clip->set, role->joint[which]);
+        role->end[which] = hr_include(&clip->set, role->end[which]);
+        for (int i = 0; which == HR_SOURCE && i < 2; i++) {
+            role->guide[i] = hr_include(&clip->set, role->guide[i]);
+        }
+    }
+}
+
 bool HR_KERNEL(hr_compare)(const hr_comparison *job, void *scratch) {
-    block b = {.job = job, .slots = {scratch}};
-    b.slots[HR_RESULT] = b.slots[HR_SOURCE] + job->clip[HR_SOURCE].step_count + 1;
-    b.roles = (role_state *)(b.slots[HR_RESULT] + job->clip[HR_RESULT].step_count + 1);
-    b.paths = (path_history *)(b.roles + job->role_count);
+    assert(job->role_count <= HR_ROLES);
+    block b = {.job = job};
+    memcpy(b.table, job->roles, (size_t)job->role_count * sizeof *b.table);
+    int32_t source_slots = job->clip[HR_SOURCE].poses.bones + 1;
+    ptrdiff_t floats = hr_block_floats(source_slots + job->clip[HR_RESULT].poses.bones + 1);
+    float *spare[HR_CLIPS];
+    for (int which = 0; which < HR_CLIPS; which++) {
+        int32_t before = which == HR_SOURCE ? 0 : source_slots;
+        b.slots[which] = (hr_poses *)scratch + before;
+        spare[which] = (float *)scratch + floats + hr_block_floats(before);
+        choose_slots(&b, which, (hr_slot *)((float *)scratch + 2 * floats) + before);
+    }
     float flip_cosine = cosf(job->limits.flip_deg / (2 * DEGREES));
+    hr_block rows[HR_CLIPS];
     for (; b.first < job->frames; b.first += HR_LANES) {
+        ptrdiff_t lane = b.first % HR_MAX_LANES;
         b.count = job->frames - b.first < HR_LANES ? job->frames - b.first : HR_LANES;
+        for (int which = 0; which < HR_CLIPS; which++) {
+            if (lane == 0) {
+                rows[which] = hr_read_block(&job->clip[which].poses, b.first, spare[which]);
+            }
+            if (!pose_clip(&b, which, hr_block_from(rows[which], lane))) {
+                return false;
+            }
+            track_points(&b, which);
+        }
         compare_block(&b, flip_cosine);
     }
-    return !hr_any(~hr_is_finite(b.check));
+    return true;
 }

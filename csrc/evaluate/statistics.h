@@ -6,17 +6,13 @@
 
 #include "math/backend.h"
 
-/* Has the layout of one row of a float64 array. */
-typedef struct {
-    double mean;
-    double quantile; /* exact, and interpolated between ranks as NumPy's is */
-    double maximum;
-    double worst_index; /* the first that holds the maximum */
-} hr_summary;
+/* The quantile is exact, and interpolated between ranks as NumPy's is. The worst frame is the first
+ * that holds the maximum. */
+enum { HR_MEAN, HR_QUANTILE, HR_MAXIMUM, HR_WORST_FRAME, HR_FIGURES };
 
 /* `count` is positive, `share` is in [0, 1], and `scratch` holds `count` + 1 floats. */
-typedef hr_summary hr_summarize_fn(const float *values, ptrdiff_t count, double share,
-                                   float *scratch);
+typedef void hr_summarize_fn(const float *values, ptrdiff_t count, double share, float *scratch,
+                             double *figures);
 HR_DECLARE_KERNEL(hr_summarize_fn, hr_summarize);
 
 #endif

@@ -35,3 +35,12 @@ hr_quat hr_from_axes(hr_vec x, hr_vec y, hr_vec z) {
     }
     return hr_normalize(rows[best]);
 }
+
+hr_vec hr_nearest_axis(hr_vec direction) {
+    double x = fabs(direction.x), y = fabs(direction.y), z = fabs(direction.z);
+    if (y >= x && y >= z) {
+        return hr_scale(HR_AXIS_Y, copysign(1, direction.y));
+    }
+    return z >= x ? hr_scale(HR_AXIS_Z, copysign(1, direction.z))
+                  : hr_scale(HR_AXIS_X, copysign(1, direction.x));
+}

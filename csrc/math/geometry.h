@@ -3,6 +3,7 @@
 #define HR_GEOMETRY_H
 
 #include <math.h>
+#include <stdbool.h>
 
 #define HR_PI 3.14159265358979323846
 #define HR_DEGREE (HR_PI / 180)
@@ -51,6 +52,10 @@ static inline double hr_dot(hr_vec a, hr_vec b) {
 
 static inline hr_vec hr_cross(hr_vec a, hr_vec b) {
     return (hr_vec){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static inline bool hr_is_zero(hr_vec v) {
+    return hr_dot(v, v) == 0;
 }
 
 static inline double hr_length(hr_vec v) {
@@ -118,6 +123,10 @@ static inline double hr_rotation_angle(hr_quat q) {
     return 2 * atan2(hr_length((hr_vec){q.x, q.y, q.z}), fabs(q.w));
 }
 
+static inline double hr_degrees_apart(hr_quat a, hr_quat b) {
+    return hr_rotation_angle(hr_mul(a, hr_inverse(b))) / HR_DEGREE;
+}
+
 static inline hr_pose hr_compose(hr_pose a_from_b, hr_pose b_from_c) {
     return (hr_pose){hr_add(a_from_b.position, hr_rotate(a_from_b.rotation, b_from_c.position)),
                      hr_mul(a_from_b.rotation, b_from_c.rotation)};
@@ -137,5 +146,8 @@ hr_quat hr_swing(hr_vec from, hr_vec to, hr_vec half_turn_axis);
 
 /* The rotation that takes the coordinate axes to a right-handed orthonormal triple. */
 hr_quat hr_from_axes(hr_vec x, hr_vec y, hr_vec z);
+
+/* The coordinate axis, with its sign, that is nearest to a direction. */
+hr_vec hr_nearest_axis(hr_vec direction);
 
 #endif

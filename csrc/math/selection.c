@@ -1,8 +1,6 @@
 /* Quickselect with a random pivot. */
 #include "math/selection.h"
 
-#include <stdbool.h>
-
 /* Moves the values that pass to the front, without a branch on them. Returns how many passed. */
 static inline ptrdiff_t partition(float *values, ptrdiff_t count, float pivot, bool or_equal) {
     ptrdiff_t passed = 0;
@@ -16,6 +14,7 @@ static inline ptrdiff_t partition(float *values, ptrdiff_t count, float pivot, b
 }
 
 float hr_select_rank(float *values, ptrdiff_t count, ptrdiff_t rank) {
+    assert(rank >= 0 && rank < count);
     uint32_t state = 1;
     while (count > 1) {
         float pivot = values[hr_random_below(&state, count)];

@@ -57,13 +57,9 @@ static double body_straightness(const hr_sticks *figure, const hr_vec *points, h
     return weight;
 }
 
-/* For a role in a limb: HR_CLAVICLE and so on. */
-static int part_of(int role) {
-    return (role - HR_TRUNK_ROLES) % HR_LIMB_PARTS;
-}
-
 static bool is_anatomy(const hr_sticks *figure, int role) {
-    bool is_girdle = part_of(role) <= HR_UPPER_ARM || part_of(role) == HR_UPPER_LEG;
+    bool is_girdle =
+        hr_is_limb_part(role, HR_CLAVICLE, HR_UPPER_ARM) || hr_part_of(role) == HR_UPPER_LEG;
     return hr_has_joint(figure, role) && (role < HR_TRUNK_ROLES || is_girdle);
 }
 
@@ -126,7 +122,7 @@ static void measure_children(const hr_sticks *figure, int parent, hr_stick_rules
     for (int sample = 0; sample < count; sample++) {
         read_sample(figure, sample, count, points);
         hr_quat frame =
-            hr_plane_frame(hr_span_vector(rule->aim, points), hr_span_vector(rule->across, points));
+            hr_plane_frame(hr_line_vector(rule->aim, points), hr_line_vector(rule->across, points));
         rest_from_world[sample] = hr_inverse(hr_mul(frame, rule->frame_from_rest));
     }
     for (int role = parent + 1; role < HR_ROLES; role++) {
@@ -177,7 +173,7 @@ static void stand(const hr_sticks *figure, const hr_anatomy *anatomy, const hr_v
     }
     hr_pose world[HR_ROLES];
     for (int role = 0; role < HR_BODY_ROLES; role++) {
-        int part = role < HR_TRUNK_ROLES ? HR_ABSENT : part_of(role);
+        int part = hr_part_of(role);
         if (hr_has_joint(figure, role)) {
             double turn = part == HR_FOOT ? pitch : 0;
             hr_pose local = {offset[role], hr_about(HR_AXIS_X, turn)};

@@ -32,9 +32,9 @@ typedef struct {
     hr_lanes cos, sin;
 } evidence;
 
-HR_INLINE hr_vecs span_direction(const block *b, hr_span span) {
-    hr_vecs first = hr_vecs_sub(b->point[span.to[0]], b->point[span.from[0]]);
-    hr_vecs second = hr_vecs_sub(b->point[span.to[1]], b->point[span.from[1]]);
+HR_INLINE hr_vecs line_direction(const block *b, hr_stick_line line) {
+    hr_vecs first = hr_vecs_sub(b->point[line.to[0]], b->point[line.from[0]]);
+    hr_vecs second = hr_vecs_sub(b->point[line.to[1]], b->point[line.from[1]]);
     return hr_vecs_unit(hr_vecs_add(first, second));
 }
 
@@ -82,7 +82,7 @@ HR_INLINE hr_quats framed(const hr_rule *rule, const hr_quats *parent, hr_vecs a
 }
 
 static hr_quats plane_rotation(const block *b, const hr_rule *rule, hr_quats parent) {
-    return framed(rule, &parent, span_direction(b, rule->aim), span_direction(b, rule->across));
+    return framed(rule, &parent, line_direction(b, rule->aim), line_direction(b, rule->across));
 }
 
 static void begin_block(const hr_fit_job *job, ptrdiff_t first, block *b) {
@@ -97,7 +97,7 @@ static void begin_block(const hr_fit_job *job, ptrdiff_t first, block *b) {
 /* The relaxed hinge is the centre's, carried along the shortest swing. */
 HR_INLINE limb_axes axes_of(const block *b, const hr_stick_rules *rules,
                             const hr_hinged_limb *limb) {
-    hr_vecs along = span_direction(b, rules->rule[limb->upper].aim);
+    hr_vecs along = line_direction(b, rules->rule[limb->upper].aim);
     hr_vecs centre = hr_quats_rotate(b->world[limb->base], hr_vecs_splat(limb->centre));
     hr_vecs hinge = hr_quats_rotate(b->world[limb->base], hr_vecs_splat(limb->centre_hinge));
     hinge = mix(hinge, 1.0f + hr_vecs_dot(centre, along), hr_vecs_add(centre, along),
@@ -185,7 +185,7 @@ HR_INLINE hr_quats apply_rule(const block *b, const hr_stick_rules *rules, const
     case HR_SWINGS:
         return swung(*parent, rule->rest_aim, aim);
     case HR_SPANS_PLANE:
-        return framed(rule, parent, aim, span_direction(b, rule->across));
+        return framed(rule, parent, aim, line_direction(b, rule->across));
     case HR_SHARES_TWIST:
         return swung(
             hr_quats_nlerp(b->world[HR_HIPS], b->world[rules->chest], hr_splat(rule->share)),
@@ -203,7 +203,7 @@ static void find_rotations(const hr_fit_job *job, block *b, const hr_rolls *roll
     hr_vecs hinges[HR_HINGED_LIMBS], aims[HR_ROLES];
     find_hinges(b, rules, rolls, hinges);
     for (int i = 1; i < job->figure->bones; i++) {
-        aims[i] = span_direction(b, rules->rule[job->figure->role[i]].aim);
+        aims[i] = line_direction(b, rules->rule[job->figure->role[i]].aim);
     }
     for (int i = 1; i < job->figure->bones; i++) {
         int role = job->figure->role[i];

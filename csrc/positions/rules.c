@@ -24,9 +24,9 @@ double hr_sticks_size(const double *lengths) {
     return total / 5;
 }
 
-hr_vec hr_span_vector(hr_span span, const hr_vec *points) {
-    return hr_sub(hr_midpoint(points[span.to[0]], points[span.to[1]]),
-                  hr_midpoint(points[span.from[0]], points[span.from[1]]));
+hr_vec hr_line_vector(hr_stick_line line, const hr_vec *points) {
+    return hr_sub(hr_midpoint(points[line.to[0]], points[line.to[1]]),
+                  hr_midpoint(points[line.from[0]], points[line.from[1]]));
 }
 
 hr_quat hr_plane_frame(hr_vec aim, hr_vec across) {
@@ -46,21 +46,22 @@ static void rest_points(const hr_sticks *figure, const hr_vec *offset, hr_vec *p
     }
 }
 
-static hr_span between(int from, int to) {
-    return (hr_span){{from, from}, {to, to}};
+static hr_stick_line between(int from, int to) {
+    return (hr_stick_line){{from, from}, {to, to}};
 }
 
-static hr_span right_to_left(int part) {
+static hr_stick_line right_to_left(int part) {
     return between(hr_limb_role(HR_RIGHT, part), hr_limb_role(HR_LEFT, part));
 }
 
-static hr_span to_middle(int from, int part) {
-    return (hr_span){{from, from}, {hr_limb_role(HR_LEFT, part), hr_limb_role(HR_RIGHT, part)}};
+static hr_stick_line to_middle(int from, int part) {
+    return (hr_stick_line){{from, from},
+                           {hr_limb_role(HR_LEFT, part), hr_limb_role(HR_RIGHT, part)}};
 }
 
-static bool is_trusted(const chooser *c, hr_span span) {
-    return hr_has_joint(c->figure, span.from[0]) && hr_has_joint(c->figure, span.to[0]) &&
-           hr_length(hr_span_vector(span, c->rest)) > TRUSTED_SPAN * c->size;
+static bool is_trusted(const chooser *c, hr_stick_line line) {
+    return hr_has_joint(c->figure, line.from[0]) && hr_has_joint(c->figure, line.to[0]) &&
+           hr_length(hr_line_vector(line, c->rest)) > TRUSTED_SPAN * c->size;
 }
 
 /* The next joint of the role's chain that does not coincide with it. */
@@ -76,33 +77,34 @@ static int next_joint(const chooser *c, int role) {
     return HR_ABSENT;
 }
 
-static hr_rule *set_rule(chooser *c, int role, hr_rule_kind kind, hr_span aim, hr_vec rest_across) {
+static hr_rule *set_rule(chooser *c, int role, hr_rule_kind kind, hr_stick_line aim,
+                         hr_vec rest_across) {
     hr_rule *rule = &c->rules->rule[role];
-    *rule = (hr_rule){.kind = kind, .aim = aim, .rest_aim = hr_unit(hr_span_vector(aim, c->rest))};
+    *rule = (hr_rule){.kind = kind, .aim = aim, .rest_aim = hr_unit(hr_line_vector(aim, c->rest))};
     rule->frame_from_rest = hr_inverse(hr_plane_frame(rule->rest_aim, rest_across));
     return rule;
 }
 
-static void span_plane(chooser *c, int role, hr_span aim, hr_span across) {
-    set_rule(c, role, HR_SPANS_PLANE, aim, hr_span_vector(across, c->rest))->across = across;
+static void span_plane(chooser *c, int role, hr_stick_line aim, hr_stick_line across) {
+    set_rule(c, role, HR_SPANS_PLANE, aim, hr_line_vector(across, c->rest))->across = across;
 }
 
 static void choose_hips(chooser *c, bool known_anatomy) {
-    hr_span line = right_to_left(HR_UPPER_LEG), up = to_middle(HR_HIPS, HR_UPPER_ARM);
+    hr_stick_line line = right_to_left(HR_UPPER_LEG), up = to_middle(HR_HIPS, HR_UPPER_ARM);
     up.from[0] = line.from[0];
     up.from[1] = line.to[0];
     for (int role = HR_NECK; role > HR_HIPS; role--) {
-        hr_span nearer = {{up.from[0], up.from[1]}, {role, role}};
+        hr_stick_line nearer = {{up.from[0], up.from[1]}, {role, role}};
         up = is_trusted(c, nearer) ? nearer : up;
     }
     span_plane(c, HR_HIPS, known_anatomy ? up : line, known_anatomy ? line : up);
 }
 
 static void choose_chest(chooser *c, int chest) {
-    hr_span up = between(chest, hr_has_joint(c->figure, HR_NECK) ? HR_NECK : HR_HEAD);
+    hr_stick_line up = between(chest, hr_has_joint(c->figure, HR_NECK) ? HR_NECK : HR_HEAD);
     up = is_trusted(c, up) ? up : to_middle(chest, HR_UPPER_ARM);
     up = is_trusted(c, up) ? up : between(HR_HIPS, chest);
-    hr_span collars = right_to_left(HR_CLAVICLE);
+    hr_stick_line collars = right_to_left(HR_CLAVICLE);
     span_plane(c, chest, up, is_trusted(c, collars) ? collars : right_to_left(HR_UPPER_ARM));
 }
 
@@ -137,9 +139,9 @@ static void choose_hand(chooser *c, int side) {
         outer = role == HR_ABSENT ? outer : role;
         inner = inner == HR_ABSENT ? role : inner;
     }
-    hr_span aim = {{hand, hand}, {inner, outer}};
+    hr_stick_line aim = {{hand, hand}, {inner, outer}};
     if (inner == HR_ABSENT || !hr_has_joint(c->figure, hand) ||
-        hr_length(hr_span_vector(aim, c->rest)) <= COINCIDENT * c->size) {
+        hr_length(hr_line_vector(aim, c->rest)) <= COINCIDENT * c->size) {
         return;
     }
     inner = inner == outer ? knuckle(c, side, HR_THUMB) : inner;

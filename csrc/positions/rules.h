@@ -11,7 +11,7 @@ enum { HR_HINGED_LIMBS = 4 }; /* left arm, left leg, right arm, right leg */
 /* The vector from the midpoint of two joints to the midpoint of two others. */
 typedef struct {
     int from[2], to[2];
-} hr_span;
+} hr_stick_line;
 
 typedef enum {
     HR_FOLLOWS,      /* nothing tells its rotation, so it keeps its parent's */
@@ -23,7 +23,7 @@ typedef enum {
 
 typedef struct {
     hr_rule_kind kind;
-    hr_span aim, across;
+    hr_stick_line aim, across;
     int limb;
     float share;
     hr_vec rest_aim;         /* unit */
@@ -54,7 +54,7 @@ void hr_choose_rules(const hr_sticks *figure, double size, bool known_anatomy,
                      hr_stick_rules *rules);
 
 /* `points` is [HR_ROLES]. */
-hr_vec hr_span_vector(hr_span span, const hr_vec *points);
+hr_vec hr_line_vector(hr_stick_line line, const hr_vec *points);
 
 /* X along `aim` and Y toward `across`; the identity if they span no plane. */
 hr_quat hr_plane_frame(hr_vec aim, hr_vec across);

@@ -105,7 +105,7 @@ void *hr_writable_array(hr_call *call, const char *name, int type, hr_shape shap
     return array_data(call, name, type, shape, NPY_ARRAY_CARRAY);
 }
 
-int hr_float_type(const hr_call *call, const char *name) {
+int hr_float_type(hr_call *call, const char *name) {
     PyObject *object = hr_peek(call, name);
     bool is_single =
         object && PyArray_Check(object) && PyArray_TYPE((PyArrayObject *)object) == NPY_FLOAT32;

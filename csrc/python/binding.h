@@ -1,7 +1,8 @@
 /* What every binding file shares. Include it first.
  *
- * A binding takes keyword arguments only, and reads each by name. After the first that is wrong,
- * the readers do nothing and give zeros, so one test of hr_accepted() follows them all.
+ * A binding takes keyword arguments only, and reads each by name; that is quickest in the caller's
+ * order. After the first that is wrong, the readers do nothing and give zeros, so one test of
+ * hr_accepted() follows them all.
  *
  * A binding fails only by raising. What a user can cause is an hr_fault(), which Python words. The
  * readers' TypeError and ValueError only keep memory safe from mistakes in the Python layer. */
@@ -9,7 +10,6 @@
 #define HR_BINDING_H
 
 #define PY_SSIZE_T_CLEAN
-#define Py_LIMITED_API 0x030B0000
 #include <Python.h>
 
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
@@ -27,8 +27,9 @@
 enum { HR_ANY_SIZE = -1, HR_MOST_AXES = 4 };
 
 typedef struct {
-    PyObject *module, *keywords;
-    Py_ssize_t keywords_read;
+    PyObject *module, *names; /* the keywords, as a tuple */
+    PyObject *const *values;
+    Py_ssize_t count, read, last_found;
     bool failed;                  /* an exception is set */
     npy_intp shape[HR_MOST_AXES]; /* of the array that was read last */
     void *scratch;
@@ -37,17 +38,25 @@ typedef struct {
 /* Begins the definition of a binding: `HR_FUNCTION(solve, hr_call *call) { ... }`. */
 #define HR_FUNCTION(name, call)                                                                    \
     static PyObject *name(call);                                                                   \
-    static PyObject *name##_entry(PyObject *module, PyObject *positional, PyObject *keywords) {    \
-        return hr_run_binding(name, module, positional, keywords);                                 \
+    static PyObject *name##_entry(PyObject *module, PyObject *const *values,                       \
+                                  Py_ssize_t positional, PyObject *names) {                        \
+        return hr_run_binding(name, module, values, positional, names);                            \
     }                                                                                              \
     static PyObject *name(call)
 
 /* Its row in a table of functions. */
 #define HR_METHOD(name)                                                                            \
-    { #name, (PyCFunction)(void (*)(void))name##_entry, METH_VARARGS | METH_KEYWORDS, NULL }
+    { #name, (PyCFunction)(void (*)(void))name##_entry, METH_FASTCALL | METH_KEYWORDS, NULL }
 
-PyObject *hr_run_binding(PyObject *(*binding)(hr_call *), PyObject *module, PyObject *positional,
-                         PyObject *keywords);
+PyObject *hr_run_binding(PyObject *(*binding)(hr_call *), PyObject *module, PyObject *const *values,
+                         Py_ssize_t positional, PyObject *names);
+
+#define HR_WITHOUT_GIL(statement)                                                                  \
+    do {                                                                                           \
+        PyThreadState *released = PyEval_SaveThread();                                             \
+        statement;                                                                                 \
+        PyEval_RestoreThread(released);                                                            \
+    } while (0)
 
 /* An integer of the module or, with `names`, an enum: the tuple of its `value` members' names. */
 typedef struct {
@@ -55,6 +64,11 @@ typedef struct {
     long value;
     const char *const *names;
 } hr_constant;
+
+#define HR_NUMBER(name)                                                                            \
+    { #name, HR_##name, NULL }
+#define HR_ENUM(names)                                                                             \
+    { #names, sizeof(names) / sizeof *(names), names }
 
 /* What one file adds to the module; module.c lists them. Each table ends in a row of zeros. */
 typedef struct {
@@ -75,17 +89,17 @@ void *hr_handle(hr_call *call, const char *name, const char *capsule_name);
 const hr_body *hr_body_handle(hr_call *call, const char *name);
 hr_backend hr_chosen_backend(hr_call *call); /* "backend" */
 hr_tree hr_hierarchy(hr_call *call);         /* "parents" and "order" */
+hr_rig hr_read_rig(hr_call *call);           /* those, "reference", "tips" and "role_bones" */
 
 /* The number of the enum member that a string names. */
 int hr_choice(hr_call *call, const char *name, const char *const *names, int count);
 
-/* Any other value, by a format of PyArg_Parse such as "(dd)". A failure leaves the targets unset.
- */
+/* Any other value, by a format of PyArg_Parse such as "(dd)". Failure leaves the targets unset. */
 #define HR_UNPACK(call, name, ...)                                                                 \
     ((call)->failed = !hr_object(call, name) || !PyArg_Parse(hr_peek(call, name), __VA_ARGS__))
 
 /* An argument that stays unread, or NULL. */
-PyObject *hr_peek(const hr_call *call, const char *name);
+PyObject *hr_peek(hr_call *call, const char *name);
 
 /* Whether an optional argument is there to be read. If it is None, it now counts as read. */
 bool hr_given(hr_call *call, const char *name);
@@ -103,7 +117,7 @@ const void *hr_array(hr_call *call, const char *name, int type, hr_shape shape);
 void *hr_writable_array(hr_call *call, const char *name, int type, hr_shape shape);
 
 /* NPY_FLOAT32 if the argument is such an array, else NPY_FLOAT64. It stays unread. */
-int hr_float_type(const hr_call *call, const char *name);
+int hr_float_type(hr_call *call, const char *name);
 
 /* (frames, bones, 7) poses of either float type and any strides; `bones` may be HR_ANY_SIZE. */
 void hr_clip_poses(hr_call *call, const char *name, npy_intp bones, hr_pose_array *poses);
@@ -123,18 +137,5 @@ bool hr_accepted(hr_call *call);
 /* Raises `_core.Fault(name, *numbers)`, with the numbers as Py_BuildValue takes them: "ni", or ""
  * for none. Returns NULL. */
 PyObject *hr_fault(PyObject *module, const char *name, const char *format, ...);
-
-/* For the bindings that still take positional arguments. */
-typedef struct {
-    const char *name;
-    int type;
-    int ndim;
-    npy_intp shape[4];
-    bool writable;
-} hr_array_spec;
-void *hr_array_data(PyObject *object, hr_array_spec *spec);
-bool hr_read_tree(PyObject *parents, PyObject *order, hr_tree *tree);
-int hr_backend_argument(PyObject *object, void *backend);
-int hr_body_argument(PyObject *object, void *body);
 
 #endif

@@ -1,84 +1,107 @@
 #include "python/binding.h"
 
+#include "skeleton/landmarks.h"
+#include "solve/preset.h"
+
 static const char CAPSULE[] = "humanoid_retarget.body";
+
+static const char *const FAULTS[] = {
+    [HR_BODY_NO_HIPS] = "no_hips",
+    [HR_BODY_NO_UPPER_LEG] = "no_upper_leg",
+    [HR_BODY_NO_SHOULDERS] = "no_shoulders",
+    [HR_BODY_SHOULDERS_ON_HIPS] = "shoulders_on_hips",
+    [HR_BODY_HIPS_ALONG_UP] = "hips_along_up",
+    [HR_BODY_ROLE_ABOVE_ITS_LIMB] = "role_above_its_limb",
+};
 
 const hr_body *hr_body_handle(hr_call *call, const char *name) {
     return hr_handle(call, name, CAPSULE);
 }
 
-int hr_body_argument(PyObject *object, void *body) {
-    *(const hr_body **)body = PyCapsule_GetPointer(object, CAPSULE);
-    return *(const hr_body **)body != NULL;
+hr_rig hr_read_rig(hr_call *call) {
+    hr_rig rig = {.tree = hr_hierarchy(call)};
+    rig.reference =
+        hr_array(call, "reference", NPY_FLOAT64, HR_SHAPE(rig.tree.bones, HR_POSE_WIDTH));
+    rig.tip = hr_array(call, "tips", NPY_FLOAT64, HR_SHAPE(rig.tree.bones, 3));
+    const int32_t *bone = hr_array(call, "role_bones", NPY_INT32, HR_SHAPE(HR_ROLES));
+    for (int role = 0; bone && role < HR_ROLES; role++) {
+        rig.bone[role] = bone[role];
+        hr_require(call, bone[role] >= -1 && bone[role] < rig.tree.bones, "a bone is out of range");
+    }
+    return rig;
 }
 
 static void destroy(PyObject *capsule) {
     hr_body_destroy(PyCapsule_GetPointer(capsule, CAPSULE));
 }
 
-static bool read_roles(PyObject *role_bones, hr_rig *rig) {
-    hr_array_spec spec = {"role_bones", NPY_INT32, 1, {HR_ROLES}, false};
-    const int32_t *bone = hr_array_data(role_bones, &spec);
-    for (int role = 0; bone && role < HR_ROLES; role++) {
-        if (bone[role] < -1 || bone[role] >= rig->tree.bones) {
-            PyErr_SetString(PyExc_ValueError, "a role's bone is out of range");
-            return false;
-        }
-        rig->bone[role] = bone[role];
-    }
-    return bone != NULL;
-}
-
-static bool read_poses(PyObject *reference, PyObject *tips, hr_rig *rig) {
-    hr_array_spec poses = {"reference", NPY_FLOAT64, 2, {rig->tree.bones, HR_POSE_WIDTH}, false};
-    hr_array_spec vectors = {"tips", NPY_FLOAT64, 2, {rig->tree.bones, 3}, false};
-    rig->reference = hr_array_data(reference, &poses);
-    rig->tip = rig->reference ? hr_array_data(tips, &vectors) : NULL;
-    return rig->tip != NULL;
-}
-
-static PyObject *create_body(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *parents, *order, *reference, *tips, *role_bones;
-    hr_rig rig;
-    int feet_swing, classic, faulty_role = -1;
-    if (!PyArg_ParseTuple(args, "OOOOO(ddd)(ddd)pp", &parents, &order, &reference, &tips,
-                          &role_bones, &rig.up.x, &rig.up.y, &rig.up.z, &rig.forward.x,
-                          &rig.forward.y, &rig.forward.z, &feet_swing, &classic) ||
-        !hr_read_tree(parents, order, &rig.tree) || !read_poses(reference, tips, &rig) ||
-        !read_roles(role_bones, &rig)) {
+HR_FUNCTION(create_body, hr_call *call) {
+    hr_rig rig = hr_read_rig(call);
+    hr_vec up = hr_vector(call, "up"), forward = hr_vector(call, "forward");
+    hr_rest_rules rules =
+        HR_PRESETS[hr_choice(call, "preset", HR_PRESET_NAMES, HR_PRESET_COUNT)].rest;
+    rules.keeps_feet_flat &= !hr_flag(call, "feet_swing_with_legs");
+    if (!hr_accepted(call)) {
         return NULL;
     }
-    rig.feet_swing_with_legs = feet_swing;
     hr_body *body;
-    hr_body_status status =
-        hr_body_create(&rig, classic ? HR_PRESET_CLASSIC : HR_PRESET_DEFAULT, &body, &faulty_role);
+    int role = -1;
+    hr_body_status status = hr_body_create(&rig, up, forward, rules, &body, &role);
     if (status != HR_BODY_OK) {
         return status == HR_BODY_NO_MEMORY ? PyErr_NoMemory()
-                                           : Py_BuildValue("ii", status, faulty_role);
+                                           : hr_fault(call->module, FAULTS[status], "i", role);
     }
     PyObject *capsule = PyCapsule_New(body, CAPSULE, destroy);
     if (!capsule) {
         hr_body_destroy(body);
-    }
-    return capsule;
-}
-
-static PyObject *body_facts(PyObject *Py_UNUSED(module), PyObject *capsule) {
-    const hr_body *body;
-    if (!hr_body_argument(capsule, &body)) {
         return NULL;
     }
-    Py_ssize_t bones = body->rig.tree.bones;
-    return Py_BuildValue("y#y#y#y#dd", body->rest, bones * (Py_ssize_t)sizeof *body->rest,
-                         body->carrier, bones * (Py_ssize_t)sizeof *body->carrier, &body->frame,
-                         (Py_ssize_t)sizeof body->frame, &body->standing_shift,
-                         (Py_ssize_t)sizeof body->standing_shift, body->leg_length,
-                         body->standing_height);
+    return Py_BuildValue("Ny#y#y#d", capsule, body->rest,
+                         rig.tree.bones * (Py_ssize_t)sizeof(hr_pose), &body->frame,
+                         (Py_ssize_t)sizeof(hr_quat), &body->standing_shift,
+                         (Py_ssize_t)sizeof(hr_vec), body->leg_length);
 }
 
-static PyMethodDef functions[] = {
-    {"create_body", create_body, METH_VARARGS, NULL},
-    {"body_facts", body_facts, METH_O, NULL},
-    {0},
-};
+HR_FUNCTION(find_landmarks, hr_call *call) {
+    const hr_body *body = hr_body_handle(call, "body");
+    double least = hr_positive(call, "least");
+    int32_t *earlier = hr_writable_array(call, "earlier", NPY_INT32, HR_SHAPE(HR_ROLES));
+    int32_t *later = hr_writable_array(call, "later", NPY_INT32, HR_SHAPE(HR_ROLES));
+    hr_vec *extents = hr_writable_array(call, "extents", NPY_FLOAT64, HR_SHAPE(HR_ROLES, 3));
+    hr_vec *palms = hr_writable_array(call, "palms", NPY_FLOAT64, HR_SHAPE(HR_SIDES, 3));
+    if (!hr_accepted(call)) {
+        return NULL;
+    }
+    const int32_t *bone = body->rig.bone;
+    for (int role = 0; role < HR_ROLES; role++) {
+        earlier[role] = hr_next_apart(body->rest, bone, role, hr_first_of_chain(role), least);
+        later[role] = hr_next_apart(body->rest, bone, role, hr_last_of_chain(role), least);
+        extents[role] = bone[role] < 0 ? HR_ORIGIN : hr_bone_extent(body, bone[role]);
+    }
+    for (int side = 0; side < HR_SIDES; side++) {
+        palms[side] = hr_find_knuckles(hr_at_rest(body), side).from_wrist;
+    }
+    Py_RETURN_NONE;
+}
 
-const hr_exports hr_body_exports = {.functions = functions};
+/* The roles' names are put together from these. */
+static const char *const SIDES[HR_SIDES] = {[HR_LEFT] = "left", [HR_RIGHT] = "right"};
+static const char *const TRUNK[HR_TRUNK_ROLES] = {
+    [HR_HIPS] = "hips", [HR_SPINE0] = "spine0", "spine1", "spine2", "spine3",
+    "spine4",           [HR_NECK] = "neck",     "head"};
+static const char *const LIMB_PARTS[HR_LIMB_PARTS] = {
+    [HR_CLAVICLE] = "clavicle",   "upper_arm", "lower_arm", "hand",
+    [HR_UPPER_LEG] = "upper_leg", "lower_leg", "foot",      "toe"};
+static const char *const DIGITS[HR_DIGITS] = {"thumb", "index", "middle", "ring", "pinky"};
+static const char *const DIGIT_JOINTS[HR_DIGIT_JOINTS] = {"metacarpal", "proximal", "intermediate",
+                                                          "distal"};
+
+const hr_exports hr_body_exports = {
+    (PyMethodDef[]){HR_METHOD(create_body), HR_METHOD(find_landmarks), {0}},
+    (hr_constant[]){HR_ENUM(SIDES),
+                    HR_ENUM(TRUNK),
+                    HR_ENUM(LIMB_PARTS),
+                    HR_ENUM(DIGITS),
+                    HR_ENUM(DIGIT_JOINTS),
+                    {0}},
+};

@@ -1,19 +1,28 @@
 /* The course of one call from Python: its keywords, its scratch and its failure. */
 #include "python/binding.h"
 
-PyObject *hr_run_binding(PyObject *(*binding)(hr_call *), PyObject *module, PyObject *positional,
-                         PyObject *keywords) {
-    if (PyTuple_Size(positional) > 0 || !keywords) {
+PyObject *hr_run_binding(PyObject *(*binding)(hr_call *), PyObject *module, PyObject *const *values,
+                         Py_ssize_t positional, PyObject *names) {
+    if (positional > 0) {
         return PyErr_Format(PyExc_TypeError, "the core takes keyword arguments only");
     }
-    hr_call call = {.module = module, .keywords = keywords};
+    hr_call call = {.module = module, .names = names, .values = values};
+    call.count = names ? PyTuple_Size(names) : 0;
     PyObject *result = binding(&call);
     PyMem_Free(call.scratch);
     return result;
 }
 
-PyObject *hr_peek(const hr_call *call, const char *name) {
-    return call->failed ? NULL : PyDict_GetItemString(call->keywords, name);
+PyObject *hr_peek(hr_call *call, const char *name) {
+    Py_ssize_t at = call->last_found;
+    for (Py_ssize_t tried = 0; !call->failed && tried < call->count; tried++) {
+        if (PyUnicode_CompareWithASCIIString(PyTuple_GetItem(call->names, at), name) == 0) {
+            call->last_found = at;
+            return call->values[at];
+        }
+        at = at + 1 < call->count ? at + 1 : 0;
+    }
+    return NULL;
 }
 
 PyObject *hr_object(hr_call *call, const char *name) {
@@ -22,13 +31,13 @@ PyObject *hr_object(hr_call *call, const char *name) {
         PyErr_Format(PyExc_TypeError, "the argument %s is missing", name);
     }
     call->failed = !object;
-    call->keywords_read++;
+    call->read++;
     return object;
 }
 
 bool hr_given(hr_call *call, const char *name) {
     bool is_none = hr_peek(call, name) == Py_None;
-    call->keywords_read += is_none;
+    call->read += is_none;
     return !is_none;
 }
 
@@ -51,8 +60,7 @@ void *hr_scratch(hr_call *call, size_t bytes) {
 }
 
 bool hr_accepted(hr_call *call) {
-    return hr_require(call, call->keywords_read == PyDict_Size(call->keywords),
-                      "an argument is unknown");
+    return hr_require(call, call->read == call->count, "an argument is unknown");
 }
 
 PyObject *hr_fault(PyObject *module, const char *name, const char *format, ...) {

@@ -1,5 +1,6 @@
 #include "python/binding.h"
 
+#include "edit/layouts.h"
 #include "edit/resample.h"
 
 HR_FUNCTION(resample, hr_call *call) {
@@ -18,10 +19,42 @@ HR_FUNCTION(resample, hr_call *call) {
     if (!hr_accepted(call)) {
         return NULL;
     }
-    PyThreadState *released = PyEval_SaveThread();
-    bool sound = HR_PICK_KERNEL(hr_resample, backend)(&job, scratch);
-    PyEval_RestoreThread(released);
+    bool sound;
+    HR_WITHOUT_GIL(sound = HR_PICK_KERNEL(hr_resample, backend)(&job, scratch));
     return sound ? Py_NewRef(Py_None) : hr_fault(call->module, "bad_pose", "");
 }
 
-const hr_exports hr_edit_exports = {.functions = (PyMethodDef[]){HR_METHOD(resample), {0}}};
+static const char *const LAYOUTS[HR_LAYOUT_COUNT] = {
+    [HR_XYZW] = "xyzw",
+    [HR_WXYZ] = "wxyz",
+    [HR_MATRIX] = "matrix",
+    [HR_AXIS_ANGLE] = "axis_angle",
+    [HR_6D_COLUMNS] = "6d_columns",
+    [HR_6D_ROWS] = "6d_rows",
+    [HR_6D_INTERLEAVED] = "6d_interleaved",
+};
+
+static void *read_rows(hr_call *call, const char *name, int type, hr_shape shape, bool writable) {
+    return writable ? hr_writable_array(call, name, type, shape)
+                    : (void *)hr_array(call, name, type, shape);
+}
+
+HR_FUNCTION(convert_layout, hr_call *call) {
+    hr_layout_job job = {.layout = hr_choice(call, "layout", LAYOUTS, HR_LAYOUT_COUNT)};
+    bool to_poses = hr_flag(call, "to_poses");
+    int type = hr_float_type(call, "poses");
+    job.is_double = type == NPY_FLOAT64;
+    job.poses = read_rows(call, "poses", type, HR_SHAPE(HR_ANY_SIZE, HR_POSE_WIDTH), to_poses);
+    job.count = call->shape[0];
+    job.rotations = read_rows(call, "rotations", type,
+                              HR_SHAPE(job.count, hr_layout_width(job.layout)), !to_poses);
+    if (!hr_accepted(call)) {
+        return NULL;
+    }
+    ptrdiff_t bad;
+    HR_WITHOUT_GIL(bad = to_poses ? hr_layout_to_poses(&job) : hr_poses_to_layout(&job));
+    return bad < 0 ? Py_NewRef(Py_None) : hr_fault(call->module, "bad_rotation", "n", bad);
+}
+
+const hr_exports hr_edit_exports = {
+    .functions = (PyMethodDef[]){HR_METHOD(resample), HR_METHOD(convert_layout), {0}}};

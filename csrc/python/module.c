@@ -71,7 +71,15 @@ static int fill_module(PyObject *module) {
     return status;
 }
 
-static PyModuleDef_Slot slots[] = {{Py_mod_exec, (void *)fill_module}, {0, NULL}};
+/* No lock is needed: there are no mutable globals, bodies and plans are immutable, and a call
+ * borrows only its own arguments. */
+static PyModuleDef_Slot slots[] = {
+    {Py_mod_exec, (void *)fill_module},
+#ifdef Py_GIL_DISABLED
+    {Py_mod_gil, Py_MOD_GIL_NOT_USED},
+#endif
+    {0, NULL},
+};
 
 static PyModuleDef definition = {
     PyModuleDef_HEAD_INIT,

@@ -1,42 +1,53 @@
 #include "python/binding.h"
 
-#include <string.h>
-
 #include "solve/plan.h"
 #include "solve/solve.h"
+#include "solve/threads.h"
 
 static const char CAPSULE[] = "humanoid_retarget.plan";
+
+static const char *const MODES[HR_NO_MODE] = {
+    [HR_ABSOLUTE] = "absolute", [HR_DELTA] = "delta", [HR_CHARACTER_DELTA] = "character_delta"};
+static const char *const REASONS[HR_REASON_COUNT] = {
+    [HR_BY_PRESET] = "preset",
+    [HR_BY_CALLER] = "caller",
+    [HR_BY_TOELESS_SOURCE] = "toeless_source",
+    [HR_BY_POSED_HEAD] = "posed_head",
+    [HR_BY_INTERPOLATION] = "interpolation",
+    [HR_BY_FINGER_DIRECTION] = "finger_direction",
+    [HR_BY_FINGER_CURL] = "finger_curl",
+    [HR_BY_COPY] = "copy",
+};
 
 static void destroy(PyObject *capsule) {
     hr_plan_destroy(PyCapsule_GetPointer(capsule, CAPSULE));
 }
 
-static bool read_modes(const char *modes, Py_ssize_t count, hr_plan_options *options) {
-    bool valid = count == HR_ROLES;
-    for (int role = 0; valid && role < HR_ROLES; role++) {
-        options->mode[role] = (uint8_t)modes[role];
-        valid = options->mode[role] < HR_MODE_COUNT;
-    }
-    return valid;
+static double read_scale(hr_call *call, const char *name) {
+    return hr_given(call, name) ? hr_number(call, name) : NAN;
 }
 
-static PyObject *create_plan(PyObject *Py_UNUSED(module), PyObject *args) {
-    const hr_body *source, *target;
-    const char *modes;
-    Py_ssize_t mode_count;
-    hr_plan_options options;
-    int copies, judges_head;
-    if (!PyArg_ParseTuple(args, "O&O&y#Ipp(dd)(dd)", hr_body_argument, &source, hr_body_argument,
-                          &target, &modes, &mode_count, &options.still_digits, &copies,
-                          &judges_head, &options.neutral_head_forward, &options.neutral_head_left,
-                          &options.horizontal_scale, &options.vertical_scale)) {
-        return NULL;
+HR_FUNCTION(create_plan, hr_call *call) {
+    const hr_body *source = hr_body_handle(call, "source"),
+                  *target = hr_body_handle(call, "target");
+    hr_plan_options options = {
+        .preset = &HR_PRESETS[hr_choice(call, "preset", HR_PRESET_NAMES, HR_PRESET_COUNT)]};
+    const uint8_t *modes = hr_array(call, "modes", NPY_UINT8, HR_SHAPE(HR_ROLES));
+    for (int role = 0; modes && role < HR_ROLES; role++) {
+        options.mode[role] = modes[role];
+        hr_require(call, modes[role] <= HR_NO_MODE, "a mode is out of range");
     }
-    options.copies = copies;
-    options.judges_head = judges_head;
-    if (!read_modes(modes, mode_count, &options) || source->preset != target->preset ||
-        (copies && source->rig.tree.bones != target->rig.tree.bones)) {
-        PyErr_SetString(PyExc_ValueError, "the options do not fit these bodies");
+    options.still_digits = (unsigned)hr_integer(call, "still_digits", 0, (1 << HR_DIGITS) - 1);
+    options.changes_nothing = hr_flag(call, "changes_nothing");
+    options.reference_is_inferred = hr_flag(call, "reference_is_inferred");
+    HR_UNPACK(call, "neutral_head_lean", "(dd)", &options.neutral_head_forward,
+              &options.neutral_head_left);
+    options.horizontal_scale = read_scale(call, "horizontal_scale");
+    options.vertical_scale = read_scale(call, "vertical_scale");
+    if (!hr_accepted(call) ||
+        !hr_require(call,
+                    !options.changes_nothing || source->rig.tree.bones == target->rig.tree.bones,
+                    "the rigs are not equal")) {
         return NULL;
     }
     hr_plan *plan = hr_plan_create(source, target, &options);
@@ -71,8 +82,9 @@ static bool is_plainly_apart(PyArrayObject *input, PyArrayObject *output) {
     return PyArray_IS_C_CONTIGUOUS(output) && (a.high <= b.low || b.high <= a.low);
 }
 
-/* A new reference to the array to fill: `out`, or a new one. None if `out` is unfit. */
-static PyObject *take_output(PyArrayObject *input, PyObject *out, int32_t bones, bool known_apart) {
+/* A new reference to the array to fill: `out`, or a new one. */
+static PyObject *take_output(hr_call *call, PyArrayObject *input, PyObject *out, int32_t bones,
+                             bool known_apart) {
     npy_intp shape[HR_MAX_FRAME_AXES + 2];
     int ndim = PyArray_NDIM(input);
     size_t shape_bytes = (size_t)ndim * sizeof *shape;
@@ -87,7 +99,7 @@ static PyObject *take_output(PyArrayObject *input, PyObject *out, int32_t bones,
                 PyArray_NDIM(array) == ndim &&
                 memcmp(PyArray_DIMS(array), shape, shape_bytes) == 0 &&
                 (known_apart || is_plainly_apart(input, array));
-    return Py_NewRef(fits ? out : Py_None);
+    return fits ? Py_NewRef(out) : hr_fault(call->module, "unusual", "");
 }
 
 static bool read_threads(PyObject *object, int *threads) {
@@ -98,43 +110,48 @@ static bool read_threads(PyObject *object, int *threads) {
 }
 
 /* A call on one frame takes about a microsecond, so this is the one binding that takes users'
- * arguments unchecked. It answers None to anything unusual, and Python then says what is wrong. */
-static PyObject *solve(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
-    enum { PLAN, POSES, OUT, THREADS, BACKEND, KNOWN_APART, ARGUMENTS };
-    if (count != ARGUMENTS) {
-        return PyErr_Format(PyExc_TypeError, "solve takes %d arguments", ARGUMENTS);
-    }
+ * arguments unchecked. Python converts what is "unusual", or says what is wrong with it. */
+HR_FUNCTION(solve, hr_call *call) {
     hr_job job;
-    const hr_plan *plan = PyCapsule_GetPointer(args[PLAN], CAPSULE);
-    if (!plan || !hr_backend_argument(args[BACKEND], &job.backend)) {
+    const hr_plan *plan = hr_handle(call, "plan", CAPSULE);
+    PyObject *poses = hr_object(call, "poses"), *out = hr_object(call, "out");
+    PyObject *threads = hr_object(call, "threads");
+    bool known_apart = hr_flag(call, "known_apart");
+    job.backend = hr_chosen_backend(call);
+    if (!hr_accepted(call)) {
         return NULL;
     }
     const hr_program *program = &plan->program;
-    if (!read_threads(args[THREADS], &job.threads) ||
-        !hr_view_poses(args[POSES], program->source_bones, &job.input)) {
-        Py_RETURN_NONE;
+    if (!read_threads(threads, &job.threads) ||
+        !hr_view_poses(poses, program->source_bones, &job.input)) {
+        return hr_fault(call->module, "unusual", "");
     }
-    PyArrayObject *input = (PyArrayObject *)args[POSES];
     PyObject *output =
-        take_output(input, args[OUT], program->target_bones, args[KNOWN_APART] == Py_True);
-    if (!output || !hr_view_poses(output, program->target_bones, &job.output)) {
-        return output;
+        take_output(call, (PyArrayObject *)poses, out, program->target_bones, known_apart);
+    if (!output) {
+        return NULL;
     }
-    PyThreadState *released = PyEval_SaveThread();
-    hr_outcome outcome = hr_solve(program, &job);
-    PyEval_RestoreThread(released);
+    hr_view_poses(output, program->target_bones, &job.output);
+    hr_outcome outcome;
+    HR_WITHOUT_GIL(outcome = hr_solve(program, &job));
     if (outcome.status == HR_SOLVED) {
         return output;
     }
     Py_DECREF(output);
-    return outcome.status == HR_SOLVE_NO_MEMORY ? PyErr_NoMemory()
-                                                : Py_BuildValue("ni", outcome.frame, outcome.bone);
+    return outcome.status == HR_SOLVE_NO_MEMORY
+               ? PyErr_NoMemory()
+               : hr_fault(call->module, "bad_pose", "ni", outcome.frame, outcome.bone);
 }
 
-static PyMethodDef functions[] = {
-    {"create_plan", create_plan, METH_VARARGS, NULL},
-    {"solve", (PyCFunction)(void (*)(void))solve, METH_FASTCALL, NULL},
-    {0},
-};
+HR_FUNCTION(usable_cpus, hr_call *call) {
+    return hr_accepted(call) ? PyLong_FromLong(hr_usable_cpus()) : NULL;
+}
 
-const hr_exports hr_solve_exports = {.functions = functions};
+const hr_exports hr_solve_exports = {
+    (PyMethodDef[]){HR_METHOD(create_plan), HR_METHOD(solve), HR_METHOD(usable_cpus), {0}},
+    (hr_constant[]){{"PRESETS", HR_PRESET_COUNT, HR_PRESET_NAMES},
+                    HR_ENUM(MODES),
+                    HR_NUMBER(NO_MODE),
+                    HR_ENUM(REASONS),
+                    {0}},
+};

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "skeleton/landmarks.h"
 #include "skeleton/measures.h"
 #include "skeleton/rest.h"
 
@@ -109,36 +110,19 @@ static int link_chains(hr_body *body) {
     return fault;
 }
 
-static bool find_mid_shoulders(const hr_body *body, hr_vec *middle) {
-    for (int part = HR_UPPER_ARM; part >= HR_CLAVICLE; part--) {
-        int left = hr_limb_role(HR_LEFT, part), right = hr_limb_role(HR_RIGHT, part);
-        if (hr_has_role(body, left) && hr_has_role(body, right)) {
-            *middle = hr_midpoint(hr_joint(body, left), hr_joint(body, right));
-            return true;
-        }
-    }
-    if (hr_has_role(body, HR_NECK)) {
-        *middle = hr_joint(body, HR_NECK);
-    }
-    return hr_has_role(body, HR_NECK);
-}
-
-static hr_body_status find_character_frame(hr_body *body) {
-    int left_hip = hr_limb_role(HR_LEFT, HR_UPPER_LEG),
-        right_hip = hr_limb_role(HR_RIGHT, HR_UPPER_LEG);
-    hr_vec mid_shoulders;
-    if (!hr_has_role(body, left_hip) || !hr_has_role(body, right_hip)) {
+static hr_body_status find_character_frame(hr_body *body, hr_rest_rules rules) {
+    if (!hr_maps_both(&body->rig, HR_UPPER_LEG)) {
         return HR_BODY_NO_UPPER_LEG;
     }
-    if (!find_mid_shoulders(body, &mid_shoulders)) {
+    if (!hr_maps_both(&body->rig, HR_UPPER_ARM) && !hr_maps_both(&body->rig, HR_CLAVICLE) &&
+        !hr_has_role(body, HR_NECK)) {
         return HR_BODY_NO_SHOULDERS;
     }
-    hr_vec trunk = hr_sub(mid_shoulders, hr_mid_hips(body));
-    hr_vec across = hr_sub(hr_joint(body, left_hip), hr_joint(body, right_hip));
+    hr_vec trunk = hr_trunk(hr_at_rest(body)), across = hr_across(hr_at_rest(body), HR_UPPER_LEG);
     if (!(hr_length(trunk) > HR_NEGLIGIBLE * hr_length(across))) {
         return HR_BODY_SHOULDERS_ON_HIPS;
     }
-    body->up = body->preset == HR_PRESET_CLASSIC ? hr_unit(trunk) : body->rig.up;
+    body->up = rules.stands_on_axes ? body->vertical : hr_unit(trunk);
     across = hr_reject(across, body->up);
     if (!(hr_length(across) > HR_NEGLIGIBLE * hr_length(trunk))) {
         return HR_BODY_HIPS_ALONG_UP;
@@ -155,19 +139,20 @@ static void move_rest(hr_body *body, hr_pose motion) {
 }
 
 /* With every rig facing a coordinate axis, the map between two worlds is an exact permutation. */
-static void face_forward(hr_body *body) {
-    double heading = hr_angle_about(body->up, body->forward, body->rig.forward);
+static void face_forward(hr_body *body, hr_vec forward) {
+    double heading = hr_angle_about(body->up, body->forward, forward);
     move_rest(body, (hr_pose){HR_ORIGIN, hr_about(body->up, heading)});
-    body->forward = body->rig.forward;
+    body->forward = forward;
     body->left = hr_cross(body->up, body->forward);
 }
 
-static hr_body_status analyze(hr_body *body, int *faulty_role) {
+static hr_body_status analyze(hr_body *body, hr_vec forward, hr_rest_rules rules,
+                              int *faulty_role) {
     if (!hr_has_role(body, HR_HIPS)) {
         return HR_BODY_NO_HIPS;
     }
     hr_to_world(&body->rig.tree, body->rest);
-    hr_body_status status = find_character_frame(body);
+    hr_body_status status = find_character_frame(body, rules);
     if (status != HR_BODY_OK) {
         return status;
     }
@@ -175,32 +160,32 @@ static hr_body_status analyze(hr_body *body, int *faulty_role) {
     if (*faulty_role >= 0) {
         return HR_BODY_ROLE_ABOVE_ITS_LIMB;
     }
-    body->leg_length = hr_measure_leg(body);
+    body->leg_length = hr_leg_length(body);
+    assert(!(body->leg_length <= 0));
     body->standing_shift = hr_find_standing_shift(body);
-    double clearance = hr_lowest_sole(body) + hr_dot(body->standing_shift, body->rig.up);
-    if (body->preset == HR_PRESET_DEFAULT) {
-        face_forward(body);
+    double clearance = hr_lowest_sole(body) + hr_dot(body->standing_shift, body->vertical);
+    if (rules.stands_on_axes) {
+        face_forward(body, forward);
     }
     body->frame = hr_from_axes(body->left, body->up, body->forward);
-    hr_normalize_rest(body);
-    body->hip_height = hr_measure_hip_height(body);
-    hr_vec mid_hips = hr_mid_hips(body);
-    body->standing_height = hr_dot(mid_hips, body->rig.up) - hr_lowest_sole(body) + clearance;
-    if (body->preset == HR_PRESET_DEFAULT) {
+    hr_normalize_rest(body, rules);
+    hr_vec mid_hips = hr_mid_hips(hr_at_rest(body));
+    body->standing_height = hr_dot(mid_hips, body->vertical) - hr_lowest_sole(body) + clearance;
+    if (rules.stands_on_axes) {
         hr_vec standing = hr_scale(body->up, body->standing_height);
         move_rest(body, (hr_pose){hr_sub(standing, mid_hips), HR_IDENTITY});
     }
     return HR_BODY_OK;
 }
 
-hr_body_status hr_body_create(const hr_rig *rig, hr_preset preset, hr_body **body,
-                              int *faulty_role) {
+hr_body_status hr_body_create(const hr_rig *rig, hr_vec up, hr_vec forward, hr_rest_rules rules,
+                              hr_body **body, int *faulty_role) {
     *body = copy_rig(rig);
     if (!*body) {
         return HR_BODY_NO_MEMORY;
     }
-    (*body)->preset = preset;
-    hr_body_status status = analyze(*body, faulty_role);
+    (*body)->vertical = up;
+    hr_body_status status = analyze(*body, forward, rules, faulty_role);
     if (status != HR_BODY_OK) {
         hr_body_destroy(*body);
         *body = NULL;

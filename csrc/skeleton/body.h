@@ -3,14 +3,16 @@
 #ifndef HR_BODY_H
 #define HR_BODY_H
 
-#include <stdbool.h>
+#include "skeleton/rig.h"
 
-#include "skeleton/kinematics.h"
-#include "skeleton/roles.h"
+/* How far the rest is normalised, beyond swinging its limbs into place. */
+typedef struct {
+    bool stands_on_axes; /* up is the vertical, not the trunk; see `rest` in hr_body */
+    bool rolls_arms; /* so that they are as if raised sideways, with the elbows bending forward */
+    bool keeps_feet_flat; /* when a leg is straightened */
+} hr_rest_rules;
 
-typedef enum { HR_PRESET_DEFAULT, HR_PRESET_CLASSIC } hr_preset;
-
-/* Why a rig is no body. body.py words each of these. */
+/* Why a rig is no body. */
 typedef enum {
     HR_BODY_OK,
     HR_BODY_NO_MEMORY,
@@ -23,42 +25,37 @@ typedef enum {
 } hr_body_status;
 
 typedef struct {
-    hr_tree tree;
-    const hr_pose *reference; /* [bones]; local, with unit rotations */
-    const hr_vec *tip;        /* [bones]; the bone's end in its own frame, zero where unknown */
-    int32_t bone[HR_ROLES];   /* -1 where the role is unmapped; no bone has two roles */
-    hr_vec up, forward;       /* orthogonal coordinate axes */
-    bool feet_swing_with_legs;
-} hr_rig;
-
-typedef struct {
-    hr_rig rig; /* its arrays are the body's own copies */
-    hr_preset preset;
-    /* [bones]; the parent, except that a role outside its limb's hierarchy gets the previous role
-     */
+    hr_rig rig;      /* its arrays are the body's own copies, and its rotations have unit length */
+    hr_vec vertical; /* the rig's up axis */
+    /* [bones]; the parent, but the previous role for a role outside its limb's hierarchy */
     int32_t *carrier;
-    /* [bones]; world poses of the normalised rest. In the default preset it faces `forward`, with
+    /* [bones]; world poses of the normalised rest. If it stands on axes it faces `forward`, with
      * mid-hips above the origin and the floor at height 0. */
     hr_pose *rest;
     hr_vec left, up, forward; /* the character frame, in world axes */
     hr_quat frame;            /* the same as a rotation: X to left, Y to up, Z to forward */
-    double hip_height;        /* mid-hips above the lowest foot or toe joint */
     double standing_height;   /* mid-hips above the floor */
     double leg_length;        /* thigh plus shin, the mean of both sides; positive */
     hr_vec standing_shift;    /* moves the reference as it was given onto the floor at the origin */
 } hr_body;
 
-/* On HR_BODY_ROLE_ABOVE_ITS_LIMB, `*faulty_role` names the role. */
-hr_body_status hr_body_create(const hr_rig *rig, hr_preset preset, hr_body **body,
-                              int *faulty_role);
+/* `up` and `forward` are orthogonal coordinate axes. On HR_BODY_ROLE_ABOVE_ITS_LIMB, `*faulty_role`
+ * names the role. */
+hr_body_status hr_body_create(const hr_rig *rig, hr_vec up, hr_vec forward, hr_rest_rules rules,
+                              hr_body **body, int *faulty_role);
 void hr_body_destroy(hr_body *body);
 
 static inline bool hr_has_role(const hr_body *body, int role) {
-    return body->rig.bone[role] >= 0;
+    return hr_maps(&body->rig, role);
+}
+
+static inline hr_posed hr_at_rest(const hr_body *body) {
+    return (hr_posed){&body->rig, body->rest};
 }
 
 /* A mapped role's position in the normalised rest. */
 static inline hr_vec hr_joint(const hr_body *body, int role) {
+    assert(hr_has_role(body, role));
     return body->rest[body->rig.bone[role]].position;
 }
 

@@ -16,6 +16,7 @@ static int32_t slot_of(const hr_bone_set *set, int32_t bone) {
 int32_t hr_include(hr_bone_set *set, int32_t bone) {
     int32_t missing = 0, known = bone;
     for (; slot_of(set, known) < 0; known = set->parent[known]) {
+        assert(known >= 0);
         missing++;
     }
     int32_t joint = slot_of(set, known), first = set->count;

@@ -2,6 +2,7 @@
 #ifndef HR_KINEMATICS_H
 #define HR_KINEMATICS_H
 
+#include <assert.h>
 #include <stdint.h>
 
 #include "math/geometry.h"

@@ -47,8 +47,9 @@ HR_INLINE hr_mask hr_load_bones(const hr_bone_set *set, hr_block block, hr_poses
     for (int32_t slot = 1; slot < set->count; slot++) {
         hr_poses local = hr_in_set_units(set, hr_load_bone(block, set->slots[slot].bone, true));
         hr_lanes norm = hr_quats_dot(local.rotation, local.rotation);
-        local.rotation = hr_quats_scale(local.rotation, 1.0f / hr_sqrt(norm));
-        check += (hr_vecs_dot(local.position, local.position) + norm + local.rotation.w) * 0.0f;
+        hr_lanes inverse = 1.0f / hr_sqrt(norm);
+        local.rotation = hr_quats_scale(local.rotation, inverse);
+        check += (hr_vecs_dot(local.position, local.position) + norm + inverse * inverse) * 0.0f;
         slots[slot] = local;
     }
     return hr_is_finite(check);

@@ -1,13 +1,20 @@
 #include "skeleton/measures.h"
 
+#include "skeleton/landmarks.h"
+
 /* A rest this close to standing, in leg lengths, was authored on its floor: the gap under its
  * lowest joint is then flesh and shoe, which must not sink. */
 static const double STANDING_RADIUS = 0.25, DEEPEST_SOLE = -0.05, HIGHEST_TOE = 0.1,
                     HIGHEST_ANKLE = 0.2;
 
-hr_vec hr_mid_hips(const hr_body *body) {
-    return hr_midpoint(hr_joint(body, hr_limb_role(HR_LEFT, HR_UPPER_LEG)),
-                       hr_joint(body, hr_limb_role(HR_RIGHT, HR_UPPER_LEG)));
+double hr_leg_segments_length(hr_posed posed) {
+    double sum = 0;
+    for (int side = 0; side < HR_SIDES; side++) {
+        double thigh = hr_length(hr_segment(posed, hr_limb_role(side, HR_UPPER_LEG)));
+        double shin = hr_length(hr_segment(posed, hr_limb_role(side, HR_LOWER_LEG)));
+        sum += thigh + (shin > 0 ? shin : thigh);
+    }
+    return sum / HR_SIDES;
 }
 
 static double measure_one_leg(const hr_body *body, int side) {
@@ -21,35 +28,31 @@ static double measure_one_leg(const hr_body *body, int side) {
         return 2 * hr_distance(hip, hr_joint(body, knee));
     }
     return hr_has_role(body, foot) ? hr_distance(hip, hr_joint(body, foot))
-                                   : hr_dot(hip, body->rig.up) - hr_lowest_sole(body);
+                                   : hr_dot(hip, body->vertical) - hr_lowest_sole(body);
 }
 
-double hr_measure_leg(const hr_body *body) {
+double hr_leg_length(const hr_body *body) {
     double leg = (measure_one_leg(body, HR_LEFT) + measure_one_leg(body, HR_RIGHT)) / 2;
     double size = 0;
     for (int role = 0; role < HR_BODY_ROLES; role++) {
         if (hr_has_role(body, role)) {
-            size = fmax(size, hr_distance(hr_mid_hips(body), hr_joint(body, role)));
+            size = fmax(size, hr_distance(hr_mid_hips(hr_at_rest(body)), hr_joint(body, role)));
         }
     }
     return leg > HR_NEGLIGIBLE * size ? leg : size;
 }
 
-static bool is_foot_role(int role) {
-    return role >= HR_TRUNK_ROLES && role < HR_BODY_ROLES &&
-           (role - HR_TRUNK_ROLES) % HR_LIMB_PARTS >= HR_FOOT;
-}
-
-double hr_measure_hip_height(const hr_body *body) {
+double hr_hip_height(const hr_body *body) {
     double lowest_foot = INFINITY, lowest_joint = INFINITY;
     for (int role = 0; role < HR_ROLES; role++) {
         if (hr_has_role(body, role)) {
             double height = hr_dot(hr_joint(body, role), body->up);
             lowest_joint = fmin(lowest_joint, height);
-            lowest_foot = is_foot_role(role) ? fmin(lowest_foot, height) : lowest_foot;
+            lowest_foot =
+                hr_is_limb_part(role, HR_FOOT, HR_TOE) ? fmin(lowest_foot, height) : lowest_foot;
         }
     }
-    return hr_dot(hr_mid_hips(body), body->up) -
+    return hr_dot(hr_mid_hips(hr_at_rest(body)), body->up) -
            (isfinite(lowest_foot) ? lowest_foot : lowest_joint);
 }
 
@@ -68,20 +71,21 @@ double hr_lowest_sole(const hr_body *body) {
     for (int32_t bone = 0; bone < body->rig.tree.bones; bone++) {
         if (is_of_sole(body, bone, HR_LEFT) || is_of_sole(body, bone, HR_RIGHT)) {
             hr_pose joint = body->rest[bone];
-            double tip_rise = hr_dot(hr_rotate(joint.rotation, body->rig.tip[bone]), body->rig.up);
-            lowest = fmin(lowest, hr_dot(joint.position, body->rig.up) + fmin(tip_rise, 0));
+            double tip_rise =
+                hr_dot(hr_rotate(joint.rotation, body->rig.tip[bone]), body->vertical);
+            lowest = fmin(lowest, hr_dot(joint.position, body->vertical) + fmin(tip_rise, 0));
         }
     }
     return lowest;
 }
 
 hr_vec hr_find_standing_shift(const hr_body *body) {
-    hr_vec aside = hr_reject(hr_mid_hips(body), body->rig.up);
+    hr_vec aside = hr_reject(hr_mid_hips(hr_at_rest(body)), body->vertical);
     double sole = hr_lowest_sole(body), leg = body->leg_length;
     double highest = hr_has_role(body, hr_limb_role(HR_LEFT, HR_TOE)) ? HIGHEST_TOE : HIGHEST_ANKLE;
     if (hr_length(aside) <= STANDING_RADIUS * leg && sole >= DEEPEST_SOLE * leg &&
         sole <= highest * leg) {
         return HR_ORIGIN;
     }
-    return hr_scale(hr_add(aside, hr_scale(body->rig.up, sole)), -1);
+    return hr_scale(hr_add(aside, hr_scale(body->vertical, sole)), -1);
 }

@@ -1,14 +1,20 @@
-/* Lengths and heights of a body's rest, as it is posed at the time of the call. */
+/* Lengths and heights. Those of a body are of its rest, as that is posed at the time of the call.
+ */
 #ifndef HR_MEASURES_H
 #define HR_MEASURES_H
 
 #include "skeleton/body.h"
 
-hr_vec hr_mid_hips(const hr_body *body);
-double hr_measure_leg(const hr_body *body);
-double hr_measure_hip_height(const hr_body *body);
+/* Both are thigh plus shin, the mean of the two sides, and differ only where a knee or a foot is
+ * missing. The first needs no vertical, follows a shin on to the toe or its tip, and may be zero.
+ * The second scales motion, so it trusts no tip and is always positive. */
+double hr_leg_segments_length(hr_posed posed);
+double hr_leg_length(const hr_body *body);
 
-/* The height, along the rig's vertical, of the lowest joint or tip of the feet. */
+/* Mid-hips above the lowest foot or toe joint, along the character's up. */
+double hr_hip_height(const hr_body *body);
+
+/* The floor: the height, along the vertical, of the lowest joint or tip of the feet. */
 double hr_lowest_sole(const hr_body *body);
 
 /* Zero if the rest already stands above the origin; otherwise what would put it there. */

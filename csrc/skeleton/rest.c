@@ -2,6 +2,8 @@
  * Pelvis, spine, neck, head and clavicles stay, because their rest is anatomy and not pose. */
 #include "skeleton/rest.h"
 
+#include "skeleton/landmarks.h"
+
 static const double STRAIGHT_LEG = 15 * HR_DEGREE;
 /* A smaller bend is anatomy, and says nothing about the elbow's hinge. */
 static const double BENT_ELBOW = 25 * HR_DEGREE;
@@ -20,15 +22,7 @@ static void turn_subtree(hr_body *body, int32_t top, hr_quat turn) {
 
 /* From a limb's role to the next mapped one up to `last`; zero if either is missing. */
 static hr_vec segment(const hr_body *body, int role, int last) {
-    for (int next = role + 1; next <= last && hr_has_role(body, role); next++) {
-        if (hr_has_role(body, next)) {
-            hr_vec along = hr_sub(hr_joint(body, next), hr_joint(body, role));
-            if (hr_length(along) > HR_NEGLIGIBLE * body->leg_length) {
-                return along;
-            }
-        }
-    }
-    return HR_ORIGIN;
+    return hr_along(body->rest, body->rig.bone, role, last, HR_NEGLIGIBLE * body->leg_length);
 }
 
 static void swing_onto(hr_body *body, int role, hr_vec from, hr_vec to) {
@@ -49,59 +43,35 @@ static hr_vec forearm(const hr_body *body, int side) {
     return segment(body, elbow, hand);
 }
 
-static void raise_arm(hr_body *body, int side, hr_vec outward) {
+static void raise_arm(hr_body *body, int side, hr_vec outward, bool rolls) {
     int shoulder = hr_limb_role(side, HR_UPPER_ARM), hand = hr_limb_role(side, HR_HAND);
     hr_vec upper = segment(body, shoulder, hand);
-    bool refined = body->preset == HR_PRESET_DEFAULT && hr_length(upper) > 0;
+    rolls = rolls && hr_length(upper) > 0;
     /* Raising about the forward axis first undoes an A-pose exactly. The shortest swing alone
      * would leave a roll on any arm that also points a little forward. */
-    if (refined && fabs(hr_dot(hr_unit(upper), body->forward)) < cos(REACHING_ARM)) {
+    if (rolls && fabs(hr_dot(hr_unit(upper), body->forward)) < cos(REACHING_ARM)) {
         roll_onto(body, shoulder, body->forward, upper, outward);
     }
     swing_onto(body, shoulder, segment(body, shoulder, hand), outward);
-    if (refined && hr_angle_between(forearm(body, side), outward) > BENT_ELBOW) {
+    if (rolls && hr_angle_between(forearm(body, side), outward) > BENT_ELBOW) {
         roll_onto(body, shoulder, outward, forearm(body, side), body->forward);
     }
     swing_onto(body, hr_limb_role(side, HR_LOWER_ARM), forearm(body, side), outward);
 }
 
-typedef struct {
-    hr_vec from_wrist, index_to_pinky;
-} knuckles;
-
-static bool find_knuckles(const hr_body *body, int side, knuckles *found) {
-    hr_vec sum = HR_ORIGIN, first = HR_ORIGIN, last = HR_ORIGIN;
-    int fingers = 0, hand = hr_limb_role(side, HR_HAND);
-    for (int digit = HR_INDEX; digit <= HR_PINKY; digit++) {
-        int role = hr_finger_role(side, digit, HR_PROXIMAL);
-        if (hr_has_role(body, role)) {
-            last = hr_joint(body, role);
-            first = fingers++ ? first : last;
-            sum = hr_add(sum, last);
-        }
-    }
-    if (fingers < 2 || !hr_has_role(body, hand)) {
-        return false;
-    }
-    *found =
-        (knuckles){hr_sub(hr_scale(sum, 1.0 / fingers), hr_joint(body, hand)), hr_sub(last, first)};
-    return hr_length(found->from_wrist) > HR_NEGLIGIBLE * body->leg_length;
-}
-
 static void level_hand(hr_body *body, int side, hr_vec outward) {
     int hand = hr_limb_role(side, HR_HAND);
-    knuckles found;
-    if (find_knuckles(body, side, &found)) {
-        swing_onto(body, hand, found.from_wrist, outward);
-        find_knuckles(body, side, &found);
-        hr_vec back = hr_cross(body->left, found.index_to_pinky);
+    hr_vec palm = hr_find_knuckles(hr_at_rest(body), side).from_wrist;
+    if (hr_length(palm) > HR_NEGLIGIBLE * body->leg_length) {
+        swing_onto(body, hand, palm, outward);
+        hr_vec back = hr_cross(hr_find_knuckles(hr_at_rest(body), side).line, body->left);
         if (hr_length(back) > HR_NEGLIGIBLE * body->leg_length) {
             roll_onto(body, hand, outward, back, body->up);
         }
     }
 }
 
-static void straighten_leg(hr_body *body, int side) {
+static void straighten_leg(hr_body *body, int side, bool keeps_foot_flat) {
     int hip = hr_limb_role(side, HR_UPPER_LEG), knee = hr_limb_role(side, HR_LOWER_LEG);
     int foot = hr_limb_role(side, HR_FOOT);
     hr_vec down = hr_scale(body->up, -1), thigh = segment(body, hip, foot);
@@ -112,16 +82,16 @@ static void straighten_leg(hr_body *body, int side) {
     hr_quat flat = ankle < 0 ? HR_IDENTITY : body->rest[ankle].rotation;
     swing_onto(body, hip, thigh, down);
     swing_onto(body, knee, segment(body, knee, foot), down);
-    if (ankle >= 0 && body->preset == HR_PRESET_DEFAULT && !body->rig.feet_swing_with_legs) {
+    if (ankle >= 0 && keeps_foot_flat) {
         turn_subtree(body, ankle, hr_mul(flat, hr_inverse(body->rest[ankle].rotation)));
     }
 }
 
-void hr_normalize_rest(hr_body *body) {
+void hr_normalize_rest(hr_body *body, hr_rest_rules rules) {
     for (int side = 0; side < HR_SIDES; side++) {
         hr_vec outward = hr_scale(body->left, side == HR_LEFT ? 1 : -1);
-        raise_arm(body, side, outward);
+        raise_arm(body, side, outward, rules.rolls_arms);
         level_hand(body, side, outward);
-        straighten_leg(body, side);
+        straighten_leg(body, side, rules.keeps_feet_flat);
     }
 }

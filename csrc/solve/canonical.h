@@ -3,7 +3,7 @@
 #ifndef HR_CANONICAL_H
 #define HR_CANONICAL_H
 
-#include "skeleton/body.h"
+#include "solve/preset.h"
 
 typedef struct {
     hr_quat rotation; /* in the world of the normalised rest */
@@ -14,31 +14,31 @@ typedef struct {
 typedef struct {
     const int32_t *bone; /* [count] */
     int count;
-} hr_span;
+} hr_chain;
 
 /* A body, as one of a pair. */
 typedef struct {
     const hr_body *body;
+    const hr_preset *preset;
     hr_frame *frame; /* [bones]; set for the mapped bones and the trunk */
     int32_t *trunk;  /* the hips, `spine`, `neck` and the head */
     int trunk_count;
-    hr_span spine, neck; /* in the default preset, with the unmapped bones inside these chains */
-} hr_anatomy;
+    hr_chain spine, neck; /* with their unmapped bones, if the preset drives those */
+} hr_canonical;
 
 /* `other` is the pair's other body: a finger's tip counts only if both have one. */
-bool hr_anatomy_create(hr_anatomy *anatomy, const hr_body *body, const hr_body *other);
-void hr_anatomy_destroy(hr_anatomy *anatomy);
+bool hr_canonical_create(hr_canonical *canonical, const hr_body *body, const hr_body *other,
+                         const hr_preset *preset);
+void hr_canonical_destroy(hr_canonical *canonical);
 
-/* The mapped bones of the roles `first` to `last`. Returns how many there are. */
-int hr_mapped_bones(const hr_body *body, int first, int last, int32_t *bones);
-
-static inline hr_vec hr_frame_axis(const hr_anatomy *anatomy, int32_t bone, hr_vec axis) {
-    return hr_rotate(anatomy->frame[bone].rotation, axis);
+static inline hr_vec hr_frame_axis(const hr_canonical *canonical, int32_t bone, hr_vec axis) {
+    return hr_rotate(canonical->frame[bone].rotation, axis);
 }
 
 /* The canonical frame as seen from the bone's own axes. */
-static inline hr_quat hr_bone_from_canonical(const hr_anatomy *anatomy, int32_t bone) {
-    return hr_mul(hr_inverse(anatomy->body->rest[bone].rotation), anatomy->frame[bone].rotation);
+static inline hr_quat hr_bone_from_canonical(const hr_canonical *canonical, int32_t bone) {
+    return hr_mul(hr_inverse(canonical->body->rest[bone].rotation),
+                  canonical->frame[bone].rotation);
 }
 
 #endif

@@ -187,7 +187,7 @@ hr_value hr_relative(hr_compiler *compiler, hr_term from, hr_term to) {
                       hr_mul(value.right, to.right)};
 }
 
-hr_term hr_extend(hr_compiler *compiler, hr_term term, int32_t reg) {
+hr_term hr_append(hr_compiler *compiler, hr_term term, int32_t reg) {
     hr_node *nodes =
         with_room(compiler->nodes, compiler->node_count, &compiler->node_capacity, sizeof *nodes);
     if (!nodes) {

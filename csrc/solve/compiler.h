@@ -53,7 +53,7 @@ int32_t hr_emit_sum(hr_compiler *compiler, int32_t a, int32_t b);
 /* inverse(from) * to */
 hr_value hr_relative(hr_compiler *compiler, hr_term from, hr_term to);
 /* term * the rotation in a register */
-hr_term hr_extend(hr_compiler *compiler, hr_term term, int32_t reg);
+hr_term hr_append(hr_compiler *compiler, hr_term term, int32_t reg);
 
 /* Whether two terms differ only in their right-hand constants. */
 bool hr_move_together(hr_term a, hr_term b);

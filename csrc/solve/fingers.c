@@ -5,17 +5,17 @@
 static const double SAME_REST = 1e-6; /* radians */
 
 typedef struct {
-    const hr_anatomy *anatomy;
+    const hr_canonical *canonical;
     int32_t hand, metacarpal; /* the metacarpal is -1 if there is none */
     int phalanges;
     int32_t phalanx[HR_DIGIT_JOINTS];
     int role[HR_DIGIT_JOINTS];
 } finger;
 
-static finger find_finger(const hr_anatomy *anatomy, int side, int digit) {
-    const hr_body *body = anatomy->body;
+static finger find_finger(const hr_canonical *canonical, int side, int digit) {
+    const hr_body *body = canonical->body;
     int first = hr_finger_role(side, digit, HR_METACARPAL);
-    finger found = {.anatomy = anatomy,
+    finger found = {.canonical = canonical,
                     .hand = hr_finger_base(body, side),
                     .metacarpal = body->rig.bone[first]};
     for (int role = first + HR_PROXIMAL; role <= first + HR_DISTAL; role++) {
@@ -49,7 +49,7 @@ static hr_term carried_frame(const hr_planner *planner, int32_t bone) {
 }
 
 static void turn_in_canonical_frame(hr_planner *planner, int32_t bone, hr_op turn) {
-    hr_term turned = hr_extend(&planner->compiler, carried_frame(planner, bone),
+    hr_term turned = hr_append(&planner->compiler, carried_frame(planner, bone),
                                hr_emit(&planner->compiler, turn));
     hr_drive_bone(planner, bone,
                   hr_times(turned, hr_inverse(hr_bone_from_canonical(&planner->target, bone))));
@@ -72,11 +72,11 @@ static void pair_joint(hr_planner *planner, int role, int32_t from, bool without
 
 /* The first phalanx's dip below the palm, plus the bend at each later joint. */
 static double rest_curl(const finger *digit) {
-    hr_vec previous = hr_frame_axis(digit->anatomy, digit->phalanx[0], HR_AXIS_X);
-    double curl = hr_angle_between(previous, digit->anatomy->body->up) - HR_PI / 2;
+    hr_vec previous = hr_frame_axis(digit->canonical, digit->phalanx[0], HR_AXIS_X);
+    double curl = hr_angle_between(previous, digit->canonical->body->up) - HR_PI / 2;
     for (int at = 1; at < digit->phalanges; at++) {
-        hr_vec x = hr_frame_axis(digit->anatomy, digit->phalanx[at], HR_AXIS_X);
-        curl += hr_angle_about(hr_frame_axis(digit->anatomy, digit->phalanx[at], HR_AXIS_Y),
+        hr_vec x = hr_frame_axis(digit->canonical, digit->phalanx[at], HR_AXIS_X);
+        curl += hr_angle_about(hr_frame_axis(digit->canonical, digit->phalanx[at], HR_AXIS_Y),
                                previous, x);
         previous = x;
     }
@@ -86,7 +86,7 @@ static double rest_curl(const finger *digit) {
 /* Adds a source joint's change from its parent, seen in its canonical frame, to the two angles. */
 static int32_t add_joint_angles(hr_planner *planner, int32_t angles, int32_t parent, int32_t joint,
                                 bool splays) {
-    const hr_anatomy *source = &planner->source;
+    const hr_canonical *source = &planner->source;
     hr_quat parent_from_canonical =
         hr_mul(hr_inverse(source->body->rest[parent].rotation), source->frame[joint].rotation);
     hr_value change =
@@ -115,7 +115,7 @@ static int32_t sum_angles(hr_planner *planner, const finger *source, double init
 
 /* A last phalanx without a tip counts as long as the one before. Never zero. */
 static double phalanx_length(const finger *digit, int at) {
-    const hr_body *body = digit->anatomy->body;
+    const hr_body *body = digit->canonical->body;
     hr_vec joint = body->rest[digit->phalanx[at]].position;
     double least = HR_NEGLIGIBLE * body->leg_length;
     double length = at + 1 < digit->phalanges
@@ -128,8 +128,8 @@ static double phalanx_length(const finger *digit, int at) {
 }
 
 static void share_curl(hr_planner *planner, const finger *source, const finger *target) {
-    bool matches_rests =
-        !planner->classic && hr_choose_mode(planner, target->role[0]) == HR_ABSOLUTE;
+    bool matches_rests = planner->preset->matches_rest_curls &&
+                         hr_choose_mode(planner, target->role[0]) == HR_ABSOLUTE;
     int32_t angles =
         sum_angles(planner, source, matches_rests ? rest_curl(source) - rest_curl(target) : 0);
     double total = 0;
@@ -151,7 +151,8 @@ static void plan_digit(hr_planner *planner, int side, int digit) {
            target = find_finger(&planner->target, side, digit);
     if (source.phalanges == target.phalanges) {
         int metacarpal = hr_finger_role(side, digit, HR_METACARPAL);
-        bool without_twist = planner->classic && !same_joints_and_rest(planner, metacarpal);
+        bool without_twist =
+            planner->preset->swings_unlike_digits && !same_joints_and_rest(planner, metacarpal);
         if (source.metacarpal >= 0 && target.metacarpal >= 0) {
             pair_joint(planner, metacarpal, source.metacarpal, without_twist);
         }

@@ -70,14 +70,13 @@ static hr_vec scaled_into_target(const hr_planner *planner, hr_vec travel) {
 }
 
 /* Fills `sum` with the constant and lever parts of the target hips' world position, and returns
- * the rest. Classic follows the hips joint. Default follows mid-hips, which is where the legs hang
- * from, so that less of the pelvis's turning reaches the feet. */
+ * the rest. */
 static int32_t follow_source(hr_planner *planner, lever_sum *sum) {
     const hr_body *source = planner->source.body, *target = planner->target.body;
     hr_vec source_rest = hr_joint(source, HR_HIPS), target_rest = hr_joint(target, HR_HIPS);
     int32_t followed = HR_NONE;
-    double weight = planner->classic ? 1 : 0.5;
-    if (planner->classic) {
+    double weight = planner->preset->follows_mid_hips ? 0.5 : 1;
+    if (!planner->preset->follows_mid_hips) {
         followed = emit_source_joint(planner, HR_HIPS);
     } else {
         source_rest = hr_scale(source->up, source->standing_height);
@@ -98,6 +97,7 @@ static int32_t follow_source(hr_planner *planner, lever_sum *sum) {
 static void place(hr_planner *planner, lever_sum sum, int32_t bone, int32_t hips_position) {
     hr_compiler *compiler = &planner->compiler;
     int32_t parent = planner->target.body->rig.tree.parent[bone];
+    assert(sum.count == 0);
     add_joint(planner, &sum, bone, 1);
     add_joint(planner, &sum, parent, -1);
     int32_t offset = emit_levers(compiler, &sum, sum.hips_weight > 0 ? hips_position : HR_NONE);

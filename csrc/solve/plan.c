@@ -1,17 +1,18 @@
 /* Runs the steps of planning, and derives each moving bone's local pose from the world terms. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "solve/planner.h"
 
 static void choose_scales(hr_planner *planner) {
     const hr_body *source = planner->source.body, *target = planner->target.body;
     const hr_plan_options *options = planner->options;
-    double ratio = planner->classic ? target->hip_height / source->hip_height
-                                    : target->leg_length / source->leg_length;
+    double ratio = planner->preset->size(target) / planner->preset->size(source);
     ratio = isfinite(ratio) && ratio > 0 ? ratio : 1;
     planner->plan->horizontal_scale =
-        options->horizontal_scale > 0 ? options->horizontal_scale : ratio;
-    planner->plan->vertical_scale = options->vertical_scale > 0 ? options->vertical_scale : ratio;
+        isnan(options->horizontal_scale) ? ratio : options->horizontal_scale;
+    planner->plan->vertical_scale =
+        isnan(options->vertical_scale) ? ratio : options->vertical_scale;
 }
 
 static void plan_rotations(hr_planner *planner) {
@@ -70,6 +71,7 @@ static void plan_loads(hr_program *program) {
 }
 
 static void plan_copy(hr_planner *planner) {
+    assert(planner->plan->program.source_bones == planner->plan->program.target_bones);
     planner->plan->program.copies = true;
     for (int role = 0; role < HR_ROLES; role++) {
         if (hr_has_role(planner->target.body, role)) {
@@ -89,16 +91,17 @@ static bool run_steps(hr_planner *planner, const hr_body *source, const hr_body 
     program->reference = calloc(bones * HR_POSE_WIDTH, sizeof *program->reference);
     planner->drive = calloc(bones, sizeof *planner->drive);
     if (!program->loads || !program->outputs || !program->reference || !planner->drive ||
-        !hr_anatomy_create(&planner->source, source, target) ||
-        !hr_anatomy_create(&planner->target, target, source) ||
+        !hr_canonical_create(&planner->source, source, target, planner->preset) ||
+        !hr_canonical_create(&planner->target, target, source, planner->preset) ||
         !hr_compiler_begin(&planner->compiler, program, &source->rig.tree)) {
         return false;
     }
     for (size_t bone = 0; bone < bones; bone++) {
         planner->drive[bone].position = HR_NONE;
     }
+    memset(planner->plan->mode, HR_NO_MODE, sizeof planner->plan->mode);
     choose_scales(planner);
-    if (planner->options->copies) {
+    if (planner->options->changes_nothing && planner->preset->copies_equal_rigs) {
         plan_copy(planner);
     } else {
         plan_rotations(planner);
@@ -115,15 +118,15 @@ hr_plan *hr_plan_create(const hr_body *source, const hr_body *target,
         .options = options,
         .plan = calloc(1, sizeof(hr_plan)),
         .target_from_source = hr_mul(target->frame, hr_inverse(source->frame)),
-        .classic = source->preset == HR_PRESET_CLASSIC,
+        .preset = options->preset,
     };
     if (planner.plan && !run_steps(&planner, source, target)) {
         hr_plan_destroy(planner.plan);
         planner.plan = NULL;
     }
     hr_compiler_end(&planner.compiler);
-    hr_anatomy_destroy(&planner.source);
-    hr_anatomy_destroy(&planner.target);
+    hr_canonical_destroy(&planner.source);
+    hr_canonical_destroy(&planner.target);
     free(planner.drive);
     return planner.plan;
 }

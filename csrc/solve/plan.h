@@ -2,12 +2,9 @@
 #ifndef HR_PLAN_H
 #define HR_PLAN_H
 
-#include "skeleton/body.h"
-#include "solve/program.h"
+#include "solve/preset.h"
 
-typedef enum { HR_NO_MODE, HR_ABSOLUTE, HR_DELTA, HR_CHARACTER_DELTA, HR_MODE_COUNT } hr_mode;
-
-/* Why a role moves as it does. modes.py words each of these. */
+/* Why a role moves as it does. */
 typedef enum {
     HR_BY_PRESET,
     HR_BY_CALLER,
@@ -17,15 +14,17 @@ typedef enum {
     HR_BY_FINGER_DIRECTION,
     HR_BY_FINGER_CURL,
     HR_BY_COPY,
+    HR_REASON_COUNT
 } hr_reason;
 
 typedef struct {
-    uint8_t mode[HR_ROLES]; /* hr_mode; HR_NO_MODE leaves the role to the preset */
-    unsigned still_digits;  /* bit d set: digit d stays at rest on both hands */
-    bool copies;            /* the rigs are equal, and nothing is to change */
-    bool judges_head;       /* whether the source's rest head may be a pose */
-    double neutral_head_forward, neutral_head_left; /* radians; they shift the band of leans */
-    double horizontal_scale, vertical_scale; /* target units per source unit; 0 is automatic */
+    const hr_preset *preset;
+    uint8_t mode[HR_ROLES];     /* hr_mode; HR_NO_MODE leaves the role to the preset */
+    unsigned still_digits;      /* bit d set: digit d stays at rest on both hands */
+    bool changes_nothing;       /* the rigs are equal, and no option asks for a change */
+    bool reference_is_inferred; /* the source's */
+    double neutral_head_forward, neutral_head_left; /* radians; the lean of the source's family */
+    double horizontal_scale, vertical_scale; /* target units per source unit; NaN is automatic */
 } hr_plan_options;
 
 typedef struct {
@@ -35,7 +34,8 @@ typedef struct {
     double horizontal_scale, vertical_scale;
 } hr_plan;
 
-/* Both bodies have the same preset; the plan keeps no pointer to them. NULL if memory runs out. */
+/* Both bodies follow the preset's rest rules, and need not outlive the call. NULL without memory.
+ */
 hr_plan *hr_plan_create(const hr_body *source, const hr_body *target,
                         const hr_plan_options *options);
 void hr_plan_destroy(hr_plan *plan);

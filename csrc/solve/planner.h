@@ -14,13 +14,13 @@ typedef struct {
 } hr_drive;
 
 typedef struct {
-    hr_anatomy source, target;
+    hr_canonical source, target;
+    const hr_preset *preset;
     const hr_plan_options *options;
     hr_plan *plan;
     hr_compiler compiler;
     hr_drive *drive;            /* [target bones] */
     hr_quat target_from_source; /* between the two character frames */
-    bool classic;
 } hr_planner;
 
 /* transfer.c */

@@ -157,6 +157,8 @@ static int count_threads(int requested, double bytes) {
 }
 
 hr_outcome hr_solve(const hr_program *program, const hr_job *job) {
+    assert(job->input.frames == job->output.frames && job->input.bones == program->source_bones &&
+           job->output.bones == program->target_bones);
     double bytes = (double)job->input.frames * (program->source_bones + program->target_bones) *
                    HR_POSE_WIDTH * sizeof(float);
     int threads = count_threads(job->threads, bytes);

@@ -4,7 +4,7 @@
 
 typedef struct {
     const hr_body *body;
-    hr_span span;
+    hr_chain span;
     int32_t end; /* the joint at share 1 */
     double bias; /* where along its own segment a bone is sampled */
     double length;
@@ -16,11 +16,10 @@ static double segment_length(const chain *links, int at) {
                        links->body->rest[next].position);
 }
 
-/* Sampling at the start of each segment, as classic does, under-bends the spine. */
-static chain measure_chain(const hr_anatomy *anatomy, hr_span span, bool classic) {
+static chain measure_chain(const hr_canonical *canonical, hr_chain span) {
     const int32_t *after = span.bone + span.count;
-    int32_t end = after < anatomy->trunk + anatomy->trunk_count ? after[0] : after[-1];
-    chain links = {anatomy->body, span, end, classic ? 0 : 0.5, 0};
+    int32_t end = after < canonical->trunk + canonical->trunk_count ? after[0] : after[-1];
+    chain links = {canonical->body, span, end, canonical->preset->sampled_share, 0};
     for (int at = 0; at < span.count; at++) {
         links.length += segment_length(&links, at);
     }
@@ -50,10 +49,10 @@ static hr_term sample(hr_planner *planner, const chain *source, double wanted, h
     hr_term below = hr_transfer(planner, mode, source->span.bone[upper - 1], target_bone);
     double low = share(source, upper - 1);
     hr_compiler *compiler = &planner->compiler;
-    hr_op part = {.code = planner->classic ? HR_OP_SLERP : HR_OP_NLERP,
+    hr_op part = {.code = planner->preset->interpolation,
                   .a = hr_emit_value(compiler, hr_relative(compiler, below, above)),
                   .k = {(float)((wanted - low) / (high - low))}};
-    return hr_extend(compiler, below, hr_emit(compiler, part));
+    return hr_append(compiler, below, hr_emit(compiler, part));
 }
 
 static int role_of(const hr_body *body, int32_t bone) {
@@ -73,27 +72,28 @@ static bool correspond(const chain *source, const chain *target) {
     return same;
 }
 
-static void plan_chain(hr_planner *planner, hr_span source_span, hr_span target_span) {
-    if (source_span.count == 0 || target_span.count == 0) {
+static void plan_chain(hr_planner *planner, hr_chain source_links, hr_chain target_links) {
+    if (source_links.count == 0 || target_links.count == 0) {
         return;
     }
-    chain source = measure_chain(&planner->source, source_span, planner->classic);
-    chain target = measure_chain(&planner->target, target_span, planner->classic);
+    chain source = measure_chain(&planner->source, source_links);
+    chain target = measure_chain(&planner->target, target_links);
     bool one_to_one = correspond(&source, &target);
     hr_mode mode = HR_NO_MODE; /* an unmapped bone shares the mode of the role below it */
-    for (int at = 0; at < target_span.count; at++) {
-        int32_t bone = target_span.bone[at];
+    for (int at = 0; at < target_links.count; at++) {
+        int32_t bone = target_links.bone[at];
         int role = role_of(target.body, bone);
         if (role >= 0) {
             mode = hr_choose_mode(planner, role);
         }
         if (role >= 0 && !one_to_one) {
-            mode = planner->classic ? HR_ABSOLUTE : mode;
+            hr_mode forced = planner->preset->interpolated_mode;
+            mode = forced == HR_NO_MODE ? mode : forced;
             planner->plan->mode[role] = mode;
             planner->plan->reason[role] = HR_BY_INTERPOLATION;
         }
         hr_drive_bone(planner, bone,
-                      one_to_one ? hr_transfer(planner, mode, source_span.bone[at], bone)
+                      one_to_one ? hr_transfer(planner, mode, source_links.bone[at], bone)
                                  : sample(planner, &source, share(&target, at), mode, bone));
     }
 }

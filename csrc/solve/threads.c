@@ -15,6 +15,7 @@ void hr_run_in_parallel(void (*task)(void *item), void *items, size_t size, int 
 
 #else
 
+#include <assert.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdbool.h>
@@ -45,6 +46,7 @@ static void *run_worker(void *argument) {
 }
 
 void hr_run_in_parallel(void (*task)(void *item), void *items, size_t size, int count) {
+    assert(count <= HR_MAX_THREADS);
     worker workers[HR_MAX_THREADS];
     for (int at = 0; at < count; at++) {
         worker *next = &workers[at];

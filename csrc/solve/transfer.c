@@ -7,35 +7,27 @@
  *     character_delta  M D inverse(M) N_target */
 #include "solve/planner.h"
 
-/* A rest head that leans outside this band is a pose, and not anatomy. */
-static const double HEAD_BACK = -8 * HR_DEGREE, HEAD_FORWARD = 33 * HR_DEGREE,
-                    HEAD_SIDEWAYS = 6 * HR_DEGREE;
-
-static int limb_part(int role) {
-    return role >= HR_TRUNK_ROLES && role < HR_BODY_ROLES ? (role - HR_TRUNK_ROLES) % HR_LIMB_PARTS
-                                                          : -1;
-}
-
-static hr_mode preset_mode(bool classic, int role) {
-    int part = limb_part(role);
+static hr_mode preset_mode(const hr_preset *preset, int role) {
+    int part = hr_part_of(role);
     if (role == HR_HEAD || part == HR_FOOT) {
         return HR_CHARACTER_DELTA;
     }
     if (role == HR_NECK || part == HR_CLAVICLE) {
-        return classic ? HR_DELTA : HR_CHARACTER_DELTA;
+        return preset->neck_and_clavicle_mode;
     }
     if (role <= HR_SPINE4 || part == HR_TOE) {
-        return classic ? HR_ABSOLUTE : HR_CHARACTER_DELTA;
+        return preset->trunk_and_toe_mode;
     }
     return HR_ABSOLUTE;
 }
 
-static bool is_virtual(const hr_anatomy *anatomy, int role) {
-    return anatomy->frame[anatomy->body->rig.bone[role]].is_virtual;
+static bool is_virtual(const hr_canonical *canonical, int role) {
+    return canonical->frame[canonical->body->rig.bone[role]].is_virtual;
 }
 
-static bool is_anatomy(double forward, double left) {
-    return forward >= HEAD_BACK && forward <= HEAD_FORWARD && fabs(left) <= HEAD_SIDEWAYS;
+static bool is_anatomy(const hr_preset *preset, double forward, double left) {
+    return forward >= preset->head_back && forward <= preset->head_forward &&
+           fabs(left) <= preset->head_sideways;
 }
 
 /* A family's own lean is neutral too, but not all its rigs have it: SMPL-X's exact joints lean
@@ -43,26 +35,29 @@ static bool is_anatomy(double forward, double left) {
 static bool head_is_posed(const hr_planner *planner) {
     const hr_body *body = planner->source.body;
     const hr_plan_options *options = planner->options;
-    if (!options->judges_head || is_virtual(&planner->source, HR_HEAD) ||
-        is_virtual(&planner->target, HR_HEAD)) {
+    const hr_preset *preset = planner->preset;
+    if ((options->reference_is_inferred && preset->trusts_inferred_head) ||
+        is_virtual(&planner->source, HR_HEAD) || is_virtual(&planner->target, HR_HEAD)) {
         return false;
     }
     hr_vec x = hr_frame_axis(&planner->source, body->rig.bone[HR_HEAD], HR_AXIS_X);
     double forward = atan2(hr_dot(x, body->forward), hr_dot(x, body->up));
     double left = atan2(hr_dot(x, body->left), hr_dot(x, body->up));
-    return !is_anatomy(forward, left) &&
-           !is_anatomy(forward - options->neutral_head_forward, left - options->neutral_head_left);
+    return !is_anatomy(preset, forward, left) &&
+           !(preset->allows_family_lean &&
+             is_anatomy(preset, forward - options->neutral_head_forward,
+                        left - options->neutral_head_left));
 }
 
 hr_mode hr_choose_mode(hr_planner *planner, int role) {
-    hr_mode mode = preset_mode(planner->classic, role);
+    hr_mode mode = preset_mode(planner->preset, role);
     hr_reason reason = HR_BY_PRESET;
     if (planner->options->mode[role] != HR_NO_MODE) {
         mode = planner->options->mode[role];
         reason = HR_BY_CALLER;
-    } else if (planner->classic && limb_part(role) == HR_FOOT &&
+    } else if (planner->preset->toeless_foot_mode != HR_NO_MODE && hr_part_of(role) == HR_FOOT &&
                is_virtual(&planner->source, role) && !is_virtual(&planner->target, role)) {
-        mode = HR_DELTA;
+        mode = planner->preset->toeless_foot_mode;
         reason = HR_BY_TOELESS_SOURCE;
     } else if (role == HR_HEAD && head_is_posed(planner)) {
         mode = HR_ABSOLUTE;
@@ -75,6 +70,7 @@ hr_mode hr_choose_mode(hr_planner *planner, int role) {
 
 hr_term hr_transfer(const hr_planner *planner, hr_mode mode, int32_t source_bone,
                     int32_t target_bone) {
+    assert(mode != HR_NO_MODE && source_bone >= 0 && target_bone >= 0);
     hr_quat character = planner->target_from_source;
     hr_quat canonical = hr_mul(planner->target.frame[target_bone].rotation,
                                hr_inverse(planner->source.frame[source_bone].rotation));

@@ -2,7 +2,7 @@
 #ifndef HR_DRAFT_H
 #define HR_DRAFT_H
 
-#include "stance/figure.h"
+#include "stance/samples.h"
 
 typedef struct {
     hr_posed typical;             /* every bone at its usual local pose; not upright */
@@ -41,10 +41,10 @@ double hr_usual_foot_pitch(const hr_draft *draft);
 hr_vec hr_neutral_direction(int role);
 
 /* The mapped role that carries a body role other than the hips. */
-int hr_carrying_role(const hr_figure *figure, int role);
+int hr_carrying_role(const hr_rig *rig, int role);
 
 static inline bool hr_drafts(const hr_draft *draft, int role) {
-    return hr_maps(draft->typical.figure, role);
+    return hr_maps(draft->typical.rig, role);
 }
 
 static inline hr_vec hr_in_bone(hr_posed posed, int role, hr_vec world) {
@@ -53,7 +53,7 @@ static inline hr_vec hr_in_bone(hr_posed posed, int role, hr_vec world) {
 
 /* The estimate for `role` if it sat on its carrier as it does in `posed`. */
 static inline hr_quat hr_carried(const hr_draft *draft, hr_posed posed, int role) {
-    int carrier = hr_carrying_role(posed.figure, role);
+    int carrier = hr_carrying_role(posed.rig, role);
     return hr_mul3(draft->world[carrier], hr_inverse(hr_pose_of(posed, carrier).rotation),
                    hr_pose_of(posed, role).rotation);
 }
@@ -76,11 +76,6 @@ static inline void hr_accumulate(hr_quat *sum, hr_quat q, double weight) {
     weight = copysign(weight, sum->x * q.x + sum->y * q.y + sum->z * q.z + sum->w * q.w);
     *sum = (hr_quat){sum->x + weight * q.x, sum->y + weight * q.y, sum->z + weight * q.z,
                      sum->w + weight * q.w};
-}
-
-static inline bool hr_is_limb_part(int role, int first, int last) {
-    int part = (role - HR_TRUNK_ROLES) % HR_LIMB_PARTS;
-    return role >= HR_TRUNK_ROLES && role < HR_BODY_ROLES && part >= first && part <= last;
 }
 
 /* Palm down and fingers out, if the hand has the knuckles to tell. */

@@ -12,7 +12,7 @@ static void swing_into_place(hr_draft *draft, int role, const hr_convention *con
     hr_vec direction = hr_neutral_direction(role), along = draft->along[role];
     along = hr_is_zero(convention[role].along) ? along : convention[role].along;
     if (hr_is_zero(along) && role != HR_HEAD) {
-        along = draft->along[hr_carrying_role(draft->typical.figure, role)];
+        along = draft->along[hr_carrying_role(draft->typical.rig, role)];
     }
     hr_quat aimed = hr_aimed(hr_carried(draft, draft->typical, role), along, direction);
     draft->world[role] = hr_rolled(aimed, direction, convention[role].forward,
@@ -30,7 +30,7 @@ static void place_hips(hr_draft *draft) {
 }
 
 static void square_shoulders(hr_draft *draft) {
-    int chest = hr_carrying_role(draft->typical.figure, HR_NECK);
+    int chest = hr_carrying_role(draft->typical.rig, HR_NECK);
     hr_vec line = hr_across(draft->typical, HR_CLAVICLE);
     if (!hr_drafts(draft, hr_limb_role(HR_LEFT, HR_CLAVICLE))) {
         line = hr_across(draft->typical, HR_UPPER_ARM);

@@ -16,15 +16,25 @@ static const struct {
     double planted_spread; /* leg lengths; an ankle this much above its lowest counts 1/e */
     double level_foot;     /* a foot with less of its length level than this shows no heading */
     double paired;         /* cosine between the line of two eyes and the way to their middle */
-} MOTION = {25, 35, 5, 45, 0.25, 0.05, 0.1, 0.8, 0.015, 0.4, 0.1};
+} MOTION = {.neutral_spread = 25,
+            .near_neutral = 35,
+            .upright_lean = 5,
+            .level_head = 45,
+            .straight_limb = 0.25,
+            .half_trusted = 0.05,
+            .elbow_rise = 0.1,
+            .planted_shin = 0.8,
+            .planted_spread = 0.015,
+            .level_foot = 0.4,
+            .paired = 0.1};
 
 enum { MOST_HEAD_PARTS = 16 };
 
 typedef struct {
     const hr_samples *samples;
     hr_vec up;
-    double weight[HR_MOST_SAMPLES]; /* 1 for the most neutral frame */
-    double lean[HR_MOST_SAMPLES];   /* degrees */
+    double weight[HR_STANCE_SAMPLES]; /* 1 for the most neutral frame */
+    double lean[HR_STANCE_SAMPLES];   /* degrees */
 } evidence;
 
 /* Returns how far from neutral the best frame is, in degrees. */
@@ -81,11 +91,11 @@ static void average_trunk(hr_draft *draft, const evidence *seen) {
 
 /* Two children at one distance from the head joint are the eyes, or some other pair. */
 static void square_head_to_eyes(hr_draft *draft) {
-    const hr_figure *figure = draft->typical.figure;
+    const hr_rig *rig = draft->typical.rig;
     hr_vec eye[MOST_HEAD_PARTS], head = hr_pose_of(draft->typical, HR_HEAD).position;
     int count = 0;
-    for (int bone = 0; bone < figure->tree.bones && count < MOST_HEAD_PARTS; bone++) {
-        if (hr_drafts(draft, HR_HEAD) && figure->tree.parent[bone] == figure->bone[HR_HEAD]) {
+    for (int bone = 0; bone < rig->tree.bones && count < MOST_HEAD_PARTS; bone++) {
+        if (hr_drafts(draft, HR_HEAD) && rig->tree.parent[bone] == rig->bone[HR_HEAD]) {
             hr_vec offset = hr_sub(draft->typical.world[bone].position, head);
             eye[count++] = hr_in_bone(draft->typical, HR_HEAD, offset);
         }
@@ -171,7 +181,7 @@ static void roll_shin_onto_foot(hr_draft *draft, int side) {
 /* Weighs each frame by how surely the foot is flat on the floor, and returns the sum. */
 static double weigh_planted(const evidence *seen, int side, double *weight) {
     int foot = hr_limb_role(side, HR_FOOT), other = hr_limb_role(HR_SIDES - 1 - side, HR_FOOT);
-    double spread = MOTION.planted_spread * hr_leg_length(hr_sample(seen->samples, 0)),
+    double spread = MOTION.planted_spread * hr_leg_segments_length(hr_sample(seen->samples, 0)),
            lowest = INFINITY;
     for (int frame = 0; frame < seen->samples->frames; frame++) {
         hr_posed posed = hr_sample(seen->samples, frame);
@@ -192,7 +202,7 @@ static double weigh_planted(const evidence *seen, int side, double *weight) {
 
 static void flatten_foot(hr_draft *draft, const evidence *seen, int side) {
     int foot = hr_limb_role(side, HR_FOOT), toe = hr_limb_role(side, HR_TOE);
-    double planted[HR_MOST_SAMPLES], frames = weigh_planted(seen, side, planted);
+    double planted[HR_STANCE_SAMPLES], frames = weigh_planted(seen, side, planted);
     const double *weight = frames > 0 ? planted : seen->weight;
     hr_quat flat = mean_carried(draft, seen->samples, weight, foot, HR_ORIGIN);
     if (frames > 0) {

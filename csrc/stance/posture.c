@@ -53,9 +53,9 @@ static void measure_side(hr_posed posed, hr_vec left, int side, hr_posture *post
 /* Sums lengths, not distances, so that it is the same in any pose. */
 static double trunk_length(hr_posed posed) {
     double length = 0;
-    hr_vec below = hr_between_hips(posed);
+    hr_vec below = hr_mid_hips(posed);
     for (int role = HR_HIPS; role <= HR_HEAD; role++) {
-        if (hr_maps(posed.figure, role)) {
+        if (hr_maps(posed.rig, role)) {
             hr_vec joint = hr_pose_of(posed, role).position;
             length += hr_distance(below, joint);
             below = joint;
@@ -69,7 +69,7 @@ hr_posture hr_measure_posture(hr_posed posed, hr_vec up) {
     hr_vec hip_line = hr_leftward(posed), trunk = hr_trunk(posed);
     hr_vec left = hr_unit(hr_reject(hip_line, posture.up));
     posture.facing = hr_cross(left, posture.up);
-    posture.leg_length = hr_leg_length(posed);
+    posture.leg_length = hr_leg_segments_length(posed);
     posture.size = posture.leg_length + trunk_length(posed);
     posture.lean = degrees(trunk, posture.up);
     posture.skew = fmax(degrees_off_plane(trunk, left), degrees_off_plane(hip_line, posture.up));
@@ -87,15 +87,15 @@ hr_posture hr_measure_posture(hr_posed posed, hr_vec up) {
 }
 
 static hr_quat local_rotation(hr_posed posed, int bone) {
-    hr_quat parent = posed.world[posed.figure->tree.parent[bone]].rotation;
+    hr_quat parent = posed.world[posed.rig->tree.parent[bone]].rotation;
     return hr_mul(hr_inverse(parent), posed.world[bone].rotation);
 }
 
 double hr_measure_step(hr_posed from, hr_posed to) {
     double sum = 0, joints = 0;
     for (int role = HR_HIPS + 1; role < HR_BODY_ROLES; role++) {
-        int bone = from.figure->bone[role];
-        if (bone >= 0 && from.figure->tree.parent[bone] >= 0) {
+        int bone = from.rig->bone[role];
+        if (bone >= 0 && from.rig->tree.parent[bone] >= 0) {
             sum += hr_degrees_apart(local_rotation(from, bone), local_rotation(to, bone));
             joints++;
         }

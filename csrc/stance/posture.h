@@ -2,10 +2,9 @@
 #ifndef HR_POSTURE_H
 #define HR_POSTURE_H
 
-#include "stance/figure.h"
+#include "stance/samples.h"
 
-/* A row of doubles, in the order of `Posture` in neutrality.py. Angles are in degrees, and
- * those of limbs are the larger of the two sides. */
+/* Angles are in degrees, and those of limbs are the larger of the two sides. */
 typedef struct {
     hr_vec up;     /* what the angles are measured from */
     hr_vec facing; /* level and of unit length, or zero */

@@ -52,7 +52,7 @@ static bool lies_on_axis(hr_vec own) {
 
 /* The hip line and the shoulder line are geometry, which no actor's habits can blur. */
 static bool has_square_trunk(const hr_draft *draft) {
-    int chest = hr_carrying_role(draft->typical.figure, HR_NECK);
+    int chest = hr_carrying_role(draft->typical.rig, HR_NECK);
     return lies_on_axis(hr_in_bone(draft->typical, HR_HIPS, hr_leftward(draft->typical))) &&
            lies_on_axis(hr_in_bone(draft->typical, chest, hr_across(draft->typical, HR_CLAVICLE)));
 }
@@ -197,7 +197,7 @@ static void snap_feet(hr_draft *draft) {
 
 /* Without tidy axes, a spine can still stand straight. The clavicles follow the chest. */
 static void snap_trunk(hr_draft *draft, bool from_one_pose) {
-    int chest = hr_carrying_role(draft->typical.figure, HR_NECK);
+    int chest = hr_carrying_role(draft->typical.rig, HR_NECK);
     hr_quat chest_before = draft->world[chest];
     bool may_hunch = from_one_pose || !draft->stands_straight;
     for (int role = 0; role < HR_HEAD; role++) {

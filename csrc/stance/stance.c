@@ -1,5 +1,7 @@
 #include "stance/stance.h"
 
+#include <string.h>
+
 static const double RIGID = 1 - 1e-7;      /* the length of a mean rotation that never varies */
 static const double NEAR_PERMUTATION = 25; /* degrees */
 static const double RELAXED = 75; /* degrees from straight, for a finger that never moves */
@@ -10,24 +12,24 @@ static hr_quat tidied(hr_quat rotation) {
     return hr_degrees_apart(rotation, tidy) < NEAR_PERMUTATION ? tidy : rotation;
 }
 
-static void label_bones(const hr_figure *figure, hr_stance_bone *bones) {
-    for (int bone = 0; bone < figure->tree.bones; bone++) {
+static void label_bones(const hr_rig *rig, hr_stance_bone *bones) {
+    for (int bone = 0; bone < rig->tree.bones; bone++) {
         bones[bone] = (hr_stance_bone){.role = -1, .rigid = true};
     }
     for (int role = 0; role < HR_ROLES; role++) {
-        if (hr_maps(figure, role)) {
-            bones[figure->bone[role]].role = role;
+        if (hr_maps(rig, role)) {
+            bones[rig->bone[role]].role = role;
         }
     }
-    for (int step = 0; step < figure->tree.bones; step++) {
-        int bone = figure->tree.order[step], parent = figure->tree.parent[bone];
+    for (int step = 0; step < rig->tree.bones; step++) {
+        int bone = rig->tree.order[step], parent = rig->tree.parent[bone];
         bones[bone].on_body = bones[bone].role >= 0 || (parent >= 0 && bones[parent].on_body);
     }
 }
 
 /* Gives each bone of the body its mean local rotation; for a bone without a role that is final. */
 static void average_locals(const hr_samples *samples, hr_stance_bone *bones, hr_pose *pose) {
-    const hr_tree *tree = &samples->figure->tree;
+    const hr_tree *tree = &samples->rig->tree;
     for (int bone = 0; bone < tree->bones; bone++) {
         int parent = tree->parent[bone];
         if (parent < 0 || !bones[parent].on_body) {
@@ -45,13 +47,11 @@ static void average_locals(const hr_samples *samples, hr_stance_bone *bones, hr_
     }
 }
 
-static hr_draft start_draft(const hr_figure *figure, const hr_pose *pose, hr_pose *typical) {
-    for (int bone = 0; bone < figure->tree.bones; bone++) {
-        typical[bone] = pose[bone];
-    }
-    hr_to_world(&figure->tree, typical);
-    hr_draft draft = {.typical = {figure, typical}};
-    double least = 1e-4 * hr_leg_length(draft.typical);
+static hr_draft start_draft(const hr_rig *rig, const hr_pose *pose, hr_pose *typical) {
+    memcpy(typical, pose, (size_t)rig->tree.bones * sizeof *pose);
+    hr_to_world(&rig->tree, typical);
+    hr_draft draft = {.typical = {rig, typical}};
+    double least = 1e-4 * hr_leg_segments_length(draft.typical);
     for (int role = 0; role < HR_ROLES; role++) {
         hr_vec segment = hr_in_bone(draft.typical, role, hr_segment(draft.typical, role));
         draft.along[role] = hr_length(segment) > least ? hr_unit(segment) : HR_ORIGIN;
@@ -62,7 +62,7 @@ static hr_draft start_draft(const hr_figure *figure, const hr_pose *pose, hr_pos
     /* Exporters make up the tips of heads and hands, and point them anywhere. */
     draft.along[HR_HEAD] = HR_ORIGIN;
     for (int side = 0; side < HR_SIDES; side++) {
-        if (hr_is_zero(hr_knuckle_line(draft.typical, side))) {
+        if (hr_is_zero(hr_find_knuckles(draft.typical, side).line)) {
             draft.along[hr_limb_role(side, HR_HAND)] = HR_ORIGIN;
         }
     }
@@ -86,7 +86,7 @@ static hr_quat straighten_finger(const hr_draft *draft, int role, hr_quat carrie
 
 static void assemble(const hr_stance_job *job, const hr_draft *draft, hr_stance_bone *bones,
                      hr_pose *pose) {
-    const hr_tree *tree = &job->samples.figure->tree;
+    const hr_tree *tree = &job->samples.rig->tree;
     int frames = job->samples.frames;
     for (int step = 0; step < tree->bones; step++) {
         int bone = tree->order[step], parent = tree->parent[bone], role = bones[bone].role;
@@ -111,11 +111,13 @@ static void assemble(const hr_stance_job *job, const hr_draft *draft, hr_stance_
 void hr_infer_stance(const hr_stance_job *job, hr_stance_bone *scratch, hr_pose *typical,
                      hr_pose *pose) {
     const hr_samples *samples = &job->samples;
-    label_bones(samples->figure, scratch);
+    assert(hr_maps(samples->rig, HR_HIPS));
+    memcpy(pose, samples->rig->reference, (size_t)samples->rig->tree.bones * sizeof *pose);
+    label_bones(samples->rig, scratch);
     if (samples->frames) {
         average_locals(samples, scratch, pose);
     }
-    hr_draft draft = start_draft(samples->figure, pose, typical);
+    hr_draft draft = start_draft(samples->rig, pose, typical);
     if (samples->frames) {
         hr_draft_from_motion(&draft, samples, job->up);
         hr_snap_draft(&draft, samples->frames == 1);

@@ -19,7 +19,7 @@ typedef struct {
     bool rigid;    /* never turns on its parent */
 } hr_stance_bone;
 
-/* `pose` [bones] comes in as the rest and leaves as the stance, with its translations unchanged.
+/* Fills `pose` [bones] with the stance, which has the translations of the rig's reference.
  * `scratch` and `typical` are [bones]. The hips must be mapped. */
 void hr_infer_stance(const hr_stance_job *job, hr_stance_bone *scratch, hr_pose *typical,
                      hr_pose *pose);

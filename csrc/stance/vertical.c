@@ -3,28 +3,23 @@
  * height is usually zero. */
 #include "stance/vertical.h"
 
+#include "math/selection.h"
+
 /* Lengths are in leg lengths. */
 static const struct {
     double lowest_joint, lowest_joint_spread; /* its usual height above a floor at zero */
     double steady;                            /* how far it strays from its median on a floor */
     double lively;                            /* motion below this shows no floor */
     double floor_at_zero, level_floor;        /* weights, against 1 for an upright body */
-} EVIDENCE = {0.05, 0.15, 0.03, 0.1, 1.2, 1.0};
+} EVIDENCE = {.lowest_joint = 0.05,
+              .lowest_joint_spread = 0.15,
+              .steady = 0.03,
+              .lively = 0.1,
+              .floor_at_zero = 1.2,
+              .level_floor = 1.0};
 
 static double bell(double x) {
     return 1 / (1 + x * x * x * x);
-}
-
-static double median(double *values, int count) {
-    for (int i = 1; i < count; i++) {
-        double value = values[i];
-        int j = i;
-        for (; j > 0 && values[j - 1] > value; j--) {
-            values[j] = values[j - 1];
-        }
-        values[j] = value;
-    }
-    return values[count / 2];
 }
 
 static void find_lowest(hr_posed posed, double leg_length, double lowest[HR_SIGNED_AXES]) {
@@ -34,15 +29,15 @@ static void find_lowest(hr_posed posed, double leg_length, double lowest[HR_SIGN
     for (int role = 0; role < HR_BODY_ROLES; role++) {
         hr_vec p = hr_scale(hr_pose_of(posed, role).position, 1 / leg_length);
         const double height[HR_SIGNED_AXES] = {p.x, p.y, p.z, -p.x, -p.y, -p.z};
-        for (int axis = 0; axis < HR_SIGNED_AXES && hr_maps(posed.figure, role); axis++) {
+        for (int axis = 0; axis < HR_SIGNED_AXES && hr_maps(posed.rig, role); axis++) {
             lowest[axis] = height[axis] < lowest[axis] ? height[axis] : lowest[axis];
         }
     }
 }
 
-/* Sorts `lowest`. `liveliness` runs from 0 for a statue to 1. */
-static double floor_score(double *lowest, int frames, double liveliness) {
-    double middle = median(lowest, frames), steady = 0, at_zero = 0;
+/* Reorders `lowest`. `liveliness` runs from 0 for a statue to 1. */
+static double floor_score(float *lowest, int frames, double liveliness) {
+    double middle = hr_select_rank(lowest, frames, frames / 2), steady = 0, at_zero = 0;
     for (int frame = 0; frame < frames; frame++) {
         steady += bell((lowest[frame] - middle) / EVIDENCE.steady) / frames;
         at_zero += bell((lowest[frame] - EVIDENCE.lowest_joint) / EVIDENCE.lowest_joint_spread);
@@ -53,9 +48,10 @@ static double floor_score(double *lowest, int frames, double liveliness) {
 }
 
 void hr_score_verticals(const hr_samples *samples, double score[HR_SIGNED_AXES]) {
-    double lowest[HR_SIGNED_AXES][HR_MOST_SAMPLES], moved = 0;
+    float lowest[HR_SIGNED_AXES][HR_STANCE_SAMPLES];
+    double moved = 0;
     hr_posed first = hr_sample(samples, 0);
-    double leg_length = fmax(hr_leg_length(first), 1e-30);
+    double leg_length = fmax(hr_leg_segments_length(first), 1e-30);
     hr_vec body = HR_ORIGIN;
     bool pinned = true;
     for (int frame = 0; frame < samples->frames; frame++) {
@@ -63,7 +59,7 @@ void hr_score_verticals(const hr_samples *samples, double score[HR_SIGNED_AXES])
         double heights[HR_SIGNED_AXES];
         find_lowest(posed, leg_length, heights);
         for (int axis = 0; axis < HR_SIGNED_AXES; axis++) {
-            lowest[axis][frame] = heights[axis];
+            lowest[axis][frame] = (float)heights[axis];
             moved = fmax(moved, fabs(heights[axis] - lowest[axis][0]));
         }
         body = hr_add(body, hr_scale(hr_body_axis(posed), 1.0 / samples->frames));

@@ -2,7 +2,7 @@
 #ifndef HR_VERTICAL_H
 #define HR_VERTICAL_H
 
-#include "stance/figure.h"
+#include "stance/samples.h"
 
 enum { HR_SIGNED_AXES = 6 };
 

@@ -1,43 +1,75 @@
 from collections.abc import Sequence
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import Unpack
 
-from .arrays import Flags, Float32s, Float64s, Floats, Indices
+from .base.arrays import Flags, Float32s, Float64s, Floats, Indices
 
 BACKENDS: dict[str, int]
 
 class Fault(Exception):
     """Bad data, for Python to word. `args` holds the fault's name, then its integers."""
 
-def to_world(parents: Indices, order: Indices, poses: Floats, /) -> None: ...
+class _Rig(TypedDict):
+    parents: Indices
+    order: Indices
+    reference: Floats
+    tips: Floats
+    role_bones: Indices
+
+# csrc/python/kinematics.c
+def to_world(*, parents: Indices, order: Indices, poses: Floats, backend: int) -> None: ...
+
+# csrc/python/body.c
+SIDES: tuple[str, ...]
+TRUNK: tuple[str, ...]
+LIMB_PARTS: tuple[str, ...]
+DIGITS: tuple[str, ...]
+DIGIT_JOINTS: tuple[str, ...]
+
 def create_body(
-    parents: Indices,
-    order: Indices,
-    reference: Floats,
-    tips: Floats,
-    role_bones: Indices,
-    up: list[float],
-    forward: list[float],
+    *,
+    up: Sequence[float],
+    forward: Sequence[float],
+    preset: str,
     feet_swing_with_legs: bool,
-    classic: bool,
-    /,
-) -> object: ...
-def body_facts(body: object, /) -> tuple[bytes, bytes, bytes, bytes, float, float]: ...
+    **rig: Unpack[_Rig],
+) -> tuple[object, bytes, bytes, bytes, float]: ...
+def find_landmarks(
+    *,
+    body: object,
+    least: float,
+    earlier: Indices,
+    later: Indices,
+    extents: Float64s,
+    palms: Float64s,
+) -> None: ...
+
+# csrc/python/solve.c
+PRESETS: tuple[str, ...]
+MODES: tuple[str, ...]
+NO_MODE: int
+REASONS: tuple[str, ...]
+
 def create_plan(
+    *,
     source: object,
     target: object,
-    modes: bytes,
+    preset: str,
+    modes: NDArray[np.uint8],
     still_digits: int,
-    copies: bool,
-    judges_head: bool,
-    neutral_head_lean: tuple[float, float],
-    scale: tuple[float, float],
-    /,
+    changes_nothing: bool,
+    reference_is_inferred: bool,
+    neutral_head_lean: Sequence[float],
+    horizontal_scale: float | None,
+    vertical_scale: float | None,
 ) -> tuple[object, bytes, bytes, tuple[float, float]]: ...
 def solve(
-    plan: object, poses: object, out: object, threads: object, backend: int, known_apart: bool, /
-) -> Float32s | tuple[int, int] | None: ...
+    *, plan: object, poses: object, out: object, threads: object, known_apart: bool, backend: int
+) -> Float32s: ...
+def usable_cpus() -> int: ...
 
 # csrc/python/cleanup.c
 ROOT_MOTIONS: tuple[str, ...]
@@ -70,50 +102,34 @@ def clean_up(
 
 # csrc/python/edit.c
 def resample(*, source: Floats, result: Floats, step: float, size: float, backend: int) -> None: ...
+def convert_layout(*, layout: str, to_poses: bool, poses: Floats, rotations: Floats) -> None: ...
 
 # csrc/python/stance.c
-_Figure = tuple[Indices, Indices, Indices, Float64s]
-
 # Each overwrites `poses`, which are local, and skips frames that are not finite.
 def measure_posture(
-    figure: _Figure, poses: Float64s, up: Sequence[float], /
-) -> tuple[float, ...] | None: ...
-def score_verticals(figure: _Figure, poses: Float64s, /) -> tuple[float, ...]: ...
-def measure_steps(figure: _Figure, poses: Float64s, /) -> tuple[float, ...]: ...
+    *, poses: Float64s, up: Sequence[float] | None, **rig: Unpack[_Rig]
+) -> dict[str, Any]: ...
+def score_verticals(*, poses: Float64s, **rig: Unpack[_Rig]) -> tuple[float, ...]: ...
+def measure_steps(*, poses: Float64s, **rig: Unpack[_Rig]) -> tuple[float, ...]: ...
 def infer_stance(
-    figure: _Figure,
+    *,
     poses: Float64s,
     up: Sequence[float],
     frame: Sequence[float],
     conventions: Float64s,
     legs_only: bool,
-    pose: Float64s,
-    /,
+    stance: Float64s,
+    **rig: Unpack[_Rig],
 ) -> int: ...
 
 # csrc/python/text.c
-def count_words(text: bytes, start: int, backend: int, /) -> tuple[int, int]: ...
+def count_words(*, text: bytes, start: int, backend: int) -> tuple[int, int]: ...
 def parse_numbers(
-    text: bytes, start: int, values: Float32s, line_ends: NDArray[np.int64], backend: int, /
+    *, text: bytes, start: int, values: Float32s, line_ends: NDArray[np.int64], backend: int
 ) -> int: ...
-def channels_to_poses(
-    rows: Float32s,
-    columns: Indices,
-    offsets: Float32s,
-    axes: Float32s | None,
-    poses: Float32s,
-    backend: int,
-    /,
-) -> None: ...
-def poses_to_channels(
-    poses: Float32s, columns: Indices, maps: Float32s, rows: Float64s, backend: int, /
-) -> None: ...
-def print_rows(rows: Float64s, exponents: bool, backend: int, /) -> bytes: ...
-def find_bad_pose(poses: Float32s, backend: int, /) -> int: ...
-def measure_strays(poses: Float32s, rest: Float32s, out: Float32s, backend: int, /) -> None: ...
-def fold_crc32(data: bytes | memoryview, crc: int, backend: int, /) -> tuple[bytes, int]: ...
-def count_amc_frames(text: bytes, start: int, /) -> int: ...
+def count_amc_frames(*, text: bytes, start: int) -> int: ...
 def parse_amc(
+    *,
     text: bytes,
     start: int,
     names: bytes,
@@ -121,44 +137,73 @@ def parse_amc(
     complete: bool,
     rows: Float32s,
     last_seen: NDArray[np.int64],
-    /,
-) -> tuple[int, int, int, int]: ...
+) -> int: ...
+def channels_to_poses(
+    *,
+    poses: Float32s,
+    rows: Float32s,
+    columns: Indices,
+    offsets: Float32s,
+    axes: Float32s | None,
+    backend: int,
+) -> None: ...
+def poses_to_channels(
+    *, poses: Float32s, rows: Float64s, columns: Indices, maps: Float32s, backend: int
+) -> None: ...
+def print_rows(*, rows: Float64s, exponents: bool, backend: int) -> bytes: ...
+def find_bad_pose(*, poses: Float32s, backend: int) -> int: ...
+def measure_strays(*, poses: Float32s, rest: Float32s, strays: Float32s, backend: int) -> None: ...
 
 # csrc/python/positions.c
-def convert_layout(poses: Floats, rotations: Floats, layout: int, to_poses: bool, /) -> int: ...
 def median_lengths(
-    joints: Indices, positions: Float32s, lengths: Float64s, backend: int, /
-) -> bool: ...
+    *, joints: Indices, positions: Float32s, lengths: Float64s, backend: int
+) -> None: ...
 def fit_poses(
+    *,
     joints: Indices,
     positions: Float32s,
     lengths: Float64s,
     directions: Float64s,
     is_known: bool,
-    up: list[float],
+    up: Sequence[float],
     fps: float,
     keep_positions: bool,
     stance: Float64s,
     poses: Float32s,
     backend: int,
-    /,
 ) -> None: ...
 
 # csrc/python/evaluate.c
+DIRECTION_ERROR: int
+ROTATION_ERROR: int
+POSITION_ERROR: int
+REAL_ERROR: int
+MEASURES: int
+TRACKED_POINTS: int
+MEAN: int
+QUANTILE: int
+MAXIMUM: int
+WORST_FRAME: int
+FIGURES: int
+
 def compare_clips(
-    source: Float32s,
-    source_layout: tuple[object, ...],
-    result: Float32s,
-    result_layout: tuple[object, ...],
+    *,
+    source_body: object,
+    source: Floats,
+    result_body: object,
+    result: Floats,
     roles: Indices,
     limbs: Indices,
-    limits: Float32s,
+    feet: Indices,
+    to_soles: Float32s,
     errors: Float32s,
     tracks: Float32s,
     jerks: Float32s,
     flips: NDArray[np.uint8],
     flip_counts: Indices,
     backend: int,
-    /,
-) -> bool: ...
-def summarize_series(series: Float32s, share: float, out: Float64s, backend: int, /) -> None: ...
+    **limits: float,
+) -> None: ...
+def summarize_series(
+    *, series: Float32s, share: float, figures: Float64s, backend: int
+) -> None: ...

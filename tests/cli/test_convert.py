@@ -39,6 +39,7 @@ def library(load=(), target=(), **options):
             lambda: library(modes={"*": "delta", "head": "absolute"}),
         ),
         ("--hip-scale 2,1.5 --no-cleanup", lambda: library(hip_scale=(2, 1.5), cleanup=False)),
+        ("--hip-scale 0,1", lambda: library(hip_scale=(0, 1))),
         ("--hip-scale 2 --no-feet", lambda: library(hip_scale=2, cleanup=hr.Cleanup(feet=False))),
         ("--root-motion in_place", lambda: library(root_motion="in_place")),
         ("--source-fps 60", lambda: library({"fps": 60})),

@@ -49,7 +49,10 @@ def test_a_word_of_256_more_bytes_is_not_taken_for_its_tail():
 def test_printed_numbers_read_back(exponents, values):
     edges = [0.9999996, -4e-7, 9998.9999999, 9999.0, 999999999.9999999, 0.000001, 100.001]
     row = np.array([[*values, *edges]])
-    read = [float(word) for word in _core.print_rows(row, exponents, kernels.active).split()]
+    read = [
+        float(word)
+        for word in _core.print_rows(rows=row, exponents=exponents, backend=kernels.active).split()
+    ]
     tolerance = np.abs(row[0]) * 5.1e-7 + 1e-98
     if not exponents:
         tolerance = np.where(np.abs(row[0]) < 1e9, 5e-7 + np.abs(row[0]) * 4e-16 + 1e-12, tolerance)
@@ -58,4 +61,7 @@ def test_printed_numbers_read_back(exponents, values):
 
 def test_printing_is_short_and_has_no_negative_zero():
     rows = np.array([[0, -1e-9, 12.5], [-100, 0.00012, 1234.000001]])
-    assert _core.print_rows(rows, False, kernels.active) == b"0 0 12.5\n-100 0.00012 1234.000001\n"
+    assert (
+        _core.print_rows(rows=rows, exponents=False, backend=kernels.active)
+        == b"0 0 12.5\n-100 0.00012 1234.000001\n"
+    )

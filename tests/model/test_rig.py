@@ -90,6 +90,18 @@ def test_world_agrees_with_scipy_in_any_bone_order_and_batch_shape(dtype):
     np.testing.assert_allclose(matrices(world[..., 3:]), rotations, atol=1e-4)
 
 
+@pytest.mark.parametrize("frames", [0, 1, 7, 8, 21])
+@pytest.mark.parametrize("length", [3, 1e-21, 1e25, np.nan])
+def test_world_in_float32_agrees_with_float64_around_a_rotation_of_any_length(
+    backend, frames, length
+):
+    random = np.random.default_rng(frames)
+    rig = humanik().shuffled(random).rig()
+    poses = random.normal(size=(frames, len(rig.names), 7)).astype(np.float32)
+    poses[-1:, rig.index("left_upper_arm"), 3:] *= length
+    np.testing.assert_allclose(rig.world(poses), rig.world(poses.astype(np.float64)), atol=2e-5)
+
+
 @pytest.mark.parametrize(
     ("option", "message"),
     [

@@ -24,7 +24,8 @@ def test_figures_match_numpy(backend, count, share):
 
 
 def test_the_median_is_exact_when_the_sample_misleads(backend):
-    # The sample brackets a median about seven times in eight, so some of these rows miss.
-    series = np.random.default_rng(0).random((60, 20_000), np.float32)
+    # The sample takes one of the first four values from each of 1024 runs of about five.
+    series = np.random.default_rng(0).random((3, 5119), np.float32)
+    series[:, np.arange(1, 1024) * 5119 // 1024 + 4] += 1
     expected = np.median(series.astype(np.float64), axis=1)
     np.testing.assert_allclose(summarize(series, 0.5)[:, 1], expected, rtol=1e-9)

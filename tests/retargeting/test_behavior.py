@@ -90,7 +90,8 @@ def test_a_named_role_escapes_the_heuristics():
 
 
 @pytest.mark.parametrize(
-    ("hip_scale", "expected"), [(2, (2, 2)), ((0.5, 3), (0.5, 3)), ((None, 3), (None, 3))]
+    ("hip_scale", "expected"),
+    [(2, (2, 2)), ((0.5, 3), (0.5, 3)), ((None, 3), (None, 3)), ((0, 1), (0, 1)), ((1, 0), (1, 0))],
 )
 def test_hip_scale_is_a_ratio_of_real_lengths(hip_scale, expected):
     target = make_rig(Build(unit=0.01))
@@ -99,10 +100,18 @@ def test_hip_scale_is_a_ratio_of_real_lengths(hip_scale, expected):
     hips = joints(target, retargeter(STANDARD, target, hip_scale=hip_scale).solve(poses))[
         :, target.index("hips")
     ]
-    horizontal = expected[0] or leg_length(target) * 0.01 / leg_length(STANDARD)
+    automatic = leg_length(target) * 0.01 / leg_length(STANDARD)
+    horizontal = automatic if expected[0] is None else expected[0]
     np.testing.assert_allclose(
         (hips[1] - hips[0]) * 0.01, (horizontal, 0.1 * expected[1], 0), atol=1e-5
     )
+
+
+def test_a_hip_scale_of_zero_stops_travel_even_between_equal_rigs():
+    poses = np.tile(STANDARD.rest, (2, 1, 1))
+    poses[1, 0, :3] += (1, 0.1, 0)
+    result = retargeter(STANDARD, STANDARD, hip_scale=(0, 1)).solve(poses)
+    np.testing.assert_allclose(result[1, 0, :3] - result[0, 0, :3], (0, 0.1, 0), atol=1e-6)
 
 
 def test_without_fingers_they_stay_at_rest_even_between_equal_rigs():

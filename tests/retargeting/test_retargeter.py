@@ -64,6 +64,7 @@ def test_another_take_of_the_skeleton_is_accepted_and_another_body_is_not():
         ({"modes": {"head": "absolut"}}, "for 'head'. Did you mean 'absolute'"),
         ({"modes": "absolute"}, r"\{'\*': 'absolute'\}"),
         ({"hip_scale": float("nan")}, "hip_scale must be a positive"),
+        ({"hip_scale": (-1, 1)}, "hip_scale must be a positive, finite number or zero"),
         ({"hip_scale": (1, 2, 3)}, "horizontal, vertical"),
         ({"hip_scale": 1e30}, "hip_scale"),
         ({"cleanup": "feet"}, "True, False or a Cleanup"),

@@ -98,13 +98,14 @@ def check_pose_values(poses: Floats, names: Sequence[str]) -> None:
         raise bad_pose_error(poses[frame, bone], frame, names[bone])
 
 
-def positive_number(value: Any, what: str) -> float:
+def positive_number(value: Any, what: str, *, or_zero: bool = False) -> float:
     try:
         number = math.nan if isinstance(value, bool | str) else float(value)
     except (TypeError, ValueError):
         number = math.nan
-    if not 0 < number < math.inf:
-        raise RetargetError(f"{what} must be a positive, finite number, not {value!r}.")
+    if not (0 < number < math.inf or (or_zero and number == 0)):
+        zero = " or zero" if or_zero else ""
+        raise RetargetError(f"{what} must be a positive, finite number{zero}, not {value!r}.")
     return number
 
 

@@ -72,14 +72,27 @@ def fit_clip(
         raise PoseError("positions has no frames, so there is no body to measure. Pass some.")
     points = packed(positions)
     lengths = np.empty(len(ROLES))
-    if not _core.median_lengths(sticks.table, points, lengths, backend.active):
-        raise _bad_frame_error(points, sticks)
+    try:
+        _core.median_lengths(
+            joints=sticks.table, positions=points, lengths=lengths, backend=backend.active
+        )
+    except _core.Fault:
+        raise _bad_frame_error(points, sticks) from None
     model = _model_of(sticks, lengths)
     stance = np.empty((len(sticks.names), POSE_WIDTH))
     poses = np.empty((len(points), *stance.shape), np.float32)
-    anatomy = (lengths, rest_directions(model), model is not None, AXES[up].tolist())
     _core.fit_poses(
-        sticks.table, points, *anatomy, fps, keep_positions, stance, poses, backend.active
+        joints=sticks.table,
+        positions=points,
+        lengths=lengths,
+        directions=rest_directions(model),
+        is_known=model is not None,
+        up=AXES[up].tolist(),
+        fps=fps,
+        keep_positions=keep_positions,
+        stance=stance,
+        poses=poses,
+        backend=backend.active,
     )
     if meters_per_unit is None:
         unit = find_unit(_body_size(lengths.tolist()), None)

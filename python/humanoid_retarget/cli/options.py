@@ -13,6 +13,7 @@ from ..formats.options import LoadOptions, SaveOptions
 from ..formats.registry import Format
 from ..model.rig import Rig
 from ..retargeting.cleanup.options import ROOT_MOTIONS, Cleanup
+from ..retargeting.plan import MODES
 from . import values
 from .messages import TARGET_FLAGS, UsageError, flag_of, naming
 
@@ -114,7 +115,7 @@ def add_retarget_flags(parser: ArgumentParser) -> None:
         metavar="[ROLE=]MODE",
         type=values.role_mode,
         action="append",
-        help=f"a role's transfer mode, or that of all others: {', '.join(values.MODES)}",
+        help=f"a role's transfer mode, or that of all others: {', '.join(MODES)}",
     )
     group.add_argument(
         "--hip-scale",

@@ -9,11 +9,11 @@ from typing import TypeVar
 from ..base.arrays import positive_number
 from ..base.axes import axis_name
 from ..base.errors import RetargetError, check_choice
+from ..retargeting.plan import MODES
 from ..skeleton.roles import ROLES
 
 _Value = TypeVar("_Value")
 _BYTE_SUFFIXES = "KMGT"
-MODES = ("absolute", "delta", "character_delta")
 
 
 def parser(parse: Callable[[str], _Value]) -> Callable[[str], _Value]:
@@ -61,8 +61,8 @@ def index_or_name(text: str) -> int | str:
 
 @parser
 def hip_scale(text: str) -> float | tuple[float, float]:
-    horizontal, comma, vertical = text.partition(",")
-    return (number(horizontal), number(vertical)) if comma else number(horizontal)
+    first, *second = (positive_number(float(n), "It", or_zero=True) for n in text.split(",", 1))
+    return (first, second[0]) if second else first
 
 
 @parser

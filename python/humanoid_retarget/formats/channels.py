@@ -65,6 +65,11 @@ def poses_of(
     if out is None:
         out = np.empty((len(rows), len(columns), POSE_WIDTH), np.float32)
     _core.channels_to_poses(
-        rows, columns, offsets.astype(np.float32, "C"), axes, out, backend.active
+        poses=out,
+        rows=rows,
+        columns=columns,
+        offsets=offsets.astype(np.float32, "C"),
+        axes=axes,
+        backend=backend.active,
     )
     return out

@@ -60,5 +60,6 @@ def save_clips(
 
 def first_bad_pose(poses: Floats, names: tuple[str, ...]) -> PoseError | None:
     """The error for a pose that is not finite as float32, or has no rotation."""
-    frame, bone = divmod(_core.find_bad_pose(packed(poses), backend.active), len(names))
+    found = _core.find_bad_pose(poses=packed(poses), backend=backend.active)
+    frame, bone = divmod(found, len(names))
     return bad_pose_error(poses[frame, bone], frame, names[bone]) if frame < len(poses) else None

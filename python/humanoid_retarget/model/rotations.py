@@ -11,7 +11,7 @@ from ..base.arrays import POSE_WIDTH, Floats, as_array, as_poses
 from ..base.errors import PoseError, RetargetError, check_choice
 from .rig import Rig
 
-# The shape of one rotation. csrc/edit/layouts.h numbers the layouts in the same order.
+# The shape of one rotation.
 LAYOUTS: dict[str, tuple[int, ...]] = {
     "xyzw": (4,),
     "wxyz": (4,),
@@ -124,13 +124,12 @@ def _convert(
     poses: Floats, rotations: Floats, layout: str, *, to_poses: bool
 ) -> tuple[int, ...] | None:
     """Fills one array from the other. Returns the index of the first bad rotation, if any."""
-    bad = _core.convert_layout(
-        poses.reshape(-1, POSE_WIDTH),
-        rotations.reshape(-1, math.prod(LAYOUTS[layout])),
-        list(LAYOUTS).index(layout),
-        to_poses,
-    )
-    return None if bad < 0 else tuple(map(int, np.unravel_index(bad, poses.shape[:-1])))
+    rows, flat = poses.reshape(-1, POSE_WIDTH), rotations.reshape(-1, math.prod(LAYOUTS[layout]))
+    try:
+        _core.convert_layout(layout=layout, to_poses=to_poses, poses=rows, rotations=flat)
+    except _core.Fault as fault:
+        return tuple(map(int, np.unravel_index(fault.args[1], poses.shape[:-1])))
+    return None
 
 
 def _no_rotation(place: tuple[int, ...], values: NDArray[Any], layout: str) -> PoseError:

@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from .. import _core
 from ..base import backend
-from ..base.arrays import Float32s, Indices, check_pose_values
+from ..base.arrays import Float32s, Indices, check_pose_values, packed
 from ..base.errors import PoseError, RetargetError
 from ..model.clip import Clip
 from .pairing import Pairing
 
-DIRECTION, ROTATION, POSITION, REAL = range(4)
+DIRECTION, ROTATION = _core.DIRECTION_ERROR, _core.ROTATION_ERROR
+POSITION, REAL = _core.POSITION_ERROR, _core.REAL_ERROR
 _SAME_RATE = 5e-4  # BVH rounds its frame time, and 29.97 is not 30
 
 
@@ -51,31 +52,35 @@ def check_comparable(source: Clip, result: Clip) -> None:
 def compare(source: Clip, result: Clip, pairing: Pairing, table: NDArray[np.void]) -> Comparison:
     frames, roles = len(source), len(table)
     out = Comparison(
-        np.empty((4, roles, frames), np.float32),
-        np.empty((2, 3, 5, frames), np.float32),
+        np.empty((_core.MEASURES, roles, frames), np.float32),
+        np.empty((2, 3, _core.TRACKED_POINTS, frames), np.float32),
         np.empty((2, frames), np.float32),
         np.zeros((roles, frames), np.uint8),
         np.zeros(roles, np.int32),
     )
-    theirs, ours = _as_float32(source), _as_float32(result)
-    rows = table.view(np.int32).reshape(roles, -1)
-    inputs = (theirs, pairing.layouts[0], ours, pairing.layouts[1], rows)
-    if not _core.compare_clips(*inputs, pairing.limbs, pairing.limits, *out, backend.active):
-        raise _bad_pose(source, result)
+    try:
+        _core.compare_clips(
+            source_body=pairing.figures[0].body.handle,
+            source=source.poses,
+            result_body=pairing.figures[1].body.handle,
+            result=result.poses,
+            roles=table.view(np.int32).reshape(roles, -1),
+            limbs=pairing.limbs,
+            feet=pairing.feet,
+            to_soles=pairing.to_soles,
+            **pairing.limits._asdict(),
+            **out._asdict(),
+            backend=backend.active,
+        )
+    except _core.Fault:
+        raise _bad_pose(source, result) from None
     return out
-
-
-def _as_float32(clip: Clip) -> Float32s:
-    if clip.poses.dtype == np.float32 and clip.poses.flags.carray:
-        return clip.poses
-    with np.errstate(over="ignore"):
-        return np.require(clip.poses, np.float32, ["C", "A"])
 
 
 def _bad_pose(source: Clip, result: Clip) -> PoseError:
     for what, clip in (("source", source), ("result", result)):
         try:
-            check_pose_values(_as_float32(clip), clip.rig.names)
+            check_pose_values(packed(clip.poses), clip.rig.names)
         except PoseError as error:
             return PoseError(f"In the {what}: {error}")
     return PoseError(

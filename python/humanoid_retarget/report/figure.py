@@ -1,15 +1,14 @@
 """Figure: one rig as the report sees it, in character axes and leg lengths."""
 
-import math
-from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 
 from ..base import quaternions
 from ..base.arrays import Float32s, Float64s, Floats, frozen
-from ..model.rig import Rig, body_of, skeleton_of
-from ..skeleton.roles import CHAINS, DIGITS, SIDES
+from ..model.rig import Rig, body_of
+from ..skeleton.body import find_landmarks
+from ..skeleton.roles import CHAINS, ROLE_NUMBER, ROLES, SIDES
 
 LEFT, UP, FORWARD = np.eye(3)
 CHAIN_OF = {role: chain for chain in CHAINS for role in chain}
@@ -20,15 +19,17 @@ class Figure:
     """Positions and rotations here are those of the normalised rest."""
 
     def __init__(self, rig: Rig) -> None:
-        body = body_of(rig)
+        self.body = body = body_of(rig)
         self.rig = rig
         self.bone = {role: rig.index(role) for role in rig.roles}
         self.leg_length = float(body.leg_length)
         self.leg_meters = self.leg_length * rig.meters_per_unit
         self.to_character = quaternions.inverse(body.frame)
         self.positions, self.rotations = self._in_character_axes(body.rest)
-        self._places = dict(
-            zip(self.bone, self.positions[[*self.bone.values()]].tolist(), strict=True)
+        self._landmarks = landmarks = find_landmarks(body, _SHORTEST_SEGMENT_LEGS)
+        self._extents, self._palms = (
+            quaternions.rotate(self.to_character, vectors) / self.leg_length
+            for vectors in (landmarks.extents, landmarks.palms)
         )
 
     def _in_character_axes(self, world: Floats) -> tuple[Float64s, Float64s]:
@@ -44,36 +45,23 @@ class Figure:
     def joint(self, role: str) -> Float64s:
         return np.asarray(self.positions[self.bone[role]])
 
-    def later(self, role: str) -> list[str]:
-        """The mapped roles further along the chain that do not coincide with this one."""
-        chain = CHAIN_OF[role]
-        return self._apart(role, chain[chain.index(role) + 1 :])
+    def later(self, role: str) -> str | None:
+        """The next mapped role along the chain that does not coincide with this one."""
+        number = self._landmarks.later[ROLE_NUMBER[role]]
+        return ROLES[number] if number >= 0 else None
 
-    def earlier(self, role: str) -> list[str]:
-        """The same toward the chain's start, nearest first."""
-        chain = CHAIN_OF[role]
-        return self._apart(role, reversed(chain[: chain.index(role)]))
+    def earlier(self, role: str) -> str | None:
+        """The same toward the chain's start."""
+        number = self._landmarks.earlier[ROLE_NUMBER[role]]
+        return ROLES[number] if number >= 0 else None
 
-    def _apart(self, role: str, others: Iterable[str]) -> list[str]:
-        here, places = self._places[role], self._places
-        mapped = (other for other in others if other in places)
-        return [
-            other for other in mapped if math.dist(here, places[other]) > _SHORTEST_SEGMENT_LEGS
-        ]
-
-    def knuckles(self, side: str) -> list[str]:
-        roles = [f"{side}_{digit}_proximal" for digit in DIGITS[1:]]
-        mapped = [role for role in roles if role in self.bone]
-        return mapped if len(mapped) >= 2 else []
+    def palm(self, side: str) -> Float64s:
+        """From the wrist to the knuckles; zero without them."""
+        return np.asarray(self._palms[SIDES.index(side)])
 
     def tip(self, role: str) -> Float64s | None:
         """From a leaf joint to its end, where the rig has one."""
-        bone = self.bone[role]
-        offset = self.rig.tips[bone]
-        children = skeleton_of(self.rig).children[bone]
-        if not offset.any() and children:
-            offset = self.rig.reference[list(children), :3].mean(axis=0)
-        tip = quaternions.rotate(self.rotations[bone], offset) / self.leg_length
+        tip = self._extents[ROLE_NUMBER[role]]
         return tip if tip @ tip > _SHORTEST_SEGMENT_LEGS**2 else None
 
     @cached_property

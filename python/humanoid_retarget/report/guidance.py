@@ -36,7 +36,7 @@ class Guidance:
             guides, row = between[role], pairing.row[role]
             bones[row] = [guide.bone for guide in guides]
             frames[row] = frames_along([role, role], [guide.direction for guide in guides])
-        self._slots = np.array([[pairing.slots[0][bone] for bone in pair] for pair in bones])
+        self._bones = bones
         self._unrest = quaternions.inverse(figures[0].rotations[bones])
         # A guide of another role may point elsewhere than the role's own bone.
         to_role = quaternions.multiply(frames, quaternions.inverse(theirs)[:, None])
@@ -47,13 +47,13 @@ class Guidance:
         roles, table = self.pairing.roles, self.pairing.table.copy()
         judged = np.array([role not in self.unjudged for role in roles])
         fingers = absolute & judged & [role in FINGER_ROLES for role in roles]
-        limbs = absolute & [role in LIMB_SEGMENTS for role in roles] & (table["end"][:, 0] > 0)
+        limbs = absolute & [role in LIMB_SEGMENTS for role in roles] & (table["end"][:, 0] >= 0)
         unrest = np.where(absolute[:, None, None], self._unrest_aligned, self._unrest)
         table["expected"] = quaternions.multiply(unrest, offsets[:, None])
         table["slack_deg"] = slack_deg
         table["is_aimed"] = fingers | limbs
         # Rigs do not agree on a phalanx's roll, so only its aim counts.
-        table["guide"] = self._slots * (judged & ~fingers)[:, None]
+        table["guide"] = np.where((judged & ~fingers)[:, None], self._bones, -1)
         return table
 
 

@@ -1,7 +1,7 @@
 """Which way each role points at rest, on two rigs alike.
 
-This follows the definition of the canonical frames, but shares no code with the solver, whose
-results it is used to judge.
+This follows the definition of the canonical frames, but shares only landmarks with the solver,
+whose results it is used to judge.
 """
 
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import numpy as np
 from ..base import quaternions
 from ..base.arrays import Float64s
 from ..skeleton.roles import FINGER_ROLES, TRUNK
-from .figure import FORWARD, LEFT, UP, Figure
+from .figure import CHAIN_OF, FORWARD, LEFT, UP, Figure
 
 _PARALLEL_SINE = 1e-3
 
@@ -24,9 +24,9 @@ class Segment(NamedTuple):
 
 
 def shared_segment(role: str, source: Figure, result: Figure) -> Segment:
-    reached = result.later(role)
-    end = next((other for other in source.later(role) if other in reached), None)
-    if end is not None:
+    chain, firsts = CHAIN_OF[role], (source.later(role), result.later(role))
+    onward = chain[max(chain.index(first) if first else len(chain) for first in firsts) :]
+    if end := next((end for end in onward if end in source.bone and end in result.bone), None):
         return Segment(end, (_toward(source, role, end), _toward(result, role, end)))
     return Segment(None, (_at_end(role, source, result), _at_end(role, result, source)))
 
@@ -53,23 +53,21 @@ def _toward(figure: Figure, role: str, end: str) -> Float64s:
 
 def _own_direction(role: str, figure: Figure, other: Figure) -> Float64s:
     later = figure.later(role)
-    return _toward(figure, role, later[0]) if later else _at_end(role, figure, other)
+    return _toward(figure, role, later) if later else _at_end(role, figure, other)
 
 
 def _at_end(role: str, figure: Figure, other: Figure) -> Float64s:
     side, _, part = role.partition("_")
     if part in ("foot", "toe"):
         return np.asarray(FORWARD)
-    if part == "hand" and figure.knuckles(side) and other.knuckles(side):
-        offsets = [_toward(figure, role, knuckle) for knuckle in figure.knuckles(side)]
-        if (mean := np.mean(offsets, axis=0)).any():
-            return np.asarray(mean)
+    if part == "hand" and figure.palm(side).any() and other.palm(side).any():
+        return figure.palm(side)
     if role in FINGER_ROLES and role in other.bone:
         tip = figure.tip(role)
         if tip is not None and other.tip(role) is not None:
             return tip
     if earlier := figure.earlier(role):
-        return _toward(figure, earlier[0], role)
+        return _toward(figure, earlier, role)
     if role in FINGER_ROLES and f"{side}_hand" in figure.bone:
         return _toward(figure, f"{side}_hand", role)
     if role in TRUNK or part.endswith("leg"):

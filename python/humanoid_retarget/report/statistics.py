@@ -6,15 +6,15 @@ from .. import _core
 from ..base import backend
 from ..base.arrays import Float64s, Floats
 
-MEAN, QUANTILE, MAXIMUM, WORST_FRAME = range(4)
+MEAN, QUANTILE, MAXIMUM, WORST_FRAME = _core.MEAN, _core.QUANTILE, _core.MAXIMUM, _core.WORST_FRAME
 
 
 def summarize(series: Floats, share: float = 0.95) -> Float64s:
     """(..., 4) figures for (..., frames) values; there must be a frame."""
     rows = np.ascontiguousarray(series, np.float32).reshape(-1, series.shape[-1])
-    figures = np.empty((len(rows), 4))
-    _core.summarize_series(rows, share, figures, backend.active)
-    return figures.reshape(*series.shape[:-1], 4)
+    figures = np.empty((len(rows), _core.FIGURES))
+    _core.summarize_series(series=rows, share=share, figures=figures, backend=backend.active)
+    return figures.reshape(*series.shape[:-1], _core.FIGURES)
 
 
 def quantile(values: Floats, share: float) -> float:

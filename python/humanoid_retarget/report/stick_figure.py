@@ -53,6 +53,6 @@ def _end_of(role: str, figure: Figure) -> Float64s | None:
     if role in _STUBS:
         return np.asarray(_STUBS[role])
     earlier = figure.earlier(role)
-    guess = 0.8 * (figure.joint(role) - figure.joint(earlier[0])) if earlier else None
+    guess = 0.8 * (figure.joint(role) - figure.joint(earlier)) if earlier else None
     tip = figure.tip(role)
     return guess if tip is None else tip

@@ -39,7 +39,7 @@ SAME_TILT_DEG = 1.0
 
 
 class KernelLimits(NamedTuple):
-    """In the order of hr_compare_limits."""
+    """The fields of hr_compare_limits."""
 
     flip_deg: float = 60.0  # within one frame, beyond what the source does
     reach_deg: float = 45.0  # the most that reaching may swing a limb's bone

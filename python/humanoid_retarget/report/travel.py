@@ -110,7 +110,7 @@ def _floors(
 def _path_scale(result: Clip, pairing: Pairing) -> float:
     """The result's path over the source's, each in its own leg lengths."""
     try:
-        horizontal = positive_number(result.info["hip_scale"][0], "hip_scale")
+        horizontal = positive_number(result.info["hip_scale"][0], "hip_scale", or_zero=True)
     except (LookupError, TypeError, ValueError):
         return 1.0
     return horizontal * pairing.figures[0].leg_meters / pairing.figures[1].leg_meters

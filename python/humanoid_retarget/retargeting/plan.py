@@ -4,6 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from .. import _core
 from ..base.arrays import positive_number
 from ..base.errors import MappingError, RetargetError, check_choice, suggest
@@ -12,18 +15,18 @@ from ..skeleton.roles import DIGITS, ROLES
 
 HipScale = float | Sequence[float | None] | None
 
-PRESETS = ("default", "classic")
-MODES = ("absolute", "delta", "character_delta")  # hr_mode, from 1
-_REASONS = (  # hr_reason
-    "the preset's choice",
-    "named in modes=",
-    "the source has no toe, so the foot's rest direction is unknown",
-    "the source's reference holds its head in a pose",
-    "interpolated along the chain, because the two rigs divide it differently",
-    "swung onto the source's direction without twist, because the two digits differ",
-    "a share of the digit's curl, because the numbers of phalanges differ",
-    "copied, because the rigs are equal",
-)
+PRESETS, MODES = _core.PRESETS, _core.MODES
+_REASONS = {
+    "preset": "the preset's choice",
+    "caller": "named in modes=",
+    "toeless_source": "the source has no toe, so the foot's rest direction is unknown",
+    "posed_head": "the source's reference holds its head in a pose",
+    "interpolation": "interpolated along the chain, because the two rigs divide it differently",
+    "finger_direction": "swung onto the source's direction without twist, "
+    "because the two digits differ",
+    "finger_curl": "a share of the digit's curl, because the numbers of phalanges differ",
+    "copy": "copied, because the rigs are equal",
+}
 _LARGEST_SCALE = 1e9  # keeps the largest position that the kernel accepts finite
 
 
@@ -44,37 +47,38 @@ def make_plan(
     fingers: bool,
 ) -> Plan:
     check_choice("preset", preset, PRESETS)
-    refined, equal = preset == "default", source == target
+    equal = source == target
     traits = description_of(source).traits
     horizontal, vertical = _scale_in_units(hip_scale, source, target)
     still_digits = DIGITS if not fingers else () if equal else traits.dummy_digits
     inferred = description_of(source).reference_is_inferred
-    forward_deg, left_deg = traits.neutral_head_lean_deg if refined else (0.0, 0.0)
     handle, chosen, reasons, scale = _core.create_plan(
-        body_of(source, preset).handle,
-        body_of(target, preset).handle,
-        _mode_numbers({} if modes is None else modes),
-        sum(1 << DIGITS.index(digit) for digit in still_digits),
-        refined and equal and fingers and {horizontal, vertical} <= {0.0, 1.0},
-        not (refined and inferred),
-        (math.radians(forward_deg), math.radians(left_deg)),
-        (horizontal, vertical),
+        source=body_of(source, preset).handle,
+        target=body_of(target, preset).handle,
+        preset=preset,
+        modes=_mode_numbers({} if modes is None else modes),
+        still_digits=sum(1 << DIGITS.index(digit) for digit in still_digits),
+        changes_nothing=equal and fingers and {horizontal, vertical} <= {None, 1.0},
+        reference_is_inferred=inferred,
+        neutral_head_lean=[math.radians(degrees) for degrees in traits.neutral_head_lean_deg],
+        horizontal_scale=horizontal,
+        vertical_scale=vertical,
     )
     if max(scale) > _LARGEST_SCALE:
         raise RetargetError(
             f"Travel would be scaled by {max(scale):.3g}, which overflows float32. "
             "Check hip_scale, and the size and meters_per_unit of both rigs."
         )
-    moved = [(number, role) for number, role in enumerate(ROLES) if chosen[number]]
+    moved = [(number, role) for number, role in enumerate(ROLES) if chosen[number] != _core.NO_MODE]
     return Plan(
         handle,
-        {role: MODES[chosen[number] - 1] for number, role in moved},
-        {role: _REASONS[reasons[number]] for number, role in moved},
+        {role: MODES[chosen[number]] for number, role in moved},
+        {role: _REASONS[_core.REASONS[reasons[number]]] for number, role in moved},
         scale,
     )
 
 
-def _mode_numbers(modes: Mapping[str, str]) -> bytes:
+def _mode_numbers(modes: Mapping[str, str]) -> NDArray[np.uint8]:
     if not isinstance(modes, Mapping):
         raise RetargetError(
             f"modes must map roles to modes, not be {modes!r}. For all roles: {{'*': 'absolute'}}."
@@ -85,11 +89,11 @@ def _mode_numbers(modes: Mapping[str, str]) -> bytes:
         if mode not in MODES:
             raise RetargetError(f"Unknown mode {mode!r} for {role!r}. {suggest(mode, MODES)}")
     named = (modes.get(role) or modes.get("*") for role in ROLES)
-    return bytes(MODES.index(mode) + 1 if mode else 0 for mode in named)
+    return np.array([MODES.index(mode) if mode else _core.NO_MODE for mode in named], np.uint8)
 
 
-def _scale_in_units(hip_scale: HipScale, source: Rig, target: Rig) -> tuple[float, float]:
-    """0 stands for automatic."""
+def _scale_in_units(hip_scale: HipScale, source: Rig, target: Rig) -> list[float | None]:
+    """None stands for automatic."""
     is_pair = hasattr(hip_scale, "__len__") and getattr(hip_scale, "ndim", 1) > 0
     pair = list(hip_scale) if is_pair else [hip_scale] * 2  # type: ignore[arg-type]
     if len(pair) != 2:
@@ -97,7 +101,7 @@ def _scale_in_units(hip_scale: HipScale, source: Rig, target: Rig) -> tuple[floa
             f"hip_scale must be one number or (horizontal, vertical), not {hip_scale!r}."
         )
     units = source.meters_per_unit / target.meters_per_unit
-    horizontal, vertical = (
-        0.0 if ratio is None else positive_number(ratio, "hip_scale") * units for ratio in pair
-    )
-    return horizontal, vertical
+    return [
+        None if ratio is None else positive_number(ratio, "hip_scale", or_zero=True) * units
+        for ratio in pair
+    ]

@@ -107,10 +107,18 @@ class Retargeter:
             threads: The most threads to use. None uses the usable cores on large clips.
         """
         plan = self._plan.handle
-        result = _core.solve(plan, poses, out, threads, backend.active, False)
-        if result is None or isinstance(result, tuple):
-            return solve_checked(plan, self.source, self.target, poses, out, threads)
-        return result
+        try:
+            return _core.solve(
+                plan=plan,
+                poses=poses,
+                out=out,
+                threads=threads,
+                known_apart=False,
+                backend=backend.active,
+            )
+        except _core.Fault:
+            pass
+        return solve_checked(plan, self.source, self.target, poses, out, threads)
 
     def __call__(self, clip: Clip) -> Clip:
         """Solve and clean up a clip on the source rig."""

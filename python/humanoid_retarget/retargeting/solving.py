@@ -20,15 +20,23 @@ def solve_checked(
     poses = as_poses(values, len(source.names))
     shape = (*poses.shape[:-2], len(target.names), POSE_WIDTH)
     buffer = None if out is None else _checked_out(out, shape, poses)
-    result = _core.solve(plan, poses, buffer, _checked_threads(threads), backend.active, True)
-    if isinstance(result, tuple):
-        frame, bone = result
+    threads = _checked_threads(threads)
+    try:
+        result = _core.solve(
+            plan=plan,
+            poses=poses,
+            out=buffer,
+            threads=threads,
+            known_apart=True,
+            backend=backend.active,
+        )
+    except _core.Fault as fault:
+        _, frame, bone = fault.args
         index = tuple(map(int, np.unravel_index(frame, poses.shape[:-2] or 1)))[: poses.ndim - 2]
         place = (
             f"{index[-1]} of batch item {', '.join(map(str, index[:-1]))}" if index[1:] else frame
         )
-        raise bad_pose_error(poses[index][bone], place, source.names[bone])
-    assert result is not None
+        raise bad_pose_error(poses[index][bone], place, source.names[bone]) from None
     return result if out is None else out
 
 

@@ -1,25 +1,28 @@
 """Body: the C core's view of a humanoid rig, with its normalised rest and its measures."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import _core
-from ..base.arrays import POSE_WIDTH, Float64s, Indices
+from ..base.arrays import POSE_WIDTH, Float64s, Floats, Indices
 from ..base.axes import AXES
 from ..base.errors import MappingError
 from .description import Description
 from .hierarchy import Skeleton
-from .roles import ROLES
+from .roles import ROLES, SIDES
 
-# By hr_body_status.
 _FAULTS = {
-    2: "no bone has the role hips",
-    3: "left_upper_leg and right_upper_leg are not both mapped",
-    4: "it has no shoulder line: neither two upper arms, two clavicles nor a neck are mapped",
-    5: "its shoulders lie on its hips in the reference pose",
-    6: "its two upper legs coincide, or lie in line with up, in the reference pose",
-    7: "{role} is mapped to {bone!r}, which is an ancestor of the role that should carry it",
+    "no_hips": "no bone has the role hips",
+    "no_upper_leg": "left_upper_leg and right_upper_leg are not both mapped",
+    "no_shoulders": "it has no shoulder line: neither two upper arms, two clavicles "
+    "nor a neck are mapped",
+    "shoulders_on_hips": "its shoulders lie on its hips in the reference pose",
+    "hips_along_up": "its two upper legs coincide, or lie in line with up, in the reference pose",
+    "role_above_its_limb": "{role} is mapped to {bone!r}, which is an ancestor of the role "
+    "that should carry it",
 }
 
 
@@ -29,43 +32,58 @@ class Body:
 
     handle: object
     rest: Float64s  # (bones, 7) world poses
-    carrier: Indices  # (bones,)
     frame: Float64s  # (4,)
     standing_shift: Float64s  # (3,)
     leg_length: float
-    standing_height: float
+
+
+class Landmarks(NamedTuple):
+    """Of a body's normalised rest, in its world. csrc/skeleton/landmarks.h defines them."""
+
+    earlier: Indices  # (roles,) the nearest role toward the chain's start that lies apart, or -1
+    later: Indices  # the same toward its end
+    extents: Float64s  # (roles, 3) from the joint to its tip, else to the mean of its children
+    palms: Float64s  # (sides, 3) from the wrist to the knuckles, or zero
+
+
+def find_landmarks(body: Body, least_legs: float) -> Landmarks:
+    """Joints within `least_legs` of each other count as one."""
+    earlier, later = np.empty((2, len(ROLES)), np.int32)
+    found = Landmarks(earlier, later, np.empty((len(ROLES), 3)), np.empty((len(SIDES), 3)))
+    _core.find_landmarks(body=body.handle, least=least_legs * body.leg_length, **found._asdict())
+    return found
+
+
+def rig_arguments(skeleton: Skeleton, roles: Mapping[str, str], pose: Floats) -> dict[str, Any]:
+    """A skeleton with roles, as the core takes it."""
+    bones = [skeleton.index[roles[role]] if role in roles else -1 for role in ROLES]
+    return {
+        "parents": skeleton.parents,
+        "order": skeleton.order,
+        "reference": np.ascontiguousarray(pose),
+        "tips": skeleton.tips,
+        "role_bones": np.array(bones, np.int32),
+    }
 
 
 def measure_body(
     skeleton: Skeleton, description: Description, preset: str = "default", label: str = "The rig"
 ) -> Body:
     roles = description.roles
-    bones = [skeleton.index[roles[role]] if role in roles else -1 for role in ROLES]
-    handle = _core.create_body(
-        skeleton.parents,
-        skeleton.order,
-        np.ascontiguousarray(description.reference),
-        skeleton.tips,
-        np.array(bones, np.int32),
-        AXES[description.up].tolist(),
-        AXES[description.forward].tolist(),
-        description.traits.feet_swing_with_legs,
-        preset == "classic",
-    )
-    if isinstance(handle, tuple):
-        status, role = handle
-        fault = _FAULTS[status].format(role=ROLES[role], bone=roles.get(ROLES[role]))
+    try:
+        handle, rest, frame, shift, leg_length = _core.create_body(
+            **rig_arguments(skeleton, roles, description.reference),
+            up=AXES[description.up].tolist(),
+            forward=AXES[description.forward].tolist(),
+            preset=preset,
+            feet_swing_with_legs=description.traits.feet_swing_with_legs,
+        )
+    except _core.Fault as error:
+        kind, role = error.args
+        fault = _FAULTS[kind].format(role=ROLES[role], bone=roles.get(ROLES[role]))
         raise MappingError(
             f"{label} cannot be retargeted: {fault}. Correct it with roles=, up= or reference=.",
             keywords=["roles", "up", "reference"],
-        )
-    rest, carrier, frame, shift, leg_length, standing_height = _core.body_facts(handle)
-    return Body(
-        handle,
-        np.frombuffer(rest).reshape(-1, POSE_WIDTH),
-        np.frombuffer(carrier, np.int32),
-        np.frombuffer(frame),
-        np.frombuffer(shift),
-        leg_length,
-        standing_height,
-    )
+        ) from None
+    poses = np.frombuffer(rest).reshape(-1, POSE_WIDTH)
+    return Body(handle, poses, np.frombuffer(frame), np.frombuffer(shift), leg_length)

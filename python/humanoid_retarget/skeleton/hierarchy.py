@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _core
+from ..base import backend
 from ..base.arrays import POSE_WIDTH, Float64s, Floats, Indices, as_array, as_poses, frozen
 from ..base.errors import PoseError, RetargetError, suggest
 from .cache import new_cache
@@ -86,7 +87,8 @@ class Skeleton:
 
     def world(self, poses: ArrayLike) -> Floats:
         world = np.array(as_poses(poses, len(self.names)), order="C")
-        _core.to_world(self.parents, self.order, world.reshape(-1, len(self.names), POSE_WIDTH))
+        frames = world.reshape(-1, len(self.names), POSE_WIDTH)
+        _core.to_world(parents=self.parents, order=self.order, poses=frames, backend=backend.active)
         return world
 
     def checked_pose(self, values: ArrayLike, what: str) -> Float64s:

@@ -1,12 +1,10 @@
-"""The 64 roles and how they chain. csrc/skeleton/roles.h numbers them in the same order."""
+"""The 64 roles and how they chain. The core names their parts, and numbers them as ROLES does."""
 
-SIDES = ("left", "right")
-SPINE = tuple(f"spine{level}" for level in range(5))
-TRUNK = ("hips", *SPINE, "neck", "head")
-ARM_PARTS = ("clavicle", "upper_arm", "lower_arm", "hand")
-LEG_PARTS = ("upper_leg", "lower_leg", "foot", "toe")
-DIGITS = ("thumb", "index", "middle", "ring", "pinky")
-DIGIT_JOINTS = ("metacarpal", "proximal", "intermediate", "distal")
+from .. import _core
+
+SIDES, TRUNK, DIGITS, DIGIT_JOINTS = _core.SIDES, _core.TRUNK, _core.DIGITS, _core.DIGIT_JOINTS
+SPINE = TRUNK[1:-2]
+ARM_PARTS, LEG_PARTS = _core.LIMB_PARTS[:4], _core.LIMB_PARTS[4:]
 
 ARMS = {side: tuple(f"{side}_{part}" for part in ARM_PARTS) for side in SIDES}
 LEGS = {side: tuple(f"{side}_{part}" for part in LEG_PARTS) for side in SIDES}

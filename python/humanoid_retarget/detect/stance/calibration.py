@@ -34,7 +34,7 @@ def find_splice(figure: Figure, motion: Floats, first: Posture, fps: float = 0) 
         return Splice()
     held = _count_repeats(motion)
     window = np.array(motion[held - 1 : held + longest_blend + 2], np.float64, order="C")
-    jump, *steps = _core.measure_steps(figure.arrays, window) or (0.0,)
+    jump, *steps = _core.measure_steps(**figure.arrays, poses=window) or (0.0,)
     if jump < _LEAST_JUMP:
         return Splice()
     if not steps or jump > _JUMP_OVER_STEP * steps[0] or (first.is_exact and jump > 2 * max(steps)):

@@ -2,15 +2,16 @@
 
 import functools
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from ... import _core
 from ...base.arrays import Float64s, Floats, Indices
 from ...base.axes import AXES
+from ...skeleton.body import rig_arguments
 from ...skeleton.cache import remembered
 from ...skeleton.hierarchy import Skeleton
-from ...skeleton.roles import ROLES
 from .neutrality import Posture
 
 DIRECTIONS = {name: tuple(axis.tolist()) for name, axis in AXES.items()}
@@ -39,12 +40,11 @@ class Figure:
     @functools.cached_property
     def bones(self) -> Indices:
         """The bone of each role, or -1."""
-        index, roles = self.skeleton.index, self.roles
-        return np.array([index[roles[role]] if role in roles else -1 for role in ROLES], np.int32)
+        return np.asarray(self.arrays["role_bones"])
 
     @functools.cached_property
-    def arrays(self) -> tuple[Indices, Indices, Indices, Float64s]:
-        return self.skeleton.parents, self.skeleton.order, self.bones, self.skeleton.tips
+    def arrays(self) -> dict[str, Any]:
+        return rig_arguments(self.skeleton, self.roles, self.skeleton.rest)
 
     @functools.cached_property
     def rest(self) -> Posture | None:
@@ -57,10 +57,11 @@ class Figure:
     def posture(self, pose: Floats, up: str | None = None) -> Posture | None:
         """Measured from `up`, or else the nearest axis. None for a pose that is not finite."""
         poses = np.array(pose[None], np.float64, order="C")
-        values = _core.measure_posture(self.arrays, poses, DIRECTIONS[up] if up else (0, 0, 0))
-        return (
-            None if values is None else Posture(_AXIS_NAMES[values[:3]], values[3:6], *values[6:])
-        )
+        try:
+            found = _core.measure_posture(**self.arrays, poses=poses, up=DIRECTIONS.get(up or ""))
+        except _core.Fault:
+            return None
+        return Posture(_AXIS_NAMES[found.pop("up")], **found)
 
 
 def figure_of(skeleton: Skeleton, roles: Mapping[str, str]) -> Figure:

@@ -91,9 +91,15 @@ def _infer(
     conventions: Float64s,
     legs_only: bool,
 ) -> tuple[Float64s, int]:
-    stance = figure.skeleton.rest.copy()
+    stance = np.empty_like(figure.skeleton.rest)
     used = _core.infer_stance(
-        figure.arrays, poses, DIRECTIONS[up], _frame(*axes), conventions, legs_only, stance
+        **figure.arrays,
+        poses=poses,
+        up=DIRECTIONS[up],
+        frame=_frame(*axes),
+        conventions=conventions,
+        legs_only=legs_only,
+        stance=stance,
     )
     return stance, used
 

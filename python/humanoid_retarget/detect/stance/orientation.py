@@ -82,7 +82,9 @@ def _standing_axis(figure: Figure, evidence: Evidence) -> str | None:
 def _vote(figure: Figure, evidence: Evidence, expected: tuple[str | None, ...]) -> Vertical:
     assert evidence.motion is not None
     for samples in (_FIRST_SAMPLES, _SAMPLES):
-        scores = _core.score_verticals(figure.arrays, sample_frames(evidence.motion, samples))
+        scores = _core.score_verticals(
+            **figure.arrays, poses=sample_frames(evidence.motion, samples)
+        )
         ranked = sorted(zip(map(operator.add, scores, _priors(expected)), AXES, strict=True))
         (second_score, second), (best_score, best) = ranked[-2:]
         if best_score - second_score >= _PLAIN_MARGIN:

@@ -1,7 +1,6 @@
 """Reads AMC motion, with its ASF skeleton."""
 
 import re
-from enum import IntEnum
 from itertools import accumulate
 from pathlib import Path
 
@@ -31,27 +30,14 @@ from .pairing import find_skeleton
 DEFAULT_FPS = 120.0  # the format stores no rate, and most of CMU's takes have this one
 _HEADER = re.compile(rb"(?:\s++|[#:][^\r\n]*+)*+")
 
-
-class _Fault(IntEnum):
-    """Mirrors hr_amc_fault."""
-
-    NONE = 0
-    UNKNOWN_BONE = 1
-    REPEATED_BONE = 2
-    BAD_NUMBER = 3
-    WRONG_COUNT = 4
-    MISSING_BONE = 5
-    OUTSIDE_FRAMES = 6
-
-
 _EXPLANATIONS = {
-    _Fault.UNKNOWN_BONE: "{} is no bone of the skeleton. If that is the wrong one, pass skeleton=.",
-    _Fault.REPEATED_BONE: "{} is listed twice in one frame. Add the missing frame number.",
-    _Fault.BAD_NUMBER: "{} is not a finite number. Repair or delete that frame.",
-    _Fault.WRONG_COUNT: "{} does not have one number for each dof of the skeleton's bone. "
+    "unknown_bone": "{} is no bone of the skeleton. If that is the wrong one, pass skeleton=.",
+    "repeated_bone": "{} is listed twice in one frame. Add the missing frame number.",
+    "bad_number": "{} is not a finite number. Repair or delete that frame.",
+    "wrong_count": "{} does not have one number for each dof of the skeleton's bone. "
     "Repair the line or, if the skeleton is the wrong one, pass skeleton=.",
-    _Fault.MISSING_BONE: "the frame before this line lacks a bone. Repair or delete that frame.",
-    _Fault.OUTSIDE_FRAMES: "{} comes before the first frame's number. Add a line with that number.",
+    "missing_bone": "the frame before this line lacks a bone. Repair or delete that frame.",
+    "outside_frames": "{} comes before the first frame's number. Add a line with that number.",
 }
 
 
@@ -82,10 +68,23 @@ def _rows(
     respelt: bool = False,
 ) -> Float32s:
     order, names, table = _lookup_table(asf)
-    frames, width = _core.count_amc_frames(data, start), sum(map(len, asf.freedoms))
+    frames = _core.count_amc_frames(text=data, start=start)
+    width = sum(map(len, asf.freedoms))
     check_limit(limits, "max_bytes", 4 * frames * max(width, POSE_WIDTH * len(order)), path)
     rows, last_seen = np.empty((frames, width), np.float32), np.empty(len(order), np.int64)
-    fault, at, frame, jumps = _core.parse_amc(data, start, names, table, complete, rows, last_seen)
+    fault, at, frame = "", 0, 0
+    try:
+        jumps = _core.parse_amc(
+            text=data,
+            start=start,
+            names=names,
+            table=table,
+            complete=complete,
+            rows=rows,
+            last_seen=last_seen,
+        )
+    except _core.Fault as error:
+        fault, at, frame, jumps = error.args
     if fault and not respelt:
         del rows
         body = data[start:].decode(guess_encoding(data[start:]), "replace").encode()
@@ -94,7 +93,7 @@ def _rows(
         warn(f"the last frame is cut short. It was left out, and {frame} were read.", place=path)
         rows = rows[:frame]
     elif fault:
-        message = _EXPLANATIONS[_Fault(fault)].format(quoted(data, at))
+        message = _EXPLANATIONS[fault].format(quoted(data, at))
         raise LineError(line_at(data, at), message).in_file(path)
     if jumps:
         warn(
@@ -112,8 +111,8 @@ def _rows(
     return rows
 
 
-def _is_cut(data: bytes, fault: int) -> bool:
-    return fault == _Fault.MISSING_BONE or not data.endswith((b"\n", b"\r"))
+def _is_cut(data: bytes, fault: str) -> bool:
+    return fault == "missing_bone" or not data.endswith((b"\n", b"\r"))
 
 
 def _lookup_table(asf: Asf) -> tuple[list[int], bytes, Indices]:

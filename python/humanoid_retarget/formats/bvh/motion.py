@@ -100,11 +100,14 @@ def scan_numbers(
     data: bytes, start: int, limits: Limits
 ) -> tuple[Float32s, NDArray[np.int64], int]:
     """The numbers, how many there are up to the end of each line, and where they stop."""
-    words, lines = _core.count_words(data, start, backend.active)
+    words, lines = _core.count_words(text=data, start=start, backend=backend.active)
     if problem := excess(limits, "max_bytes", 4 * words + 8 * lines):
         raise LineError(line_at(data, start), problem, "limits")
     values, line_ends = np.empty(words, np.float32), np.empty(lines, np.int64)
-    return values, line_ends, _core.parse_numbers(data, start, values, line_ends, backend.active)
+    stop = _core.parse_numbers(
+        text=data, start=start, values=values, line_ends=line_ends, backend=backend.active
+    )
+    return values, line_ends, stop
 
 
 def _parse_numbers(

@@ -36,14 +36,22 @@ class Plan:
         """Rows whose angles continue from the `previous` row. Scale channels are 1."""
         rows = np.ones((1 + len(poses), self.width))
         rows[0] = 0 if previous is None else previous
-        _core.poses_to_channels(packed(poses), self.columns, self.maps, rows, backend.active)
+        _core.poses_to_channels(
+            poses=packed(poses),
+            rows=rows,
+            columns=self.columns,
+            maps=self.maps,
+            backend=backend.active,
+        )
         return rows[1:]
 
 
 def plan_for(rig: Rig, poses: Float32s) -> Plan:
     layout = origin if isinstance(origin := origin_of(rig), BvhChannels) else None
     strays = np.zeros(rig.rest.shape, np.float32)
-    _core.measure_strays(poses, rig.rest.astype(np.float32), strays, backend.active)
+    _core.measure_strays(
+        poses=poses, rest=rig.rest.astype(np.float32), strays=strays, backend=backend.active
+    )
     moves = strays[:, :3] > _sizes(skeleton_of(rig))[1]
     turns = (strays[:, 3:6] > _UNTURNED).any(axis=1)
     key = (rig, layout, moves.tobytes(), turns.tobytes() if layout else b"")

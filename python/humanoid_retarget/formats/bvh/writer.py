@@ -43,7 +43,7 @@ def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
         previous = None
         for start in range(0, len(poses), step):
             rows = plan.encode(poses[start : start + step], previous)
-            file.write(_core.print_rows(rows, exponents, backend.active))
+            file.write(_core.print_rows(rows=rows, exponents=exponents, backend=backend.active))
             previous = rows[-1]
 
 

@@ -1,0 +1,44 @@
+/* All that differs between the presets. `classic` is the original method. */
+#ifndef HR_PRESET_H
+#define HR_PRESET_H
+
+#include "skeleton/body.h"
+#include "solve/program.h"
+
+typedef enum { HR_DEFAULT, HR_CLASSIC, HR_PRESET_COUNT } hr_preset_number;
+typedef enum { HR_ABSOLUTE, HR_DELTA, HR_CHARACTER_DELTA, HR_NO_MODE } hr_mode;
+
+typedef struct {
+    hr_rest_rules rest;
+    bool copies_equal_rigs;
+
+    /* Modes. The head and the feet take HR_CHARACTER_DELTA, and roles not named here HR_ABSOLUTE.
+     */
+    hr_mode trunk_and_toe_mode, neck_and_clavicle_mode;
+    hr_mode toeless_foot_mode; /* if only the target's foot shows a direction; or HR_NO_MODE */
+    hr_mode interpolated_mode; /* where chains differ, even against the caller; or HR_NO_MODE */
+
+    /* A rest head that leans outside this band, in radians, is a pose and not anatomy. */
+    double head_back, head_forward, head_sideways;
+    bool allows_family_lean;   /* the band counts from the family's own lean as well */
+    bool trusts_inferred_head; /* an inferred reference holds no pose */
+
+    /* Spine and neck */
+    bool drives_unmapped_links; /* bones without a role inside these chains move too */
+    double sampled_share;       /* where along its segment a bone is sampled; 0 under-bends */
+    hr_opcode interpolation;
+
+    /* Fingers */
+    bool unflips_curled_phalanges; /* one that is curled past straight down has its back down */
+    bool matches_rest_curls;       /* when a curl is shared out */
+    bool swings_unlike_digits;     /* they take the source's direction without its twist */
+
+    /* Travel */
+    double (*size)(const hr_body *body); /* its ratio is the automatic scale */
+    bool follows_mid_hips; /* not the hips joint, so less of the pelvis's turn reaches the feet */
+} hr_preset;
+
+extern const hr_preset HR_PRESETS[HR_PRESET_COUNT];
+extern const char *const HR_PRESET_NAMES[HR_PRESET_COUNT];
+
+#endif
