@@ -1,15 +1,15 @@
 """A worker's task: converts a batch of sources, and answers with their rows."""
 
 import os
-import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..base.errors import FormatError, warn
+from ..formats.contents import Motion, Take
 from ..formats.loading import clip_of
 from ..formats.saving import save_clips
 from ..model.clip import Clip
@@ -81,7 +81,6 @@ class Converter:
         self._references = References(job.output)
         self._options_hash = hash_bytes(ascii(job.options["load"]).encode())
         self._retargeters: dict[object, Retargeter] = {}
-        self._guard = threading.Lock()
 
     def convert(self, order: Order) -> Outcome:
         source, job = order.source, self._job
@@ -118,14 +117,19 @@ class Converter:
                     return Outcome(offer=describer.offer)
                 row["warnings"][:0] = file_row["warnings"]
                 row |= file.hashes() | {"rig": rig_facts(rig, describer.shared)}
-                rows += self._convert_take(clip_of(rig, take, motion), row, pair, earlier)
+                retarget = partial(self._retarget, rig, take, motion)
+                rows += self._convert_take(retarget, row, pair, earlier)
             except Exception as error:
                 row["warnings"] = list(dict.fromkeys(file_row["warnings"] + row["warnings"]))
                 rows.append(failure(row | file.hashes(), problem_of(error, source.path)))
         return Outcome(tuple(rows))
 
     def _convert_take(
-        self, clip: Clip, row: Row, names: tuple[str, str], earlier: EarlierRows
+        self,
+        retarget: Callable[[Row], Clip],
+        row: Row,
+        names: tuple[str, str],
+        earlier: EarlierRows,
     ) -> Iterator[EncodedRow]:
         result = None
         for mirrored in (False, True) if self._job.mirror else (False,):
@@ -135,16 +139,16 @@ class Converter:
                 continue
             if result is None:
                 with collecting(row["warnings"]):
-                    result = self._retarget(clip, row)
+                    result = retarget(row)
             if excess := beyond_limits(row["quality"], self._job.reject):
                 error = f"{row['source']}: {'; '.join(excess)}. See why with the report command."
                 yield failure(row | {"mirrored": mirrored}, Problem("quality", error))
             else:
                 yield self._write(result, row | {"output": output, "mirrored": mirrored})
 
-    def _retarget(self, clip: Clip, row: Row) -> Clip:
-        retargeter = self._retargeter(clip.rig)
-        clip = _on_rig(retargeter.source, clip)
+    def _retarget(self, rig: Rig, take: Take, motion: Motion, row: Row) -> Clip:
+        retargeter = self._retargeter(rig)
+        clip = clip_of(retargeter.source, take, motion)  # the rig for which all is prepared
         clip, trimmed = prepare(clip, self._job.trim_calibration, self._job.fps)
         result = retargeter._retarget(clip, None, threads=1)  # the other cores have their files
         row |= {"frames": len(result), "fps": result.fps, "trimmed_frames": trimmed}
@@ -154,26 +158,18 @@ class Converter:
 
     def _retargeter(self, rig: Rig) -> Retargeter:
         """Rigs that differ only in the root's rest offset share one: the solver never sees it."""
-        facts = (rig.up, rig.forward, rig.meters_per_unit, *rig.roles.items())
-        found = (description_of(rig).provenance.reference, description_of(rig).traits)
-        key = (
-            skeleton_of(rig).shape,
-            rig.reference.tobytes(),
-            facts,
-            found,
-            rig == self._job.target,
-        )
-        with self._guard:
+        job, known = self._job, description_of(rig)
+        read = (known.facts, known.reference_is_inferred, known.traits)
+        key = (skeleton_of(rig).shape, read, rig == job.target)
+        if (retargeter := self._retargeters.get(key)) is None:
+            if len(self._retargeters) >= _MOST_RETARGETERS:
+                self._retargeters.clear()
             with collecting([]) as messages:
-                retargeter = self._retargeters.pop(key, None) or Retargeter(
-                    rig, self._job.target, **self._job.retarget_options
-                )
-            if not messages:  # or each file gets its own, and with it warnings that name that file
+                retargeter = Retargeter(rig, job.target, **job.retarget_options)
+            for message in messages:
+                warn(message)
+            if not messages:  # or each file gets its own, with warnings that name that file
                 self._retargeters[key] = retargeter
-            if len(self._retargeters) > _MOST_RETARGETERS:
-                del self._retargeters[next(iter(self._retargeters))]
-        for message in messages:
-            warn(message)
         return retargeter
 
     def _write(self, result: Clip, row: Row) -> EncodedRow:
@@ -194,10 +190,3 @@ class Converter:
             row |= {"frames": len(np.load(path, mmap_mode="r")), "fps": FPS}
         row |= {"warnings": list(dict.fromkeys(messages)), "output_hash": hash_file(path)}
         return encoded(row)
-
-
-def _on_rig(rig: Rig, clip: Clip) -> Clip:
-    """The same clip, on the rig for which everything has been prepared."""
-    moved = Clip(rig, clip.poses, clip.fps, name=clip.name, contacts=clip.contacts)
-    moved.info = clip.info
-    return moved

@@ -83,16 +83,20 @@ def _width(executor: Any) -> Any:
 @contextmanager
 def _launching() -> Iterator[None]:
     """What loky's processes must inherit, its resource trackers too, and it has no setting for."""
-    # They import from where we do, and not from the current folder, which may be a download.
-    folders = filter(None, [os.environ.get("PYTHONPATH"), *sys.path])
-    imports = {"PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(map(str, folders))}
+    additions = {
+        # They import from where we do, and not from the current folder, which may be a download.
+        "PYTHONSAFEPATH": ("", ["1"]),
+        "PYTHONPATH": (os.pathsep, sys.path),
+        # A tracker frees the semaphores that a killed or hurried exit leaves, and would say so.
+        "PYTHONWARNINGS": (",", ["ignore:resource_tracker"]),
+    }
     with _launch_guard, ExitStack() as undo:
-        for name, value in imports.items():
-            if name in os.environ:
-                undo.callback(os.environ.update, {name: os.environ[name]})
-            else:
+        for name, (separator, values) in additions.items():
+            if (before := os.environ.get(name)) is None:
                 undo.callback(os.environ.pop, name)
-            os.environ[name] = value
+            else:
+                undo.callback(os.environ.update, {name: before})
+            os.environ[name] = separator.join(map(str, filter(None, [before, *values])))
         caller = multiprocessing.current_process()
         if caller.daemon:  # such as a Pool's worker. It may have children that end with it.
             undo.callback(setattr, caller, "daemon", True)

@@ -16,7 +16,7 @@ from ..skeleton.description import Description, Evidence
 from ..skeleton.hierarchy import Skeleton
 from .hashing import hash_bytes, hash_file
 from .job import Job
-from .references import NOT_INFERRED, References, SharedReference, reference_key, shape_of
+from .references import References, SharedReference, reference_key, shape_of
 
 
 @contextmanager
@@ -105,7 +105,7 @@ class Describer:
         with collecting([]) as messages:
             description = describe(skeleton, evidence)
         # A file with a stance of its own keeps it, whether or not another's is stored by now.
-        is_inferred = description.provenance.reference not in NOT_INFERRED
+        is_inferred = description.reference_is_inferred
         if is_inferred and stored:
             return self._share(stored)
         for message in messages:

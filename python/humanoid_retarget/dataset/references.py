@@ -32,8 +32,6 @@ from .folder import STATE, newer_release
 from .hashing import hash_bytes
 
 REFERENCE_VERSION = 1
-# Of Provenance.reference. Any other may come out differently from another clip's motion.
-NOT_INFERRED = ("user", "file", "rest", "bind", "zero")
 # Exporters round the offsets of one skeleton differently from file to file, or take them from a
 # frame in which the joints give a little.
 _SAME_OFFSET = 5e-3  # of the longest bone

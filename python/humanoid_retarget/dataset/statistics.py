@@ -1,9 +1,6 @@
 """The mean and the deviation of a dataset, over all its frames."""
 
 import io
-from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import Future
 from dataclasses import dataclass
 from itertools import islice
 
@@ -41,27 +38,15 @@ def write_statistics(job: Job, manifest: Manifest, workers: Workers) -> None:
         if row["status"] == "ok" and row["options"] == job.options
         if (job.output / row["output"]).exists()
     )
-    total = sum(_in_order(paths, workers), Moments())
+    total, batches = Moments(), iter(lambda: list(islice(paths, _BATCH_FILES)), [])
+    while wave := list(islice(batches, TASKS_PER_WORKER * workers.count)):
+        for batch, future in [(batch, workers.submit(moments_of, batch)) for batch in wave]:
+            # A dead worker's batch is done here, where any other fault will show again.
+            total += moments_of(batch) if future.exception() else future.result()
     if total.frames:
         for name, array in ((MEAN, total.mean), (DEVIATION, np.sqrt(total.squares / total.frames))):
             np.save(buffer := io.BytesIO(), np.asarray(array, np.float32))
             write_if_changed(job.output / name, buffer.getvalue())
-
-
-def _in_order(paths: Iterator[str], workers: Workers) -> Iterator[Moments]:
-    running: deque[tuple[list[str], Future[Moments]]] = deque()
-    while True:
-        while len(running) < TASKS_PER_WORKER * workers.count:
-            if not (batch := list(islice(paths, _BATCH_FILES))):
-                break
-            running.append((batch, workers.submit(moments_of, batch)))
-        if not running:
-            return
-        batch, future = running.popleft()
-        try:
-            yield future.result()
-        except Exception:  # a dead worker; any other fault will show again here
-            yield moments_of(batch)
 
 
 def moments_of(paths: list[str]) -> Moments:
