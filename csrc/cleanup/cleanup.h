@@ -6,6 +6,8 @@
 #include "math/backend.h"
 #include "skeleton/pose_array.h"
 
+enum { HR_MOST_FIGURES = 2 * HR_PASSES };
+
 typedef struct {
     hr_pose_array source;
     float *target;     /* [frames][bones][7] */
@@ -15,9 +17,12 @@ typedef struct {
 } hr_cleanup_job;
 
 typedef struct {
-    ptrdiff_t bad_frame;        /* -1, or where the source is not finite; nothing was edited then */
-    double floor;               /* of the source, in its leg lengths */
-    double sole_tilt[HR_SIDES]; /* radians removed */
+    ptrdiff_t bad_frame; /* -1, or where the source is not finite; nothing was edited then */
+    int figures;
+    struct {
+        const char *name;
+        double value;
+    } figure[HR_MOST_FIGURES]; /* what the passes found or changed */
 } hr_cleanup_outcome;
 
 size_t hr_cleanup_scratch_size(const hr_cleanup_plan *plan, ptrdiff_t frames, double fps);

@@ -2,34 +2,43 @@
 #ifndef HR_CLEANUP_FILTERS_H
 #define HR_CLEANUP_FILTERS_H
 
-#include "cleanup/block.h"
+#include "cleanup/edits.h"
 
-static inline float hr_window_frames(const hr_work *work, double radius_s) {
-    return (float)fmin(radius_s * work->job->fps, (double)(work->margin - 2));
+static inline float hr_window_frames(const hr_run *run, double radius_s) {
+    assert(radius_s <= HR_LONGEST_WINDOW_S);
+    return (float)fmin(radius_s * run->job->fps, (double)(run->margin - 2));
+}
+
+/* The frames to each side over which speeds are taken; 0 for a clip of one frame. */
+static inline ptrdiff_t hr_speed_window(const hr_run *run) {
+    double frames = fmin(fmax(round(HR_SPEED_WINDOW_S * run->job->fps), 1), HR_WIDEST_WINDOW);
+    return (ptrdiff_t)fmin(frames, (double)(run->frames - 1));
 }
 
 /* Repeats the first and last values, as far as a window of this radius reads. */
-static inline void hr_extend(const hr_work *work, float *track, ptrdiff_t radius) {
+static inline void hr_extend(const hr_run *run, float *track, ptrdiff_t radius) {
+    assert(radius >= 0 && radius <= run->margin);
     for (ptrdiff_t i = 1; i <= radius; i++) {
         track[-i] = track[0];
     }
-    ptrdiff_t end = (work->frames + HR_LANES - 1) / HR_LANES * HR_LANES + radius;
-    for (ptrdiff_t i = work->frames; i < end; i++) {
-        track[i] = track[work->frames - 1];
+    ptrdiff_t end = (run->frames + HR_LANES - 1) / HR_LANES * HR_LANES + radius;
+    for (ptrdiff_t i = run->frames; i < end; i++) {
+        track[i] = track[run->frames - 1];
     }
 }
 
 /* A bell-shaped mean. */
-static inline void hr_smooth(const hr_work *work, float *from, float *to, double radius_s) {
-    float radius = hr_window_frames(work, radius_s), weight[HR_WIDEST_WINDOW + 16], total = 1;
+static inline void hr_smooth(const hr_run *run, float *from, float *to, double radius_s) {
+    float radius = hr_window_frames(run, radius_s), weight[HR_WIDEST_WINDOW + 16], total = 1;
     ptrdiff_t taps = (ptrdiff_t)radius;
+    assert(from != to && taps < HR_WIDEST_WINDOW + 16);
     for (ptrdiff_t tap = 1; tap <= taps; tap++) {
         float fall = 1 - (float)(tap * tap) / (radius * radius);
         weight[tap] = fall * fall * fall;
         total += 2 * weight[tap];
     }
-    hr_extend(work, from, taps);
-    for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {
+    hr_extend(run, from, taps);
+    for (ptrdiff_t i = 0; i < run->frames; i += HR_LANES) {
         hr_lanes sum = hr_load(from + i);
         for (ptrdiff_t tap = 1; tap <= taps; tap++) {
             sum += (hr_load(from + i - tap) + hr_load(from + i + tap)) * weight[tap];
@@ -39,11 +48,11 @@ static inline void hr_smooth(const hr_work *work, float *from, float *to, double
 }
 
 /* The largest value in the window. A fraction of a frame counts in part. */
-static inline void hr_widen(const hr_work *work, float *from, float *to, double radius_s) {
-    float radius = hr_window_frames(work, radius_s);
+static inline void hr_widen(const hr_run *run, float *from, float *to, double radius_s) {
+    float radius = hr_window_frames(run, radius_s);
     ptrdiff_t taps = (ptrdiff_t)radius;
-    hr_extend(work, from, taps + 1);
-    for (ptrdiff_t i = 0; i < work->frames; i += HR_LANES) {
+    hr_extend(run, from, taps + 1);
+    for (ptrdiff_t i = 0; i < run->frames; i += HR_LANES) {
         hr_lanes most = hr_load(from + i);
         for (ptrdiff_t tap = 1; tap <= taps; tap++) {
             most = hr_max(most, hr_max(hr_load(from + i - tap), hr_load(from + i + tap)));
@@ -54,9 +63,9 @@ static inline void hr_widen(const hr_work *work, float *from, float *to, double 
 }
 
 /* Replaces a track with a smooth one that is nowhere below it. Uses the first spare track. */
-static inline void hr_envelop(const hr_work *work, float *track, double radius_s) {
-    hr_widen(work, track, work->tracks.spare[0], radius_s);
-    hr_smooth(work, work->tracks.spare[0], track, radius_s);
+static inline void hr_envelop(const hr_run *run, float *track, double radius_s) {
+    hr_widen(run, track, run->spare[0], radius_s);
+    hr_smooth(run, run->spare[0], track, radius_s);
 }
 
 #endif

@@ -5,7 +5,7 @@
 #ifndef HR_CLEANUP_LIMB_H
 #define HR_CLEANUP_LIMB_H
 
-#include "cleanup/block.h"
+#include "cleanup/edits.h"
 
 typedef struct {
     hr_vecs upper, lower; /* the two segments */
@@ -19,7 +19,7 @@ typedef struct {
 
 /* A straight limb has no plane, so its hinge stands in. A knee keeps its hinge's sense when it
  * bends backward; an elbow, whose roll many captures get wrong, goes by its plane alone. */
-HR_INLINE hr_limb_shape hr_shape_of(const hr_limb *limb, const hr_placed *world, bool knee) {
+HR_INLINE hr_limb_shape hr_shape_of(const hr_limb *limb, const hr_poses *world, bool knee) {
     hr_vecs upper = hr_vecs_sub(world[limb->lower].position, world[limb->upper].position);
     hr_vecs lower = hr_vecs_sub(world[limb->end].position, world[limb->lower].position);
     hr_vecs hinge = hr_quats_rotate(world[limb->upper].rotation, hr_vecs_splat(limb->hinge));
@@ -66,10 +66,9 @@ HR_INLINE hr_vecs hr_bent_span(hr_limb_shape shape, hr_quats bend) {
     return hr_vecs_add(shape.upper, hr_quats_rotate(bend, shape.lower));
 }
 
-/* Bends the limb, and points it at `goal`. Its end keeps its world rotation, times `end_turn`. */
-HR_INLINE void hr_pose_limb(const hr_bone_set *set, const hr_limb *limb, const hr_placed *world,
-                            hr_block block, hr_quats bend, hr_vecs span, hr_vecs goal,
-                            hr_quats end_turn) {
+/* Bends the limb, and points it at `goal`. Its end keeps its world rotation. */
+HR_INLINE void hr_pose_limb(const hr_bone_set *set, const hr_limb *limb, const hr_poses *world,
+                            hr_block block, hr_quats bend, hr_vecs span, hr_vecs goal) {
     hr_vecs axis = hr_vecs_cross(span, goal);
     hr_lanes lengths = hr_sqrt(hr_vecs_dot(span, span) * hr_vecs_dot(goal, goal));
     /* The floor under w leaves a limb alone whose goal is at its root, or right behind it. */
@@ -81,13 +80,7 @@ HR_INLINE void hr_pose_limb(const hr_bone_set *set, const hr_limb *limb, const h
     hr_turn_locally(block, set->slots[limb->lower].bone,
                     hr_seen_from(world[limb->lower].rotation, bend));
     hr_turn_locally(block, set->slots[limb->end].bone,
-                    hr_quats_mul(hr_seen_from(world[limb->end].rotation, undo), end_turn));
-}
-
-/* 0 to 1: how firmly either end of a foot is planted. */
-HR_INLINE hr_lanes hr_firmness(const hr_foot_tracks *foot, ptrdiff_t frame) {
-    hr_lanes heel = hr_load(foot->pin[HR_HEEL] + frame), ball = hr_load(foot->pin[HR_BALL] + frame);
-    return heel + ball - heel * ball;
+                    hr_seen_from(world[limb->end].rotation, undo));
 }
 
 #endif

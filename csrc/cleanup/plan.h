@@ -1,34 +1,24 @@
-/* All that the clean-up knows before it sees a clip. Immutable once built.
+/* All that the clean-up knows before it sees a clip: what several passes need of the two rigs, and
+ * the constants of each pass. Immutable once built.
  *
  * The passes edit the target on a working hierarchy, in which each rider hangs from the bone that
  * it must follow. Riders return to their real parents at the end. */
 #ifndef HR_CLEANUP_PLAN_H
 #define HR_CLEANUP_PLAN_H
 
+#include "cleanup/table.h"
 #include "skeleton/bone_set.h"
 
-/* In the order of the fields of `Cleanup` in options.py. */
-enum {
-    HR_PASS_GROUND = 1 << 0,
-    HR_PASS_SOLES = 1 << 1,
-    HR_PASS_FEET = 1 << 2,
-    HR_PASS_HANDS = 1 << 3,
-    HR_PASS_TWIST = 1 << 4,
-    HR_PASS_MARKERS = 1 << 5,
-    HR_PASS_ALWAYS = 1 << 6, /* contacts and signs, which have no switch of their own */
-};
 typedef enum { HR_ROOT_KEEP, HR_ROOT_IN_PLACE, HR_ROOT_EXTRACT, HR_ROOT_MOTIONS } hr_root_motion;
 enum { HR_HEEL, HR_BALL, HR_FOOT_ENDS, HR_FOOT_POINTS = HR_SIDES * HR_FOOT_ENDS };
-enum { HR_MOST_PROPS = 6 };
 
 typedef struct {
     const hr_body *source, *target; /* of the default preset */
-    unsigned passes;
+    const uint8_t *wanted;          /* [HR_PASSES] */
     hr_root_motion root_motion;
     int32_t root;               /* the ancestor of the target's hips that takes the travel, or -1 */
-    double scale[2];            /* target units per source unit: horizontal, vertical */
+    double scale[2];            /* target units per source unit: horizontal, vertical; may be 0 */
     hr_quat turn;               /* from the source's world to the target's, as the solver has it */
-    bool tilted_path;           /* the solver did not keep level travel level */
     const int32_t *marked;      /* [target bones]; the bone that an IK marker follows, else -1 */
     const uint8_t *named_twist; /* [target bones]; whether the name says "twist bone" */
     bool copied;                /* the solver copied the source, markers included */
@@ -49,35 +39,6 @@ typedef struct {
 } hr_limb;
 
 typedef struct {
-    int32_t bones;
-    hr_bone_set set;
-    int32_t thigh[HR_SIDES];
-    hr_foot foot[HR_SIDES];
-    hr_point palm[HR_SIDES];
-    int32_t props; /* joints that bear the body when the feet do not */
-    int32_t prop[HR_MOST_PROPS];
-    float prop_radius[HR_MOST_PROPS];
-    float standing_height;
-} hr_source_plan;
-
-/* Turns about `axis` by a share of its driver's roll. */
-typedef struct {
-    int32_t bone;
-    hr_quat rest; /* local */
-    hr_vec axis;  /* in its own frame */
-    float share;
-    bool in_chain;
-    hr_vec axis_at_driver; /* for one in the chain: `axis` in the frame of the driver's parent */
-} hr_twist_bone;
-
-typedef struct {
-    int32_t driver;
-    hr_quat rest;         /* the driver's local rotation without roll */
-    hr_vec axis;          /* in the frame of that rest */
-    int32_t first, count; /* twist bones, parents first */
-} hr_twist_group;
-
-typedef struct {
     int32_t bone;
     bool fixed; /* takes `offset`, instead of the place that the solver gave it */
     hr_pose offset;
@@ -86,51 +47,56 @@ typedef struct {
 } hr_rider;
 
 typedef struct {
-    unsigned passes; /* those that were asked for and have their bones */
-    int32_t bones;   /* of the target */
-    int32_t most_slots;
+    void *state[HR_PASSES];       /* as planned; NULL for a pass that does not run */
+    const char *lacks[HR_PASSES]; /* why a wanted pass does not run, else NULL */
+    int32_t bones, source_bones;
     float travel_scale, height_scale; /* in leg lengths of the target per those of the source */
-    bool level_path;
-    hr_source_plan source;
+    float standing_height, source_standing_height; /* of mid-hips */
 
-    int32_t *parent; /* [bones]; the working hierarchy */
-    hr_bone_set trunk, legs, arms;
-    int32_t hips; /* slot in `trunk`, and its last */
+    hr_bone_set source; /* passes add the bones that they trace */
+    hr_foot source_foot[HR_SIDES];
+
+    int32_t *parent;   /* [bones]; the working hierarchy */
+    hr_bone_set trunk; /* ends with the hips */
+    hr_bone_set legs;  /* begins with all that the thighs need */
     int32_t thigh[HR_SIDES];
-    hr_limb leg[HR_SIDES], arm[HR_SIDES];
+    hr_limb leg[HR_SIDES];
     hr_foot foot[HR_SIDES];
     int leading_end[HR_SIDES]; /* wins when both are planted: the ball, unless it is a guess */
-    hr_vec palm[HR_SIDES];
-    float gap_scale;
-    float held_closing; /* how far the gap between hands that are held for long may change */
-    float standing_height;
-
-    hr_root_motion root_motion;
-    int32_t root; /* slot in `trunk` */
-    hr_pose root_rest;
-    hr_quat hips_rest;
-    hr_pose *reference; /* [bones]; local, on the real hierarchy */
-
-    int32_t twist_groups, twist_bones;
-    hr_twist_group twist_group[HR_SIDES * 6];
-    hr_twist_bone *twist_bone; /* [twist_bones] */
 
     int32_t riders;
     hr_rider *rider; /* [riders] */
+    bool has_fixed_riders;
     hr_bone_set real, working;
-    hr_bone_set feet; /* on the real hierarchy */
-    int32_t real_foot[HR_SIDES];
-
-    hr_slot *slot_room;
 } hr_cleanup_plan;
 
-/* NULL when memory runs out. The plan keeps no pointer into the request. */
+/* One allocation, to be passed to free(); NULL when memory runs out. It keeps no pointer into the
+ * request. */
 hr_cleanup_plan *hr_cleanup_plan_create(const hr_cleanup_request *request);
-void hr_cleanup_plan_destroy(hr_cleanup_plan *plan);
 
-/* Parts of hr_cleanup_plan_create. `world` holds the target's reference as world poses. */
-void hr_add_rider(hr_cleanup_plan *plan, const hr_pose *world, int32_t bone, int32_t carrier,
-                  bool fixed);
-void hr_plan_twist(hr_cleanup_plan *plan, const hr_cleanup_request *request, const hr_pose *world);
+/* What a pass plans with. */
+typedef struct {
+    hr_cleanup_plan *plan;
+    const hr_cleanup_request *request;
+    const hr_pose *world; /* [bones]; the target's reference */
+    void *room;           /* the pass's `room_per_bone`, [bones + 1]; lasts as long as the plan */
+} hr_planning;
+
+static inline int32_t hr_limb_bone(const hr_body *body, int side, int part) {
+    return body->rig.bone[hr_limb_role(side, part)];
+}
+
+/* The point of a bone that is at `place` in the rest. */
+hr_point hr_point_at(hr_bone_set *set, const hr_body *body, int32_t bone, hr_vec place);
+hr_limb hr_plan_limb(hr_bone_set *set, const hr_body *body, int side, int first_part,
+                     hr_vec bends_toward);
+bool hr_leads_to_a_role(const hr_planning *planning, int32_t bone);
+
+/* Hangs a bone from `carrier`, unless it rides already or cannot. Returns whether it did. A pass
+ * may move no bone that leads to a role, because sets of those have been made. */
+bool hr_add_rider(const hr_planning *planning, int32_t bone, int32_t carrier, bool fixed);
+
+/* The `plan` of a pass that needs a usable leg, and nothing else. */
+const char *hr_needs_a_leg(void *state, const hr_planning *planning);
 
 #endif

@@ -1,5 +1,5 @@
 /* Gives each quaternion the sign that is nearer to the frame before. */
-#include "cleanup/block.h"
+#include "cleanup/edits.h"
 
 static void align_bone(float *pose, const float *before, ptrdiff_t stride) {
     for (int lane = 0; lane < HR_LANES; lane++, before = pose, pose += stride) {
@@ -18,22 +18,20 @@ HR_INLINE bool may_flip(const float *pose, const float *before, ptrdiff_t stride
     return hr_any(hr_less(hr_quats_dot(hr_load_rotations(pose, stride), last), hr_splat(0.71f)));
 }
 
-void HR_KERNEL(hr_align_signs)(const hr_work *work, hr_span span) {
-    const float *before = work->job->target + (span.first - (span.first > 0)) * span.stride;
-    before = span.first > 0 ? before : span.poses;
-    for (ptrdiff_t offset = 0; offset < span.frames; offset += HR_LANES) {
-        float *poses = span.poses + offset * span.stride;
-        for (ptrdiff_t at = 0; at < span.stride; at += HR_POSE_WIDTH) {
-            /* This is the last step on a block, so it fetches the next, a share for each bone. */
-            ptrdiff_t ahead =
-                (span.stride * HR_MAX_LANES + at * HR_LANES) * (ptrdiff_t)sizeof(float);
-            for (ptrdiff_t line = 0; line < HR_LANES / 2; line++) {
-                hr_prefetch(poses, ahead + line * HR_ALIGNMENT);
-            }
-            if (may_flip(poses + at, before + at, span.stride)) {
-                align_bone(poses + at, before + at, span.stride);
-            }
+void HR_KERNEL(hr_align_signs)(const void *state, const hr_run *run, hr_block block) {
+    (void)state;
+    /* A block may be a copy, so the frame before its first row is only in the target. */
+    const float *own =
+        block.first % HR_MAX_LANES ? block.poses : run->job->target + block.first * block.stride;
+    const float *before = block.first > 0 ? own - block.stride : block.poses;
+    for (ptrdiff_t at = 0; at < block.stride; at += HR_POSE_WIDTH) {
+        /* This is the last step on a block, so it fetches the next, a share for each bone. */
+        ptrdiff_t ahead = (block.stride * HR_MAX_LANES + at * HR_LANES) * (ptrdiff_t)sizeof(float);
+        for (ptrdiff_t line = 0; line < HR_LANES / 2; line++) {
+            hr_prefetch(block.poses, ahead + line * HR_ALIGNMENT);
         }
-        before = poses + (HR_LANES - 1) * span.stride;
+        if (may_flip(block.poses + at, before + at, block.stride)) {
+            align_bone(block.poses + at, before + at, block.stride);
+        }
     }
 }

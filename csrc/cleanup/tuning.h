@@ -10,6 +10,7 @@ typedef struct {
 } hr_fade;
 
 #define HR_LONGEST_WINDOW_S 0.25 /* no blend below may be longer */
+#define HR_SAMPLES_PER_SECOND 30 /* for statistics; more tell nothing new */
 #define HR_FARTHEST 1e6f         /* float32 cannot place a foot beyond this */
 
 /* Contacts */

@@ -18,6 +18,11 @@ static inline ptrdiff_t hr_random_below(uint32_t *state, ptrdiff_t limit) {
  * Reorders the values, so that none after `rank` is smaller. */
 float hr_select_rank(float *values, ptrdiff_t count, ptrdiff_t rank);
 
+/* The upper one, for an even count. Reorders the values. */
+static inline float hr_median(float *values, ptrdiff_t count) {
+    return hr_select_rank(values, count, count / 2);
+}
+
 /* The values whose ranks lie on either side of a quantile, which is `part` of the way between. */
 typedef struct {
     double below, above, part;

@@ -72,23 +72,22 @@ def solve(
 def usable_cpus() -> int: ...
 
 # csrc/python/cleanup.c
+PASS_SWITCHES: tuple[str, ...]  # for each pass, the switch that asks for it
 ROOT_MOTIONS: tuple[str, ...]
 
 def create_cleanup(
     *,
     source: object,
     target: object,
-    passes: int,
+    wanted: Flags,
     root_motion: str,
     root: int,
     scale: tuple[float, float],
     turn: Sequence[float],
-    tilted_path: bool,
     copied: bool,
     marked: Indices,
     named_twist: Flags,
-) -> tuple[object, int, tuple[int, int]]: ...
-def cleanup_scratch_size(*, plan: object, frames: int, fps: float) -> int: ...
+) -> tuple[object, dict[str, str], tuple[int, int]]: ...
 def clean_up(
     *,
     plan: object,
@@ -96,9 +95,9 @@ def clean_up(
     fps: float,
     poses: Float32s,
     contacts: Flags | None,
-    scratch: NDArray[np.uint8],
+    scratch: NDArray[np.uint8] | None,
     backend: int,
-) -> tuple[float, tuple[float, float]]: ...
+) -> tuple[dict[str, float], NDArray[np.uint8]]: ...
 
 # csrc/python/edit.c
 def resample(*, source: Floats, result: Floats, step: float, size: float, backend: int) -> None: ...

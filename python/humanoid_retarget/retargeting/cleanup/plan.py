@@ -1,9 +1,6 @@
 """CleanupPlan: everything about a clean-up that does not depend on the clip."""
 
 import math
-from contextlib import suppress
-from dataclasses import fields
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,16 +16,7 @@ from ...skeleton.roles import SIDES
 from .helpers import helpers_of
 from .options import ROOT_MOTIONS, Cleanup
 
-_PASSES = {field.name: 1 << bit for bit, field in enumerate(fields(Cleanup))}  # as in plan.h
-_ALWAYS = 1 << len(_PASSES)
 _MOST_KEPT_BYTES = 64 << 20
-_LACKS = {
-    "soles": "no leg has a foot on the source, and a thigh, shin and foot on the target",
-    "feet": "no leg has a foot on the source, and a thigh, shin and foot on the target",
-    "hands": "a rig lacks a hand, or an arm's joints",
-    "twist": "the target has no twist bones",
-    "markers": "the target has no IK markers",
-}
 
 
 class CleanupPlan:
@@ -58,29 +46,33 @@ class CleanupPlan:
                 f"has none above {target.roles['hips']!r}. "
                 'Use "keep" or "in_place", or a rig with one.'
             )
-        asked = [name for name in _PASSES if options is not None and getattr(options, name)]
+        asked = [name for name, on in vars(options).items() if on] if options else []
         equal = source == target and all(math.isclose(factor, 1) for factor in scale)
-        wanted = [name for name in asked if name == "ground" or not equal]
-        self._handle, passes, legs = _core.create_cleanup(
+        copied = preset == "default" and equal
+        switches = {name: name == "ground" or not equal for name in asked}
+        needless = {name: "the rigs are equal" for name in asked if not switches[name]}
+        switches |= {
+            "source": self._cleans,
+            "level": "ground" in asked and preset == "classic" and not equal,
+            "markers": copied or switches.get("markers", False),  # a copy's follow its root motion
+            "root": root_motion != "keep",
+        }
+        self._handle, lacks, legs = _core.create_cleanup(
             source=body_of(source).handle,
             target=body_of(target).handle,
-            passes=sum(_PASSES[name] for name in wanted) + _ALWAYS * self._cleans,
+            wanted=np.array([switches.get(name, False) for name in _core.PASS_SWITCHES]),
             root_motion=root_motion,
             root=helpers.root,
             scale=scale,
             turn=_turn(source, target, preset),
-            tilted_path=preset == "classic" and not equal,
-            copied=preset == "default" and equal,
+            copied=copied,
             marked=helpers.marked,
             named_twist=helpers.named_twist,
         )
         self._source_leg = body_of(source).leg_length
-        self._ran = {name for name in asked if passes & _PASSES[name]}
-        self._skipped = {
-            name: "the rigs are equal" if equal else _LACKS[name]
-            for name in asked
-            if name not in self._ran
-        }
+        reasons = lacks | needless
+        self._skipped = {name: reasons[name] for name in asked if name in reasons}
+        self._ran = {*asked} - {*reasons}
         if "feet" in self._ran:
             self._skipped |= _skipped_parts(source, target, legs)
 
@@ -91,44 +83,38 @@ class CleanupPlan:
         if self._handle is None:
             return contacts, info
         found = np.empty((len(poses), 4), np.bool_) if self._cleans and contacts is None else None
-        floor, tilts = self._run(clip, poses, found)
+        figures = self._run(clip, poses, found)
         info["skipped"] = dict(self._skipped)
         if self._cleans:
-            info["floor"] = floor * self._source_leg
+            info["floor"] = figures.get("floor", 0.0) * self._source_leg
             info["grounded"] = "ground" in self._ran
         if "soles" in self._ran:
-            info["sole_tilt"] = [math.degrees(tilt) for tilt in tilts]
+            info["sole_tilt"] = [math.degrees(figures.get(f"{s}_sole_tilt", 0)) for s in SIDES]
         return contacts if found is None else found, info
 
-    def _run(
-        self, clip: Clip, poses: Float32s, contacts: Flags | None
-    ) -> tuple[float, tuple[float, float]]:
-        size = _core.cleanup_scratch_size(plan=self._handle, frames=len(poses), fps=clip.fps)
-        scratch = self._idle.pop("scratch", None)
-        if scratch is None or len(scratch) < size:
-            scratch = np.empty(size, np.uint8)
-        run = partial(
-            _core.clean_up,
-            plan=self._handle,
-            fps=clip.fps,
-            poses=poses,
-            contacts=contacts,
-            scratch=scratch,
-            backend=backend.active,
+    def _run(self, clip: Clip, poses: Float32s, contacts: Flags | None) -> dict[str, float]:
+        for tame in (False, True):
+            try:
+                figures, scratch = _core.clean_up(
+                    plan=self._handle,
+                    source=_tamed(clip) if tame else clip.poses,
+                    fps=clip.fps,
+                    poses=poses,
+                    contacts=contacts,
+                    scratch=self._idle.pop("scratch", None),
+                    backend=backend.active,
+                )
+            except _core.Fault as fault:
+                _, bad_frame = fault.args
+            else:
+                if scratch.nbytes <= _MOST_KEPT_BYTES:
+                    self._idle["scratch"] = scratch
+                return figures
+        check_pose_values(clip.poses, clip.rig.names)
+        raise PoseError(
+            f"Frame {bad_frame}: the body is over a million leg lengths from the origin, too "
+            "far for float32 to place its feet. Repair that frame, or pass cleanup=False."
         )
-        try:
-            with suppress(_core.Fault):
-                return run(source=clip.poses)
-            return run(source=_tamed(clip))
-        except _core.Fault as fault:
-            check_pose_values(clip.poses, clip.rig.names)
-            raise PoseError(
-                f"Frame {fault.args[1]}: the body is over a million leg lengths from the origin, "
-                "too far for float32 to place its feet. Repair that frame, or pass cleanup=False."
-            ) from None
-        finally:
-            if len(scratch) <= _MOST_KEPT_BYTES:
-                self._idle["scratch"] = scratch
 
 
 def _turn(source: Rig, target: Rig, preset: str) -> list[float]:

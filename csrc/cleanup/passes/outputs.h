@@ -1,0 +1,80 @@
+/* What passes hand on to later ones, which only read it. */
+#ifndef HR_CLEANUP_OUTPUTS_H
+#define HR_CLEANUP_OUTPUTS_H
+
+#include "cleanup/filters.h"
+
+typedef struct {
+    hr_vec_track end[HR_FOOT_ENDS];
+    float *tilt_x, *tilt_z; /* the vertical as the sole sees it; x is 2 when it is upside down */
+} hr_foot_trace;
+
+/* The source. Its feet go on past the clip for a speed window, and its hips stay for a frame. */
+typedef struct {
+    hr_foot_trace foot[HR_SIDES];
+    hr_vec_track hips; /* mid-hips */
+    float *lowest;     /* the underside of the body, without its feet */
+} hr_trace_output;
+
+typedef struct {
+    float *of[HR_SIDES][HR_FOOT_ENDS]; /* against the ground, which may run like a belt */
+} hr_speeds_output;
+
+/* How the source's feet stand when they are flat and planted. */
+typedef struct {
+    float height[HR_SIDES][HR_FOOT_ENDS];
+    hr_vec sole_up[HR_SIDES];       /* the sole's normal, in the rest */
+    ptrdiff_t flat_frame[HR_SIDES]; /* when the sole is flattest; -1 if unknown */
+} hr_standing_output;
+
+typedef struct {
+    float height; /* of the source's floor */
+} hr_floor_output;
+
+/* Weights from 0 to 1. The pins stay for a frame past the clip. */
+typedef struct {
+    float *pin[HR_FOOT_ENDS]; /* how firmly this end follows the source over the ground */
+    float *hold;              /* how firmly the foot takes the source's height */
+} hr_foot_pins;
+
+typedef struct {
+    hr_foot_pins foot[HR_SIDES];
+} hr_pins_output;
+
+/* A usable leg of the target, as solved. The leads stay for a frame past the clip. */
+typedef struct {
+    float *lead_x[HR_FOOT_ENDS], *lead_z[HR_FOOT_ENDS]; /* of the source's end over the target's */
+    float *rise;                     /* that would give the foot the source's height */
+    hr_vec_track span;               /* from the hip to the ankle */
+    float *bend;                     /* of the knee */
+    float *reach_base, *reach_range; /* see hr_reach */
+} hr_leg_measures;
+
+typedef struct {
+    hr_leg_measures leg[HR_SIDES];
+} hr_legs_output;
+
+/* How far one end of a source foot is above where it would be on a floor at height 0. */
+static inline float hr_clearance(const hr_trace_output *trace, const hr_standing_output *standing,
+                                 int side, int end, ptrdiff_t frame) {
+    return trace->foot[side].end[end].y[frame] - standing->height[side][end];
+}
+
+static inline float hr_foot_clearance(const hr_trace_output *trace,
+                                      const hr_standing_output *standing, int side,
+                                      ptrdiff_t frame) {
+    float heel = hr_clearance(trace, standing, side, HR_HEEL, frame);
+    float ball = hr_clearance(trace, standing, side, HR_BALL, frame);
+    return heel < ball ? heel : ball;
+}
+
+/* How far the target's mid-hips is above the height that the source's maps to. `world` holds the
+ * plan's `legs`. */
+HR_INLINE hr_lanes hr_hips_bias(const hr_trace_output *trace, const hr_cleanup_plan *plan,
+                                const hr_poses *world, ptrdiff_t frame) {
+    hr_lanes sum = world[plan->thigh[HR_LEFT]].position.y + world[plan->thigh[HR_RIGHT]].position.y;
+    hr_lanes above_standing = hr_load(trace->hips.y + frame) - plan->source_standing_height;
+    return sum * 0.5f - plan->standing_height - above_standing * plan->height_scale;
+}
+
+#endif
