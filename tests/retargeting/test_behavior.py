@@ -114,6 +114,22 @@ def test_a_hip_scale_of_zero_stops_travel_even_between_equal_rigs():
     np.testing.assert_allclose(result[1, 0, :3] - result[0, 0, :3], (0, 0.1, 0), atol=1e-6)
 
 
+def test_the_manuals_recipe_for_the_original_method():
+    """There a map of modes is exact, travel scales in file units, and nothing follows the solve."""
+    clip, target = hr.load("standard"), make_rig(Build(unit=0.01))
+    options = {"preset": "classic", "modes": {"neck": "delta", "*": "absolute"}}
+    options["hip_scale"] = 80 * target.meters_per_unit / clip.rig.meters_per_unit
+    prepared = retargeter(clip.rig, target, **options)
+    assert {role for role, mode in prepared.modes.items() if mode != "absolute"} == {"neck"}
+    poses = prepared(clip).poses
+    assert np.array_equal(poses, prepared.solve(clip.poses))
+    assert not np.allclose(poses, hr.retarget(clip, target, **options).poses, atol=1e-3)
+    source_path = joints(clip.rig, clip.poses)[:, clip.rig.index("hips")]
+    path = joints(target, poses)[:, target.index("hips")]
+    travel = np.linalg.norm(source_path[-1] - source_path[0])
+    assert np.linalg.norm(path[-1] - path[0]) == pytest.approx(80 * travel, rel=1e-4)
+
+
 def test_without_fingers_they_stay_at_rest_even_between_equal_rigs():
     prepared = retargeter(STANDARD, STANDARD, fingers=False)
     result = prepared.solve(random_poses(STANDARD, 2))
