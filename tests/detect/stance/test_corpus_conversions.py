@@ -1,6 +1,7 @@
 """Real clips onto real rigs with no options, judged by kinematics that are not the product's."""
 
 import functools
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -62,17 +63,22 @@ CONVENTIONS = {
     "y swung": {"axis": 1, "roll": "shortest"},
     "rolled at random": {"roll": "random"},
 }
+LIMITS_DEG = (12, 30)  # the mean over the roles, and the worst role
 # These miss the limits: the actor keeps a habit that motion cannot tell from the rig's axes.
-SHORTFALLS = {
-    "accad_pick_up_box": ("x swung", "rolled at random"),
-    "arena_louise": tuple(CONVENTIONS),
-    "cmu_12_01_walk": ("rolled at random",),
-    "humanik_cartwheel": ("rolled at random",),
-    "makehuman_walk": ("x swung", "rolled at random"),
-    "mixedeuler_fingers": ("x", "y mirrored", "x swung", "rolled at random"),
-    "mocopi_jump": ("x swung",),
-    "neuron_freya": ("rolled at random",),
-    "sfu_two_feet_jump": ("rolled at random",),
+# Each is pinned at what it measures, rounded up.
+SHORTFALLS_DEG = {
+    "accad_pick_up_box": {"x swung": (7.1, 35.5), "rolled at random": (14.9, 54.8)},
+    "arena_louise": dict.fromkeys(CONVENTIONS, (24.6, 52.2)),
+    "cmu_12_01_walk": {"rolled at random": (15.2, 29.1), "no family": (5.3, 33.4)},
+    "humanik_cartwheel": {"rolled at random": (11.3, 42.8)},
+    "makehuman_walk": {"x swung": (5.3, 49.8), "rolled at random": (5.8, 30.6)},
+    "mixedeuler_fingers": {
+        **dict.fromkeys(("x", "y mirrored", "x swung"), (6.5, 35.1)),
+        "rolled at random": (11.1, 37.4),
+    },
+    "mocopi_jump": {"x swung": (12.5, 30.1)},
+    "neuron_freya": {"rolled at random": (6.9, 52.3)},
+    "sfu_two_feet_jump": {"rolled at random": (9.9, 34.1)},
 }
 
 
@@ -139,35 +145,32 @@ def stored_again(name, convention):
     return clip, *bone_aligned(clip, **CONVENTIONS[convention])
 
 
-def cases(conventions, also_short=()):
-    for name in T_POSED:
-        for convention in conventions:
-            short = name in also_short or convention in SHORTFALLS.get(name[4:-4], ())
-            marks = [pytest.mark.xfail(reason="a known shortfall", raises=AssertionError)] * short
-            yield pytest.param(name, convention, marks=marks)
-
-
-def check_same_result(clip, restored):
+def check_same_result(clip, restored, name, *conditions):
+    pins = SHORTFALLS_DEG.get(Path(name).stem, {})
+    limits = next((pins[condition] for condition in conditions if condition in pins), LIMITS_DEG)
     differences = list(differences_on_standard(restored, clip).values())
-    assert np.mean(differences) < 12
-    assert max(differences) < 30
+    found = np.array([np.mean(differences), np.max(differences)])
+    assert (found < limits).all(), found
+    assert limits == LIMITS_DEG or (found > np.subtract(limits, 1)).all(), f"lower the pin: {found}"
 
 
-@pytest.mark.parametrize(("name", "convention"), list(cases(CONVENTIONS)))
+@pytest.mark.parametrize("convention", CONVENTIONS)
+@pytest.mark.parametrize("name", T_POSED)
 def test_a_t_posed_clip_stored_with_bone_aligned_offsets_gives_the_same_result(name, convention):
     clip, skeleton, poses = stored_again(name, convention)
-    check_same_result(clip, guessed(skeleton, poses, clip.fps))
+    check_same_result(clip, guessed(skeleton, poses, clip.fps), name, convention)
 
 
-@pytest.mark.parametrize(("name", "convention"), list(cases(["x"], ["bvh/cmu_12_01_walk.bvh"])))
-def test_the_same_holds_for_names_of_no_family(name, convention):
+@pytest.mark.parametrize("name", T_POSED)
+def test_the_same_holds_for_names_of_no_family(name):
     """No family then marks CMU's thumbs as dummies, and those of the walk are off by 33 degrees."""
-    clip, skeleton, poses = stored_again(name, convention)
+    clip, skeleton, poses = stored_again(name, "x")
     role_of = {bone: role for role, bone in clip.rig.roles.items()}
     names = [f"jnt {role_of.get(bone, number)}" for number, bone in enumerate(skeleton.names)]
     roles = {role: names[clip.rig.index(role)] for role in clip.rig.roles}
     original = guessed(renamed(skeleton_of(clip.rig), names), clip.poses, clip.fps, roles=roles)
-    check_same_result(original, guessed(renamed(skeleton, names), poses, clip.fps, roles=roles))
+    restored = guessed(renamed(skeleton, names), poses, clip.fps, roles=roles)
+    check_same_result(original, restored, name, "no family", "x")
 
 
 @pytest.mark.parametrize("convention", CONVENTIONS)
@@ -177,4 +180,4 @@ def test_the_mean_over_all_clips_meets_the_limit_shortfalls_included(convention)
         clip, skeleton, poses = stored_again(name, convention)
         differences = differences_on_standard(guessed(skeleton, poses, clip.fps), clip)
         means.append(np.mean(list(differences.values())))
-    assert np.mean(means) < 12
+    assert np.mean(means) < LIMITS_DEG[0]
