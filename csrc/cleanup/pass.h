@@ -34,9 +34,9 @@ typedef struct {
 } hr_run;
 
 /* Works on the first HR_LANES rows of a block of the target. */
-typedef void hr_block_fn(const void *state, const hr_run *run, hr_block block);
+typedef void hr_step_fn(const void *state, const hr_run *run, hr_block block);
 
-/* Every function may be NULL. They are called in this order, each for all passes in turn. */
+/* Every function may be NULL. They are called in this order; table.h gives that of the passes. */
 typedef struct {
     size_t state_bytes, tracks_at, tracks; /* from HR_STATE and HR_TRACKS */
     size_t input_at[HR_PASSES];            /* from HR_INPUT; 1 + the offset, or 0 if unread */
@@ -48,9 +48,9 @@ typedef struct {
     void (*trace)(const void *state, const hr_run *run, ptrdiff_t frame);
     /* Works on whole tracks. Returns whether the rest is to be called. */
     bool (*study)(void *state, const hr_run *run);
-    hr_block_fn *measure;                           /* in the sweep before its own */
+    hr_step_fn *measure;                            /* in the sweep before its own */
     void (*decide)(void *state, const hr_run *run); /* between the two, on whole tracks */
-    hr_block_fn *edit;
+    hr_step_fn *edit;
 } hr_pass;
 
 #define HR_STATE(type) .state_bytes = sizeof(type)
@@ -80,8 +80,7 @@ static inline void hr_record(const hr_run *run, const char *name, double value) 
     outcome->figure[outcome->figures++].value = value;
 }
 
-/* Hands out parts of one allocation, at multiples of HR_ALIGNMENT. Without memory, it only counts.
- */
+/* Hands out one allocation in multiples of HR_ALIGNMENT. Without memory, it only counts. */
 typedef struct {
     char *memory;
     size_t used;
@@ -96,8 +95,8 @@ static inline void *hr_take(hr_arena *from, size_t bytes) {
 /* The sweeps, and their steps that are no passes. */
 typedef void hr_run_fn(const hr_run *run);
 HR_DECLARE_KERNEL(hr_run_fn, hr_run_passes);
-HR_DECLARE_KERNEL(hr_block_fn, hr_attach_riders);
-HR_DECLARE_KERNEL(hr_block_fn, hr_release_riders);
-HR_DECLARE_KERNEL(hr_block_fn, hr_align_signs);
+HR_DECLARE_KERNEL(hr_step_fn, hr_attach_riders);
+HR_DECLARE_KERNEL(hr_step_fn, hr_release_riders);
+HR_DECLARE_KERNEL(hr_step_fn, hr_align_signs);
 
 #endif

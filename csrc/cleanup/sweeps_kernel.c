@@ -7,7 +7,7 @@ static const hr_pass *const PASSES[] = {HR_PASS_TABLE(HR_PASS_ADDRESS)};
 static const int SWEEPS[] = {HR_PASS_TABLE(SWEEP_OF)};
 
 typedef struct {
-    hr_block_fn *work;
+    hr_step_fn *work;
     const void *state;
 } step;
 

@@ -6,6 +6,7 @@
  * sine of the largest turn. Leaning alike, the segments of a straight arm stay in line. */
 #include "cleanup/filters.h"
 #include "cleanup/limb.h"
+#include "skeleton/landmarks.h"
 
 enum { LEAN_ROUNDS = 6 };
 #define OVER_RELAXATION 1.4f
@@ -42,12 +43,6 @@ static double arm_length(const hr_body *body) {
            body->leg_length;
 }
 
-static double shoulder_width(const hr_body *body) {
-    return hr_distance(hr_joint(body, hr_limb_role(HR_LEFT, HR_UPPER_ARM)),
-                       hr_joint(body, hr_limb_role(HR_RIGHT, HR_UPPER_ARM))) /
-           body->leg_length;
-}
-
 /* In the normalised rest, a hand points straight out to its side. */
 static hr_point palm_point(hr_bone_set *set, const hr_body *body, int side, double length) {
     int32_t hand = hr_limb_bone(body, side, HR_HAND);
@@ -67,7 +62,8 @@ static const char *plan(void *state, const hr_planning *planning) {
         }
     }
     self->gap_scale = (float)(arm_length(target) / fmax(arm_length(source), HR_SHORTEST_SEGMENT));
-    self->held_closing = (float)(HR_HELD_CLOSING * shoulder_width(source)) * self->gap_scale;
+    double shoulders = hr_length(hr_across(hr_at_rest(source), HR_UPPER_ARM)) / source->leg_length;
+    self->held_closing = (float)(HR_HELD_CLOSING * shoulders) * self->gap_scale;
     for (int side = 0; side < HR_SIDES; side++) {
         double from = palm_length(source, side), to = palm_length(target, side);
         if (fmin(from, to) < HR_SHORTEST_FOOT) {

@@ -1,4 +1,7 @@
-"""Real walks, dances and jumps on real rigs. docs/cleanup.md gives the figures."""
+"""Real walks, dances and jumps on real rigs.
+
+Each limit lies just above the measured figure that docs/cleanup.md gives.
+"""
 
 import functools
 import os
@@ -38,6 +41,8 @@ RIGS = [
     "gltf/mesh2motion_male.glb",
     "gltf/readyplayerme_tpose.glb",
 ]
+# These never stand flat for long enough to measure a tilt.
+NEVER_FLAT = {"bvh/cmurenamed_jumping_jacks.bvh", "bvh/humanik_walk.bvh"}
 # By default each clip meets every fourth rig; ALL_PAIRS=1 runs them all.
 EVERY = 1 if os.environ.get("ALL_PAIRS") else 4
 
@@ -57,35 +62,37 @@ def figures_of(name):
 @pytest.mark.parametrize("name", CLIPS)
 def test_feet_do_not_slide(name):
     for rig, figures in figures_of(name).items():
-        assert figures.slide <= 0.01, rig
+        assert figures.slide <= 0.0009, rig
 
 
 @pytest.mark.parametrize("name", CLIPS)
 def test_limbs_keep_their_directions(name):
     for rig, figures in figures_of(name).items():
-        assert figures.direction < 4, rig
+        assert figures.direction < 3.4, rig
 
 
 @pytest.mark.parametrize("name", CLIPS)
 def test_knees_do_not_pop(name):
     for rig, figures in figures_of(name).items():
-        assert max(figures.knee_jerk, figures.knee_angle_jerk) <= 1.25, rig
+        assert figures.knee_jerk <= 1.24, rig
+        assert figures.knee_angle_jerk <= 1.16, rig
 
 
 @pytest.mark.parametrize("name", CLIPS)
 def test_planted_toes_have_the_height_of_the_source_and_soles_are_flat(name):
     for rig, figures in figures_of(name).items():
-        assert not figures.height > 0.01, rig  # NaN where the source never stands flat
-        assert not figures.tilt > 3, rig
+        assert figures.height <= 0.0023, rig
+        assert figures.worst_height <= 0.016, rig
+        assert np.isnan(figures.tilt) if name in NEVER_FLAT else figures.tilt <= 1.05, rig
 
 
 @pytest.mark.parametrize("rig", ["fbx/100style_character.fbx", "gltf/mesh2motion_male.glb"])
 def test_a_stubby_foot_does_not_jerk_the_knees_of_a_long_one(rig):
-    assert measure(trimmed("gltf/cesiumman_walk.glb"), corpus_rig(rig)).knee_jerk <= 1.25
+    assert measure(trimmed("gltf/cesiumman_walk.glb"), corpus_rig(rig)).knee_jerk <= 1.21
 
 
 def test_the_median_pair_hardly_slides():
-    assert np.median([f.slide for name in CLIPS for f in figures_of(name).values()]) <= 0.004
+    assert np.median([f.slide for name in CLIPS for f in figures_of(name).values()]) <= 1e-5
 
 
 @pytest.mark.parametrize("name", ["bvh/humanik_cartwheel.bvh", "bvh/lafan1_fall_getup.bvh"])

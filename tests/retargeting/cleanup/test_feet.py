@@ -59,6 +59,12 @@ def test_feet_stay_planted_and_on_the_floor_under_other_solver_options(options):
     assert height_errors(source, result).mean() < 0.01
 
 
+@pytest.mark.parametrize("scale", [(0, 1), (1, 0), (0, 0)])
+def test_a_hip_scale_of_zero_is_the_limit_of_small_ones(backend, scale):
+    zero, small = (hr.retarget(WALK, UNLIKE, hip_scale=np.add(scale, e)) for e in (0, 1e-6))
+    assert np.abs(Motion(zero).positions - Motion(small).positions).max() < 1e-3
+
+
 def test_feet_that_hang_from_the_root_go_where_attached_ones_do():
     attached = Build(seed=1, root=True, connectors=True)
     a, b = (
