@@ -3,13 +3,16 @@ C_SOURCES := $(shell find csrc -name '*.[ch]')
 PYTHON_SOURCES := $(shell find python -type f ! -name '*.pyc' ! -name '*.so' ! -path '*.egg-info/*')
 BUILD_FILES := pyproject.toml setup.py
 
-.PHONY: demo test lint benchmark clean
+.PHONY: demo quick test lint benchmark clean
 
 demo: .venv-demo/installed
 	.venv-demo/bin/humanoid-retarget demo -o demo
 
+quick: .venv-quick/installed
+	.venv-quick/bin/python -m pytest -q -m 'not external' $(PYTEST_FLAGS)
+
 test: .venv-test/installed
-	.venv-test/bin/python -m pytest $(PYTEST_FLAGS)
+	.venv-test/bin/python -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(PYTEST_FLAGS)
 
 lint: .venv-test/installed
 	.ci/lint .venv-test/bin
@@ -28,7 +31,11 @@ clean:
 	.venv-demo/bin/pip install --quiet .
 	touch $@
 
-.venv-test/installed: $(BUILD_FILES) $(C_SOURCES) tests/requirements.txt | .venv-test/bin/pip
+.venv-quick/installed: $(BUILD_FILES) $(C_SOURCES) tests/requirements-quick.txt | .venv-quick/bin/pip
+	.venv-quick/bin/pip install --quiet --editable . -r tests/requirements-quick.txt
+	touch $@
+
+.venv-test/installed: $(BUILD_FILES) $(C_SOURCES) $(wildcard tests/requirements*.txt) | .venv-test/bin/pip
 	.venv-test/bin/pip install --quiet --editable '.[dask,fbx,meshopt,viz]' -r tests/requirements.txt
 	touch $@
 
