@@ -51,7 +51,7 @@ static void put_vector(double *values, int at, int step, hr_vec v) {
 }
 
 static bool make_unit(hr_quat *q) {
-    double square = q->x * q->x + q->y * q->y + q->z * q->z + q->w * q->w;
+    double square = hr_quat_dot(*q, *q);
     *q = hr_normalize(*q);
     return square > 0 && isfinite(square);
 }

@@ -19,17 +19,8 @@ typedef struct {
     double *weight;         /* [rows] */
 } shot;
 
-static double quat_dot(hr_quat a, hr_quat b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
-}
-
-static hr_quat quat_mix(hr_quat a, double ka, hr_quat b, double kb) {
-    return (hr_quat){a.x * ka + b.x * kb, a.y * ka + b.y * kb, a.z * ka + b.z * kb,
-                     a.w * ka + b.w * kb};
-}
-
 static hr_quat unit_toward(hr_quat q, hr_quat neighbour) {
-    double k = copysign(1 / sqrt(quat_dot(q, q)), quat_dot(q, neighbour));
+    double k = copysign(1 / sqrt(hr_quat_dot(q, q)), hr_quat_dot(q, neighbour));
     return (hr_quat){q.x * k, q.y * k, q.z * k, q.w * k};
 }
 
@@ -42,8 +33,8 @@ static double step_size(const hr_resampling *job, ptrdiff_t frame) {
     for (int32_t bone = 0; bone < view->bones; bone++) {
         hr_pose a = hr_view_pose(view, frame, bone), b = hr_view_pose(view, next, bone);
         hr_vec move = hr_sub(b.position, a.position);
-        double dot = quat_dot(a.rotation, b.rotation);
-        double lengths = quat_dot(a.rotation, a.rotation) * quat_dot(b.rotation, b.rotation);
+        double dot = hr_quat_dot(a.rotation, b.rotation);
+        double lengths = hr_quat_dot(a.rotation, a.rotation) * hr_quat_dot(b.rotation, b.rotation);
         double size = (1 - dot * dot / lengths) * (0.5 / CUT_TURN) + hr_dot(move, move) * per_move;
         most = size > most ? size : most;
         check += size;
@@ -79,7 +70,7 @@ static hr_pose reflected(const shot *s, ptrdiff_t frame, int32_t bone) {
     hr_pose pose = hr_view_pose(&s->job->source, inside, bone);
     hr_quat axis = hr_normalize(pivot.rotation);
     return (hr_pose){hr_sub(hr_scale(pivot.position, 2), pose.position),
-                     quat_mix(axis, 2 * quat_dot(axis, pose.rotation), pose.rotation, -1)};
+                     hr_quat_mix(axis, 2 * hr_quat_dot(axis, pose.rotation), pose.rotation, -1)};
 }
 
 static void read_until(shot *s, ptrdiff_t stop) {
@@ -138,6 +129,7 @@ static void sample(shot *s, double time) {
     if (s->ring_stop <= start) {
         s->ring_start = s->ring_stop = start;
     }
+    assert(stop - start <= s->rows);
     read_until(s, stop);
     weigh(s, (double)start - time, stop - start, radius);
     memset(s->sum, 0, (size_t)s->width * sizeof(double));
@@ -150,7 +142,7 @@ static void write_frame(const shot *s, ptrdiff_t frame) {
     hr_pose *sum = (hr_pose *)s->sum, *previous = (hr_pose *)s->previous;
     for (int32_t bone = 0; bone < s->job->source.bones; bone++) {
         hr_quat q = sum[bone].rotation, before = previous[bone].rotation;
-        q = quat_dot(q, q) > 1e-12 ? q : before; /* a spin too fast for the new rate */
+        q = hr_quat_dot(q, q) > 1e-12 ? q : before; /* a spin too fast for the new rate */
         previous[bone] = (hr_pose){sum[bone].position, unit_toward(q, before)};
     }
     if (s->job->source.is_double) {

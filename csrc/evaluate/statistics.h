@@ -10,9 +10,10 @@
  * that holds the maximum. */
 enum { HR_MEAN, HR_QUANTILE, HR_MAXIMUM, HR_WORST_FRAME, HR_FIGURES };
 
-/* `count` is positive, `share` is in [0, 1], and `scratch` holds `count` + 1 floats. */
-typedef void hr_summarize_fn(const float *values, ptrdiff_t count, double share, float *scratch,
-                             double *figures);
+/* From `values` [rows][count] to `figures` [rows][HR_FIGURES]. `count` is positive, `share` is in
+ * [0, 1], and `scratch` holds `count` + 1 floats. */
+typedef void hr_summarize_fn(const float *values, ptrdiff_t rows, ptrdiff_t count, double share,
+                             float *scratch, double *figures);
 HR_DECLARE_KERNEL(hr_summarize_fn, hr_summarize);
 
 #endif

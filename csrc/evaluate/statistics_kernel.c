@@ -27,8 +27,8 @@ static float add_chunk(const float *values, ptrdiff_t count, double *sum) {
     return peak;
 }
 
-void HR_KERNEL(hr_summarize)(const float *values, ptrdiff_t count, double share, float *scratch,
-                             double *figures) {
+static void summarize_row(const float *values, ptrdiff_t count, double share, float *scratch,
+                          double *figures) {
     double sum = 0;
     float maximum = -INFINITY;
     ptrdiff_t worst = 0;
@@ -47,4 +47,11 @@ void HR_KERNEL(hr_summarize)(const float *values, ptrdiff_t count, double share,
     figures[HR_QUANTILE] = q.below + (q.above - q.below) * q.part;
     figures[HR_MAXIMUM] = maximum;
     figures[HR_WORST_FRAME] = (double)worst;
+}
+
+void HR_KERNEL(hr_summarize)(const float *values, ptrdiff_t rows, ptrdiff_t count, double share,
+                             float *scratch, double *figures) {
+    for (ptrdiff_t row = 0; row < rows; row++) {
+        summarize_row(values + row * count, count, share, scratch, figures + row * HR_FIGURES);
+    }
 }

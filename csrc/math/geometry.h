@@ -102,8 +102,17 @@ static inline hr_quat hr_inverse(hr_quat q) {
     return (hr_quat){-q.x, -q.y, -q.z, q.w};
 }
 
+static inline double hr_quat_dot(hr_quat a, hr_quat b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+}
+
+static inline hr_quat hr_quat_mix(hr_quat a, double ka, hr_quat b, double kb) {
+    return (hr_quat){a.x * ka + b.x * kb, a.y * ka + b.y * kb, a.z * ka + b.z * kb,
+                     a.w * ka + b.w * kb};
+}
+
 static inline hr_quat hr_normalize(hr_quat q) {
-    double k = 1 / sqrt(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w);
+    double k = 1 / sqrt(hr_quat_dot(q, q));
     return (hr_quat){q.x * k, q.y * k, q.z * k, q.w * k};
 }
 

@@ -12,6 +12,7 @@ static hr_lanes squared_distance(hr_vecs a, hr_vecs b) {
 
 bool HR_KERNEL(hr_median_lengths)(const hr_sticks *figure, float *scratch, double *lengths) {
     ptrdiff_t padded = hr_padded_frames(figure);
+    assert(figure->frames > 0 && figure->role[0] == HR_HIPS);
     hr_vecs points[HR_ROLES];
     for (ptrdiff_t first = 0; first < figure->frames; first += HR_LANES) {
         hr_load_sticks(figure, first, points);

@@ -66,9 +66,7 @@ static bool is_trusted(const chooser *c, hr_stick_line line) {
 
 /* The next joint of the role's chain that does not coincide with it. */
 static int next_joint(const chooser *c, int role) {
-    /* Past the trunk, every chain has four roles. */
-    int end = role < HR_TRUNK_ROLES ? HR_TRUNK_ROLES : role / 4 * 4 + 4;
-    for (int next = role + 1; next < end; next++) {
+    for (int next = role + 1; next <= hr_last_of_chain(role); next++) {
         if (hr_has_joint(c->figure, next) &&
             hr_distance(c->rest[next], c->rest[role]) > COINCIDENT * c->size) {
             return next;

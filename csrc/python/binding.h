@@ -51,13 +51,6 @@ typedef struct {
 PyObject *hr_run_binding(PyObject *(*binding)(hr_call *), PyObject *module, PyObject *const *values,
                          Py_ssize_t positional, PyObject *names);
 
-#define HR_WITHOUT_GIL(statement)                                                                  \
-    do {                                                                                           \
-        PyThreadState *released = PyEval_SaveThread();                                             \
-        statement;                                                                                 \
-        PyEval_RestoreThread(released);                                                            \
-    } while (0)
-
 /* An integer of the module or, with `names`, an enum: the tuple of its `value` members' names. */
 typedef struct {
     const char *name;
@@ -133,6 +126,17 @@ void *hr_scratch(hr_call *call, size_t bytes);
 
 /* Whether all went well so far, and no argument is left unread. */
 bool hr_accepted(hr_call *call);
+
+/* Runs the statement without the GIL, if the call is accepted. */
+#define HR_RUN(call, ...)                                                                          \
+    if (hr_accepted(call)) {                                                                       \
+        PyThreadState *released = PyEval_SaveThread();                                             \
+        __VA_ARGS__;                                                                               \
+        PyEval_RestoreThread(released);                                                            \
+    }
+
+/* Py_BuildValue, for which "" is None; but NULL if the call has failed. */
+#define HR_RESULT_OF(call, ...) ((call)->failed ? NULL : Py_BuildValue(__VA_ARGS__))
 
 /* Raises `_core.Fault(name, *numbers)`, with the numbers as Py_BuildValue takes them: "ni", or ""
  * for none. Returns NULL. */

@@ -16,12 +16,9 @@ HR_FUNCTION(resample, hr_call *call) {
     hr_require(call, frames > 0 && (double)(job.frames - 1) * job.step <= (double)frames,
                "the result does not fit the source");
     double *scratch = hr_scratch(call, hr_resampling_scratch(&job) * sizeof *scratch);
-    if (!hr_accepted(call)) {
-        return NULL;
-    }
-    bool sound;
-    HR_WITHOUT_GIL(sound = HR_PICK_KERNEL(hr_resample, backend)(&job, scratch));
-    return sound ? Py_NewRef(Py_None) : hr_fault(call->module, "bad_pose", "");
+    bool sound = true;
+    HR_RUN(call, sound = HR_PICK_KERNEL(hr_resample, backend)(&job, scratch));
+    return sound ? HR_RESULT_OF(call, "") : hr_fault(call->module, "bad_pose", "");
 }
 
 static const char *const LAYOUTS[HR_LAYOUT_COUNT] = {
@@ -48,12 +45,9 @@ HR_FUNCTION(convert_layout, hr_call *call) {
     job.count = call->shape[0];
     job.rotations = read_rows(call, "rotations", type,
                               HR_SHAPE(job.count, hr_layout_width(job.layout)), !to_poses);
-    if (!hr_accepted(call)) {
-        return NULL;
-    }
-    ptrdiff_t bad;
-    HR_WITHOUT_GIL(bad = to_poses ? hr_layout_to_poses(&job) : hr_poses_to_layout(&job));
-    return bad < 0 ? Py_NewRef(Py_None) : hr_fault(call->module, "bad_rotation", "n", bad);
+    ptrdiff_t bad = -1;
+    HR_RUN(call, bad = to_poses ? hr_layout_to_poses(&job) : hr_poses_to_layout(&job));
+    return bad < 0 ? HR_RESULT_OF(call, "") : hr_fault(call->module, "bad_rotation", "n", bad);
 }
 
 const hr_exports hr_edit_exports = {

@@ -58,17 +58,12 @@ HR_FUNCTION(compare_clips, hr_call *call) {
     job.flips = hr_writable_array(call, "flips", NPY_UINT8, HR_SHAPE(roles, frames));
     job.flip_counts = hr_writable_array(call, "flip_counts", NPY_INT32, HR_SHAPE(roles));
     hr_backend backend = hr_chosen_backend(call);
-    if (!hr_accepted(call) ||
-        !hr_require(call, roles <= HR_ROLES && tables_are_sound(&job), "a table is out of range")) {
-        return NULL;
-    }
+    hr_require(call, hr_accepted(call) && roles <= HR_ROLES && tables_are_sound(&job),
+               "a table is out of range");
     void *scratch = hr_scratch(call, hr_comparison_scratch_size(&job));
-    if (!scratch) {
-        return NULL;
-    }
-    bool sound;
-    HR_WITHOUT_GIL(sound = HR_PICK_KERNEL(hr_compare, backend)(&job, scratch));
-    return sound ? Py_NewRef(Py_None) : hr_fault(call->module, "bad_pose", "");
+    bool sound = true;
+    HR_RUN(call, sound = HR_PICK_KERNEL(hr_compare, backend)(&job, scratch));
+    return sound ? HR_RESULT_OF(call, "") : hr_fault(call->module, "bad_pose", "");
 }
 
 HR_FUNCTION(summarize_series, hr_call *call) {
@@ -80,15 +75,8 @@ HR_FUNCTION(summarize_series, hr_call *call) {
     hr_summarize_fn *summarize = HR_PICK_KERNEL(hr_summarize, backend);
     hr_require(call, count > 0 && share >= 0 && share <= 1, "a quantile needs values and a share");
     float *scratch = hr_scratch(call, (size_t)(count + 1) * sizeof *scratch);
-    if (!hr_accepted(call)) {
-        return NULL;
-    }
-    PyThreadState *released = PyEval_SaveThread();
-    for (npy_intp row = 0; row < rows; row++) {
-        summarize(values + row * count, count, share, scratch, figures + row * HR_FIGURES);
-    }
-    PyEval_RestoreThread(released);
-    Py_RETURN_NONE;
+    HR_RUN(call, summarize(values, rows, count, share, scratch, figures));
+    return HR_RESULT_OF(call, "");
 }
 
 const hr_exports hr_evaluate_exports = {

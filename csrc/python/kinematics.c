@@ -2,6 +2,12 @@
 
 #include "skeleton/world.h"
 
+static void doubles_to_world(const hr_tree *tree, hr_pose *poses, npy_intp frames) {
+    for (npy_intp frame = 0; frame < frames; frame++) {
+        hr_to_world(tree, poses + frame * tree->bones);
+    }
+}
+
 HR_FUNCTION(to_world, hr_call *call) {
     hr_tree tree = hr_hierarchy(call);
     int type = hr_float_type(call, "poses");
@@ -10,18 +16,12 @@ HR_FUNCTION(to_world, hr_call *call) {
     npy_intp frames = call->shape[0];
     hr_backend backend = hr_chosen_backend(call);
     void *scratch = type == NPY_FLOAT32 ? hr_scratch(call, hr_world_scratch_bytes(&tree)) : NULL;
-    if (!hr_accepted(call)) {
-        return NULL;
-    }
-    PyThreadState *released = PyEval_SaveThread();
     if (type == NPY_FLOAT32) {
-        HR_PICK_KERNEL(hr_frames_to_world, backend)(&tree, poses, frames, scratch);
+        HR_RUN(call, HR_PICK_KERNEL(hr_frames_to_world, backend)(&tree, poses, frames, scratch));
+    } else {
+        HR_RUN(call, doubles_to_world(&tree, poses, frames));
     }
-    for (npy_intp frame = 0; type == NPY_FLOAT64 && frame < frames; frame++) {
-        hr_to_world(&tree, (hr_pose *)poses + frame * tree.bones);
-    }
-    PyEval_RestoreThread(released);
-    Py_RETURN_NONE;
+    return HR_RESULT_OF(call, "");
 }
 
 const hr_exports hr_kinematics_exports = {.functions = (PyMethodDef[]){HR_METHOD(to_world), {0}}};

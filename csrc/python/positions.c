@@ -48,12 +48,9 @@ HR_FUNCTION(median_lengths, hr_call *call) {
     hr_backend backend = hr_chosen_backend(call);
     size_t floats = (size_t)((figure.bones + 1) * hr_padded_frames(&figure) + 1);
     float *scratch = hr_scratch(call, floats * sizeof *scratch);
-    if (!hr_accepted(call)) {
-        return NULL;
-    }
-    bool sound;
-    HR_WITHOUT_GIL(sound = HR_PICK_KERNEL(hr_median_lengths, backend)(&figure, scratch, lengths));
-    return sound ? Py_NewRef(Py_None) : hr_fault(call->module, "bad_position", "");
+    bool sound = true;
+    HR_RUN(call, sound = HR_PICK_KERNEL(hr_median_lengths, backend)(&figure, scratch, lengths));
+    return sound ? HR_RESULT_OF(call, "") : hr_fault(call->module, "bad_position", "");
 }
 
 HR_FUNCTION(fit_poses, hr_call *call) {
@@ -71,12 +68,9 @@ HR_FUNCTION(fit_poses, hr_call *call) {
                                   HR_SHAPE(figure.frames, figure.bones, HR_POSE_WIDTH));
     hr_backend backend = hr_chosen_backend(call);
     job.scratch = hr_scratch(call, (size_t)hr_padded_frames(&figure) * sizeof *job.scratch);
-    if (!hr_accepted(call)) {
-        return NULL;
-    }
-    HR_WITHOUT_GIL(hr_find_anatomy(&figure, &anatomy, &rules, stance));
-    HR_WITHOUT_GIL(HR_PICK_KERNEL(hr_fit_poses, backend)(&job));
-    Py_RETURN_NONE;
+    HR_RUN(call, hr_find_anatomy(&figure, &anatomy, &rules, stance));
+    HR_RUN(call, HR_PICK_KERNEL(hr_fit_poses, backend)(&job));
+    return HR_RESULT_OF(call, "");
 }
 
 const hr_exports hr_positions_exports = {

@@ -2,7 +2,6 @@
 
 #include "solve/plan.h"
 #include "solve/solve.h"
-#include "solve/threads.h"
 
 static const char CAPSULE[] = "humanoid_retarget.plan";
 
@@ -132,8 +131,8 @@ HR_FUNCTION(solve, hr_call *call) {
         return NULL;
     }
     hr_view_poses(output, program->target_bones, &job.output);
-    hr_outcome outcome;
-    HR_WITHOUT_GIL(outcome = hr_solve(program, &job));
+    hr_outcome outcome = {.status = HR_SOLVED};
+    HR_RUN(call, outcome = hr_solve(program, &job));
     if (outcome.status == HR_SOLVED) {
         return output;
     }
@@ -143,12 +142,8 @@ HR_FUNCTION(solve, hr_call *call) {
                : hr_fault(call->module, "bad_pose", "ni", outcome.frame, outcome.bone);
 }
 
-HR_FUNCTION(usable_cpus, hr_call *call) {
-    return hr_accepted(call) ? PyLong_FromLong(hr_usable_cpus()) : NULL;
-}
-
 const hr_exports hr_solve_exports = {
-    (PyMethodDef[]){HR_METHOD(create_plan), HR_METHOD(solve), HR_METHOD(usable_cpus), {0}},
+    (PyMethodDef[]){HR_METHOD(create_plan), HR_METHOD(solve), {0}},
     (hr_constant[]){{"PRESETS", HR_PRESET_COUNT, HR_PRESET_NAMES},
                     HR_ENUM(MODES),
                     HR_NUMBER(NO_MODE),

@@ -98,11 +98,8 @@ HR_FUNCTION(infer_stance, hr_call *call) {
     hr_pose *stance =
         hr_writable_array(call, "stance", NPY_FLOAT64, HR_SHAPE(bones, HR_POSE_WIDTH));
     hr_pose *typical = hr_scratch(call, (size_t)bones * (sizeof(hr_pose) + sizeof(hr_stance_bone)));
-    if (!hr_accepted(call)) {
-        return NULL;
-    }
-    hr_infer_stance(&job, (hr_stance_bone *)(typical + bones), typical, stance);
-    return PyLong_FromLong(job.samples.frames);
+    HR_RUN(call, hr_infer_stance(&job, (hr_stance_bone *)(typical + bones), typical, stance));
+    return HR_RESULT_OF(call, "i", job.samples.frames);
 }
 
 const hr_exports hr_stance_exports = {

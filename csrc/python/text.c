@@ -19,11 +19,8 @@ HR_FUNCTION(count_words, hr_call *call) {
     Py_ssize_t start;
     numbers.text = read_text(call, &numbers.size, &start);
     hr_backend backend = hr_chosen_backend(call);
-    if (!hr_accepted(call)) {
-        return NULL;
-    }
-    HR_WITHOUT_GIL(HR_PICK_KERNEL(hr_count_words, backend)(&numbers));
-    return Py_BuildValue("nn", (Py_ssize_t)numbers.words, (Py_ssize_t)numbers.lines);
+    HR_RUN(call, HR_PICK_KERNEL(hr_count_words, backend)(&numbers));
+    return HR_RESULT_OF(call, "nn", (Py_ssize_t)numbers.words, (Py_ssize_t)numbers.lines);
 }
 
 HR_FUNCTION(parse_numbers, hr_call *call) {
@@ -35,23 +32,17 @@ HR_FUNCTION(parse_numbers, hr_call *call) {
     numbers.line_ends = hr_writable_array(call, "line_ends", NPY_INT64, HR_SHAPE(HR_ANY_SIZE));
     numbers.lines = (size_t)call->shape[0];
     hr_backend backend = hr_chosen_backend(call);
-    if (!hr_accepted(call)) {
-        return NULL;
-    }
-    size_t stop;
-    HR_WITHOUT_GIL(stop = HR_PICK_KERNEL(hr_parse_numbers, backend)(&numbers));
-    return PyLong_FromSsize_t(start + (Py_ssize_t)stop);
+    size_t stop = 0;
+    HR_RUN(call, stop = HR_PICK_KERNEL(hr_parse_numbers, backend)(&numbers));
+    return HR_RESULT_OF(call, "n", start + (Py_ssize_t)stop);
 }
 
 HR_FUNCTION(count_amc_frames, hr_call *call) {
     size_t size;
-    Py_ssize_t start, frames;
+    Py_ssize_t start, frames = 0;
     const char *text = read_text(call, &size, &start);
-    if (!hr_accepted(call)) {
-        return NULL;
-    }
-    HR_WITHOUT_GIL(frames = hr_count_amc_frames(text, size));
-    return PyLong_FromSsize_t(frames);
+    HR_RUN(call, frames = hr_count_amc_frames(text, size));
+    return HR_RESULT_OF(call, "n", frames);
 }
 
 static const char *const AMC_FAULTS[] = {
@@ -81,13 +72,10 @@ HR_FUNCTION(parse_amc, hr_call *call) {
                        bone.count <= job.width - bone.column,
                    "a name or a column is out of range");
     }
-    if (!hr_accepted(call)) {
-        return NULL;
-    }
-    hr_amc_outcome outcome;
-    HR_WITHOUT_GIL(outcome = hr_parse_amc(&job));
+    hr_amc_outcome outcome = {.fault = HR_AMC_DONE};
+    HR_RUN(call, outcome = hr_parse_amc(&job));
     if (outcome.fault == HR_AMC_DONE) {
-        return PyLong_FromSsize_t(outcome.jumps);
+        return HR_RESULT_OF(call, "n", outcome.jumps);
     }
     return hr_fault(call->module, AMC_FAULTS[outcome.fault], "nnn",
                     start + (Py_ssize_t)outcome.offset, outcome.frame, outcome.jumps);
@@ -120,11 +108,8 @@ HR_FUNCTION(channels_to_poses, hr_call *call) {
         job.axes = hr_array(call, "axes", NPY_FLOAT32, HR_SHAPE(job.bones, 3, 3));
     }
     hr_backend backend = hr_chosen_backend(call);
-    if (!hr_accepted(call)) {
-        return NULL;
-    }
-    HR_WITHOUT_GIL(HR_PICK_KERNEL(hr_channels_to_poses, backend)(&job));
-    Py_RETURN_NONE;
+    HR_RUN(call, HR_PICK_KERNEL(hr_channels_to_poses, backend)(&job));
+    return HR_RESULT_OF(call, "");
 }
 
 HR_FUNCTION(poses_to_channels, hr_call *call) {
@@ -137,11 +122,8 @@ HR_FUNCTION(poses_to_channels, hr_call *call) {
     job.maps =
         hr_array(call, "maps", NPY_FLOAT32, HR_SHAPE(job.bones, sizeof *job.maps / sizeof(float)));
     hr_backend backend = hr_chosen_backend(call);
-    if (!hr_accepted(call)) {
-        return NULL;
-    }
-    HR_WITHOUT_GIL(HR_PICK_KERNEL(hr_poses_to_channels, backend)(&job));
-    Py_RETURN_NONE;
+    HR_RUN(call, HR_PICK_KERNEL(hr_poses_to_channels, backend)(&job));
+    return HR_RESULT_OF(call, "");
 }
 
 HR_FUNCTION(print_rows, hr_call *call) {
@@ -149,24 +131,18 @@ HR_FUNCTION(print_rows, hr_call *call) {
     size_t count = (size_t)call->shape[0], width = (size_t)call->shape[1];
     bool exponents = hr_flag(call, "exponents");
     hr_backend backend = hr_chosen_backend(call);
-    char *text = hr_scratch(call, count * (width * HR_MOST_PRINTED + 1)), *end;
-    if (!hr_accepted(call)) {
-        return NULL;
-    }
-    HR_WITHOUT_GIL(
-        end = HR_PICK_KERNEL(hr_print_rows, backend)(values, count, width, exponents, text));
-    return PyBytes_FromStringAndSize(text, end - text);
+    char *text = hr_scratch(call, count * (width * HR_MOST_PRINTED + 1)), *end = text;
+    HR_RUN(call,
+           end = HR_PICK_KERNEL(hr_print_rows, backend)(values, count, width, exponents, text));
+    return HR_RESULT_OF(call, "y#", text, end - text);
 }
 
 HR_FUNCTION(find_bad_pose, hr_call *call) {
     const float *poses = hr_array(call, "poses", NPY_FLOAT32, CLIP_SHAPE);
-    ptrdiff_t count = call->shape[0] * call->shape[1], found;
+    ptrdiff_t count = call->shape[0] * call->shape[1], found = 0;
     hr_backend backend = hr_chosen_backend(call);
-    if (!hr_accepted(call)) {
-        return NULL;
-    }
-    HR_WITHOUT_GIL(found = HR_PICK_KERNEL(hr_find_bad_pose, backend)(poses, count));
-    return PyLong_FromSsize_t(found);
+    HR_RUN(call, found = HR_PICK_KERNEL(hr_find_bad_pose, backend)(poses, count));
+    return HR_RESULT_OF(call, "n", found);
 }
 
 HR_FUNCTION(measure_strays, hr_call *call) {
@@ -175,12 +151,9 @@ HR_FUNCTION(measure_strays, hr_call *call) {
     const float *rest = hr_array(call, "rest", NPY_FLOAT32, HR_SHAPE(bones, HR_POSE_WIDTH));
     float *strays = hr_writable_array(call, "strays", NPY_FLOAT32, HR_SHAPE(bones, HR_POSE_WIDTH));
     hr_backend backend = hr_chosen_backend(call);
-    if (!hr_accepted(call)) {
-        return NULL;
-    }
     hr_measure_strays_fn *measure = HR_PICK_KERNEL(hr_measure_strays, backend);
-    HR_WITHOUT_GIL(measure(poses, frames, bones * HR_POSE_WIDTH, rest, strays));
-    Py_RETURN_NONE;
+    HR_RUN(call, measure(poses, frames, bones * HR_POSE_WIDTH, rest, strays));
+    return HR_RESULT_OF(call, "");
 }
 
 const hr_exports hr_text_exports = {

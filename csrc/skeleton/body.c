@@ -9,10 +9,11 @@
 #include "skeleton/rest.h"
 
 bool hr_is_carried_by(const hr_body *body, int32_t bone, int32_t top) {
-    while (bone >= 0 && bone != top) {
-        bone = body->carrier[bone];
-    }
-    return bone >= 0;
+    return top >= 0 && (bone == top || hr_is_above(body->carrier, top, bone));
+}
+
+hr_vec hr_rest_segment(const hr_body *body, int role, int end) {
+    return hr_along(body->rest, body->rig.bone, role, end, HR_NEGLIGIBLE * body->leg_length);
 }
 
 hr_vec hr_bone_extent(const hr_body *body, int32_t bone) {
@@ -161,7 +162,7 @@ static hr_body_status analyze(hr_body *body, hr_vec forward, hr_rest_rules rules
         return HR_BODY_ROLE_ABOVE_ITS_LIMB;
     }
     body->leg_length = hr_leg_length(body);
-    assert(!(body->leg_length <= 0));
+    assert(body->leg_length > 0 || isnan(body->leg_length));
     body->standing_shift = hr_find_standing_shift(body);
     double clearance = hr_lowest_sole(body) + hr_dot(body->standing_shift, body->vertical);
     if (rules.stands_on_axes) {

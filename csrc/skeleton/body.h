@@ -65,6 +65,9 @@ static inline hr_vec hr_joint(const hr_body *body, int role) {
 /* Whether `bone` is `top` or is carried by it, at any depth. */
 bool hr_is_carried_by(const hr_body *body, int32_t bone, int32_t top);
 
+/* hr_along in the normalised rest, from a role toward the role `end`. */
+hr_vec hr_rest_segment(const hr_body *body, int role, int end);
+
 /* From a bone's joint to its tip, else to the mean of its children; zero if it has neither. */
 hr_vec hr_bone_extent(const hr_body *body, int32_t bone);
 

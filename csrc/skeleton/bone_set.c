@@ -31,10 +31,3 @@ hr_pose hr_rest_in_space(const hr_body *body, int32_t bone) {
     hr_pose pose = hr_compose((hr_pose){HR_ORIGIN, hr_inverse(body->frame)}, body->rest[bone]);
     return (hr_pose){hr_scale(pose.position, 1 / body->leg_length), pose.rotation};
 }
-
-bool hr_is_above(const int32_t *parent, int32_t ancestor, int32_t bone) {
-    while (bone >= 0 && parent[bone] != ancestor) {
-        bone = parent[bone];
-    }
-    return bone >= 0;
-}

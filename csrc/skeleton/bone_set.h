@@ -34,7 +34,4 @@ int32_t hr_include(hr_bone_set *set, int32_t bone);
 /* A bone's pose in the normalised rest, in body space. */
 hr_pose hr_rest_in_space(const hr_body *body, int32_t bone);
 
-/* Whether `ancestor` is above `bone`. */
-bool hr_is_above(const int32_t *parent, int32_t ancestor, int32_t bone);
-
 #endif

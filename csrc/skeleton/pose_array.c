@@ -59,18 +59,6 @@ hr_rows hr_packed_rows(const hr_pose_array *array, ptrdiff_t first) {
                      extent - (array->axes > 1 ? first % extent : first)};
 }
 
-/* By memcpy, because a view into a file or a record need not be aligned. */
-static double read_number(const char *address, bool is_double) {
-    double wide;
-    float narrow;
-    if (is_double) {
-        memcpy(&wide, address, sizeof wide);
-        return wide;
-    }
-    memcpy(&narrow, address, sizeof narrow);
-    return narrow;
-}
-
 void hr_read_frame(const hr_pose_array *array, ptrdiff_t frame, float *row) {
     const char *address = frame_address(array, frame);
     size_t count = (size_t)array->bones * HR_POSE_WIDTH;
@@ -78,14 +66,14 @@ void hr_read_frame(const hr_pose_array *array, ptrdiff_t frame, float *row) {
         memcpy(row, address, count * sizeof *row);
     } else if (is_packed(array)) {
         for (size_t i = 0; i < count; i++) {
-            row[i] = (float)read_number(address + i * sizeof(double), true);
+            row[i] = (float)hr_read_number(address + i * sizeof(double), true);
         }
     } else {
         for (int32_t bone = 0; bone < array->bones; bone++) {
             for (int i = 0; i < HR_POSE_WIDTH; i++) {
-                *row++ = (float)read_number(address + bone * array->bone_stride +
-                                                i * array->number_stride,
-                                            array->is_double);
+                *row++ = (float)hr_read_number(address + bone * array->bone_stride +
+                                                   i * array->number_stride,
+                                               array->is_double);
             }
         }
     }
@@ -111,7 +99,7 @@ bool hr_read_rescaled_rotation(const hr_pose_array *array, ptrdiff_t frame, int3
     const char *address = frame_address(array, frame) + bone * array->bone_stride;
     double parts[4], largest = 0;
     for (int i = 0; i < 4; i++) {
-        parts[i] = read_number(address + (3 + i) * array->number_stride, array->is_double);
+        parts[i] = hr_read_number(address + (3 + i) * array->number_stride, array->is_double);
         if (!isfinite(parts[i])) {
             return false;
         }

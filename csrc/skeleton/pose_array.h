@@ -50,29 +50,27 @@ void hr_write_frame(const hr_pose_array *array, ptrdiff_t frame, const float *ro
 bool hr_read_rescaled_rotation(const hr_pose_array *array, ptrdiff_t frame, int32_t bone,
                                float *rotation);
 
-/* These three read single bones from an array that has one frame axis. */
-static inline const char *hr_view_at(const hr_pose_array *view, ptrdiff_t frame, int32_t bone) {
-    assert(view->axes == 1 && frame >= 0 && frame < view->frames && bone < view->bones);
-    return view->data + frame * view->stride[0] + bone * view->bone_stride;
-}
-
-static inline double hr_view_number(const hr_pose_array *view, const char *pose, int number) {
-    if (view->is_double) {
-        double value;
-        memcpy(&value, pose + number * view->number_stride, sizeof value);
-        return value;
+/* By memcpy, because a view into a file or a record need not be aligned. */
+static inline double hr_read_number(const char *address, bool is_double) {
+    double wide;
+    float narrow;
+    if (is_double) {
+        memcpy(&wide, address, sizeof wide);
+        return wide;
     }
-    float value;
-    memcpy(&value, pose + number * view->number_stride, sizeof value);
-    return value;
+    memcpy(&narrow, address, sizeof narrow);
+    return narrow;
 }
 
+/* One bone of an array that has one frame axis. */
 static inline hr_pose hr_view_pose(const hr_pose_array *view, ptrdiff_t frame, int32_t bone) {
-    const char *at = hr_view_at(view, frame, bone);
-    return (hr_pose){
-        {hr_view_number(view, at, 0), hr_view_number(view, at, 1), hr_view_number(view, at, 2)},
-        {hr_view_number(view, at, 3), hr_view_number(view, at, 4), hr_view_number(view, at, 5),
-         hr_view_number(view, at, 6)}};
+    assert(view->axes == 1 && frame >= 0 && frame < view->frames && bone < view->bones);
+    const char *at = view->data + frame * view->stride[0] + bone * view->bone_stride;
+    double n[HR_POSE_WIDTH];
+    for (int i = 0; i < HR_POSE_WIDTH; i++) {
+        n[i] = hr_read_number(at + i * view->number_stride, view->is_double);
+    }
+    return (hr_pose){{n[0], n[1], n[2]}, {n[3], n[4], n[5], n[6]}};
 }
 
 #endif

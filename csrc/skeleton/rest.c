@@ -20,11 +20,6 @@ static void turn_subtree(hr_body *body, int32_t top, hr_quat turn) {
     }
 }
 
-/* From a limb's role to the next mapped one up to `last`; zero if either is missing. */
-static hr_vec segment(const hr_body *body, int role, int last) {
-    return hr_along(body->rest, body->rig.bone, role, last, HR_NEGLIGIBLE * body->leg_length);
-}
-
 static void swing_onto(hr_body *body, int role, hr_vec from, hr_vec to) {
     if (hr_has_role(body, role)) {
         turn_subtree(body, body->rig.bone[role], hr_swing(from, to, body->forward));
@@ -40,19 +35,19 @@ static hr_vec forearm(const hr_body *body, int side) {
     if (hr_has_role(body, elbow) && !hr_has_role(body, hand)) {
         return hr_bone_extent(body, body->rig.bone[elbow]);
     }
-    return segment(body, elbow, hand);
+    return hr_rest_segment(body, elbow, hand);
 }
 
 static void raise_arm(hr_body *body, int side, hr_vec outward, bool rolls) {
     int shoulder = hr_limb_role(side, HR_UPPER_ARM), hand = hr_limb_role(side, HR_HAND);
-    hr_vec upper = segment(body, shoulder, hand);
+    hr_vec upper = hr_rest_segment(body, shoulder, hand);
     rolls = rolls && hr_length(upper) > 0;
     /* Raising about the forward axis first undoes an A-pose exactly. The shortest swing alone
      * would leave a roll on any arm that also points a little forward. */
     if (rolls && fabs(hr_dot(hr_unit(upper), body->forward)) < cos(REACHING_ARM)) {
         roll_onto(body, shoulder, body->forward, upper, outward);
     }
-    swing_onto(body, shoulder, segment(body, shoulder, hand), outward);
+    swing_onto(body, shoulder, hr_rest_segment(body, shoulder, hand), outward);
     if (rolls && hr_angle_between(forearm(body, side), outward) > BENT_ELBOW) {
         roll_onto(body, shoulder, outward, forearm(body, side), body->forward);
     }
@@ -74,14 +69,14 @@ static void level_hand(hr_body *body, int side, hr_vec outward) {
 static void straighten_leg(hr_body *body, int side, bool keeps_foot_flat) {
     int hip = hr_limb_role(side, HR_UPPER_LEG), knee = hr_limb_role(side, HR_LOWER_LEG);
     int foot = hr_limb_role(side, HR_FOOT);
-    hr_vec down = hr_scale(body->up, -1), thigh = segment(body, hip, foot);
+    hr_vec down = hr_scale(body->up, -1), thigh = hr_rest_segment(body, hip, foot);
     if (hr_length(thigh) == 0 || hr_angle_between(thigh, down) <= STRAIGHT_LEG) {
         return;
     }
     int32_t ankle = body->rig.bone[foot];
     hr_quat flat = ankle < 0 ? HR_IDENTITY : body->rest[ankle].rotation;
     swing_onto(body, hip, thigh, down);
-    swing_onto(body, knee, segment(body, knee, foot), down);
+    swing_onto(body, knee, hr_rest_segment(body, knee, foot), down);
     if (ankle >= 0 && keeps_foot_flat) {
         turn_subtree(body, ankle, hr_mul(flat, hr_inverse(body->rest[ankle].rotation)));
     }

@@ -6,17 +6,6 @@
 
 static const double PARALLEL_SINE = 1e-4;
 
-/* The mapped bones of the roles `first` to `last`. Returns how many there are. */
-static int mapped_bones(const hr_body *body, int first, int last, int32_t *bones) {
-    int count = 0;
-    for (int role = first; role <= last; role++) {
-        if (hr_has_role(body, role)) {
-            bones[count++] = body->rig.bone[role];
-        }
-    }
-    return count;
-}
-
 static bool has_length(const hr_body *body, hr_vec v) {
     return hr_length(v) > HR_NEGLIGIBLE * body->leg_length;
 }
@@ -50,46 +39,43 @@ static hr_frame make_frame(const hr_body *body, hr_vec direction, hr_vec virtual
 static void frame_trunk(hr_canonical *canonical) {
     const hr_body *body = canonical->body;
     hr_chain trunk = {canonical->trunk, canonical->trunk_count};
-    int32_t mapped[HR_TRUNK_ROLES];
-    hr_chain roles = {mapped, mapped_bones(body, HR_HIPS, HR_HEAD, mapped)};
     for (int at = 0; at < trunk.count; at++) {
         /* The head's lean is judged over the whole neck, however many bones that has. */
         hr_vec incoming = trunk.bone[at] == body->rig.bone[HR_HEAD]
-                              ? along(body, roles, roles.count - 1, -1)
+                              ? hr_rest_segment(body, HR_HEAD, HR_HIPS)
                               : along(body, trunk, at, -1);
         hr_vec x = either(body, along(body, trunk, at, 1), incoming);
         canonical->frame[trunk.bone[at]] = make_frame(body, x, body->up, body->forward);
     }
 }
 
-static void frame_leg(hr_canonical *canonical, int side) {
+/* The normalised rest has the knuckles in line with the forearm, so the incoming segment serves a
+ * hand with knuckles and one without. */
+static void frame_limbs(hr_canonical *canonical, int side, hr_vec outward) {
     const hr_body *body = canonical->body;
-    int32_t bones[HR_LIMB_PARTS];
-    hr_chain leg = {bones, mapped_bones(body, hr_limb_role(side, HR_UPPER_LEG),
-                                        hr_limb_role(side, HR_TOE), bones)};
-    for (int at = 0; at < leg.count; at++) {
-        hr_vec x = along(body, leg, at, 1);
-        bool is_foot = bones[at] == body->rig.bone[hr_limb_role(side, HR_FOOT)] ||
-                       bones[at] == body->rig.bone[hr_limb_role(side, HR_TOE)];
-        canonical->frame[bones[at]] =
-            is_foot ? make_frame(body, x, body->forward, body->up)
-                    : make_frame(body, either(body, x, along(body, leg, at, -1)),
-                                 hr_scale(body->up, -1), body->forward);
+    for (int part = 0; part < HR_LIMB_PARTS; part++) {
+        int role = hr_limb_role(side, part);
+        hr_vec onward = hr_rest_segment(body, role, hr_last_of_chain(role));
+        hr_vec x = either(body, onward, hr_rest_segment(body, role, hr_first_of_chain(role)));
+        hr_vec ahead = hr_cross(has_length(body, x) ? hr_unit(x) : outward, body->up);
+        if (hr_has_role(body, role)) {
+            canonical->frame[body->rig.bone[role]] =
+                part <= HR_HAND  ? make_frame(body, x, outward, ahead)
+                : part < HR_FOOT ? make_frame(body, x, hr_scale(body->up, -1), body->forward)
+                                 : make_frame(body, onward, body->forward, body->up);
+        }
     }
 }
 
-/* The normalised rest has the knuckles in line with the forearm, so the incoming segment serves a
- * hand with knuckles and one without. */
-static void frame_arm(hr_canonical *canonical, int side, hr_vec outward) {
-    const hr_body *body = canonical->body;
-    int32_t bones[HR_LIMB_PARTS];
-    hr_chain arm = {bones, mapped_bones(body, hr_limb_role(side, HR_CLAVICLE),
-                                        hr_limb_role(side, HR_HAND), bones)};
-    for (int at = 0; at < arm.count; at++) {
-        hr_vec x = either(body, along(body, arm, at, 1), along(body, arm, at, -1));
-        hr_vec secondary = hr_cross(has_length(body, x) ? hr_unit(x) : outward, body->up);
-        canonical->frame[bones[at]] = make_frame(body, x, outward, secondary);
+/* The mapped bones of the roles `first` to `last`. Returns how many there are. */
+static int mapped_bones(const hr_body *body, int first, int last, int32_t *bones) {
+    int count = 0;
+    for (int role = first; role <= last; role++) {
+        if (hr_has_role(body, role)) {
+            bones[count++] = body->rig.bone[role];
+        }
     }
+    return count;
 }
 
 static hr_vec finger_tip(const hr_body *body, int first_role) {
@@ -156,8 +142,7 @@ bool hr_canonical_create(hr_canonical *canonical, const hr_body *body, const hr_
     frame_trunk(canonical);
     for (int side = 0; side < HR_SIDES; side++) {
         hr_vec outward = hr_scale(body->left, side == HR_LEFT ? 1 : -1);
-        frame_leg(canonical, side);
-        frame_arm(canonical, side, outward);
+        frame_limbs(canonical, side, outward);
         for (int digit = 0; digit < HR_DIGITS; digit++) {
             frame_finger(canonical, other, side, hr_finger_role(side, digit, HR_METACARPAL),
                          outward);

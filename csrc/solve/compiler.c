@@ -57,8 +57,10 @@ int32_t hr_emit(hr_compiler *compiler, hr_op op) {
         return 0;
     }
     program->ops = ops;
-    ops[program->op_count] = op;
-    return program->source_bones + program->op_count++;
+    int32_t reg = program->source_bones + program->op_count;
+    assert(op.a >= 0 && op.a < reg && op.b >= 0 && op.b < reg);
+    ops[program->op_count++] = op;
+    return reg;
 }
 
 void hr_product_matrix(hr_quat left, hr_quat right, float matrix[16]) {

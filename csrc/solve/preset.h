@@ -18,9 +18,11 @@ typedef struct {
     hr_mode toeless_foot_mode; /* if only the target's foot shows a direction; or HR_NO_MODE */
     hr_mode interpolated_mode; /* where chains differ, even against the caller; or HR_NO_MODE */
 
-    /* A rest head that leans outside this band, in radians, is a pose and not anatomy. */
-    double head_back, head_forward, head_sideways;
-    bool allows_family_lean;   /* the band counts from the family's own lean as well */
+    /* A rest head that leans further than this is a pose and not anatomy. */
+    struct {
+        double back, forward, sideways;
+    } head_deg;
+    bool allows_family_lean;   /* that may count from the family's own lean as well */
     bool trusts_inferred_head; /* an inferred reference holds no pose */
 
     /* Spine and neck */

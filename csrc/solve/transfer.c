@@ -26,8 +26,9 @@ static bool is_virtual(const hr_canonical *canonical, int role) {
 }
 
 static bool is_anatomy(const hr_preset *preset, double forward, double left) {
-    return forward >= preset->head_back && forward <= preset->head_forward &&
-           fabs(left) <= preset->head_sideways;
+    return forward >= -preset->head_deg.back * HR_DEGREE &&
+           forward <= preset->head_deg.forward * HR_DEGREE &&
+           fabs(left) <= preset->head_deg.sideways * HR_DEGREE;
 }
 
 /* A family's own lean is neutral too, but not all its rigs have it: SMPL-X's exact joints lean

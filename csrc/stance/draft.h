@@ -73,9 +73,7 @@ static inline hr_quat hr_rolled(hr_quat bone, hr_vec axis, hr_vec own, hr_vec ta
 
 /* Adds to a running sum of rotations, on the sum's side of the sphere. */
 static inline void hr_accumulate(hr_quat *sum, hr_quat q, double weight) {
-    weight = copysign(weight, sum->x * q.x + sum->y * q.y + sum->z * q.z + sum->w * q.w);
-    *sum = (hr_quat){sum->x + weight * q.x, sum->y + weight * q.y, sum->z + weight * q.z,
-                     sum->w + weight * q.w};
+    *sum = hr_quat_mix(*sum, 1, q, copysign(weight, hr_quat_dot(*sum, q)));
 }
 
 /* Palm down and fingers out, if the hand has the knuckles to tell. */

@@ -41,7 +41,7 @@ static void average_locals(const hr_samples *samples, hr_stance_bone *bones, hr_
             hr_quat local = hr_mul(hr_inverse(world[parent].rotation), world[bone].rotation);
             hr_accumulate(&sum, local, 1.0 / samples->frames);
         }
-        bones[bone].rigid = sum.x * sum.x + sum.y * sum.y + sum.z * sum.z + sum.w * sum.w > RIGID;
+        bones[bone].rigid = hr_quat_dot(sum, sum) > RIGID;
         hr_quat mean = hr_normalize(sum);
         pose[bone].rotation = bones[bone].rigid || bones[bone].role >= 0 ? mean : tidied(mean);
     }

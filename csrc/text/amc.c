@@ -1,5 +1,6 @@
 #include "text/amc.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "text/decimal.h"
@@ -123,6 +124,7 @@ static hr_amc_fault read_bone(const hr_amc *job, words *line, ptrdiff_t frame) {
 }
 
 static void begin_frame(const hr_amc *job, ptrdiff_t frame) {
+    assert(frame < job->frames);
     float *row = job->rows + frame * job->width;
     if (frame == 0) {
         memset(row, 0, (size_t)job->width * sizeof *row);

@@ -3,6 +3,8 @@
  * with AVX2 four at once. */
 #include "text/numbers.h"
 
+#include <assert.h>
+
 #include "text/byte_masks.h"
 #include "text/decimal.h"
 #include "text/decimal_avx2.h"
@@ -87,6 +89,7 @@ size_t HR_KERNEL(hr_parse_numbers)(const hr_numbers *numbers) {
             size_t edges_before = listed + hr_count_bits(found.edges & (left ^ (left - 1)));
             numbers->line_ends[lines++] = (int64_t)(words + edges_before / 2);
         }
+        assert(listed < BATCH_EDGES);
         listed += list_bits(found.edges, at, edges + listed);
         if (listed >= BATCH_EDGES || numbers->size - at < HR_BLOCK_BYTES) {
             size_t whole = listed / 2, room = numbers->words - words;

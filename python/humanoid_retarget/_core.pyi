@@ -69,7 +69,6 @@ def create_plan(
 def solve(
     *, plan: object, poses: object, out: object, threads: object, known_apart: bool, backend: int
 ) -> Float32s: ...
-def usable_cpus() -> int: ...
 
 # csrc/python/cleanup.c
 PASS_SWITCHES: tuple[str, ...]  # for each pass, the switch that asks for it
