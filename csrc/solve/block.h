@@ -37,9 +37,9 @@ static inline size_t hr_register_bytes(const hr_program *program) {
 }
 
 /* False if it refuses a number; `staged` is then not usable. The traffic is done either way. */
-typedef bool hr_block_fn(const hr_program *program, const hr_solve_task *block,
-                         const hr_traffic *traffic);
-HR_DECLARE_KERNEL(hr_block_fn, hr_solve_block);
+typedef bool hr_solve_block_fn(const hr_program *program, const hr_solve_task *block,
+                               const hr_traffic *traffic);
+HR_DECLARE_KERNEL(hr_solve_block_fn, hr_solve_block);
 
 /* Does the traffic at once, and makes all streamed writes visible to other threads. */
 typedef void hr_flush_fn(const hr_traffic *traffic);

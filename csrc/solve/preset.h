@@ -8,6 +8,7 @@
 typedef enum { HR_DEFAULT, HR_CLASSIC, HR_PRESET_COUNT } hr_preset_number;
 typedef enum { HR_ABSOLUTE, HR_DELTA, HR_CHARACTER_DELTA, HR_NO_MODE } hr_mode;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by subject
 typedef struct {
     hr_rest_rules rest;
     bool copies_equal_rigs;

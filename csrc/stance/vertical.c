@@ -37,7 +37,7 @@ static void find_lowest(hr_posed posed, double leg_length, double lowest[HR_SIGN
 
 /* Reorders `lowest`. `liveliness` runs from 0 for a statue to 1. */
 static double floor_score(float *lowest, int frames, double liveliness) {
-    double middle = hr_select_rank(lowest, frames, frames / 2), steady = 0, at_zero = 0;
+    double middle = hr_median(lowest, frames), steady = 0, at_zero = 0;
     for (int frame = 0; frame < frames; frame++) {
         steady += bell((lowest[frame] - middle) / EVIDENCE.steady) / frames;
         at_zero += bell((lowest[frame] - EVIDENCE.lowest_joint) / EVIDENCE.lowest_joint_spread);

@@ -59,10 +59,18 @@ def test_feet_stay_planted_and_on_the_floor_under_other_solver_options(options):
     assert height_errors(source, result).mean() < 0.01
 
 
-@pytest.mark.parametrize("scale", [(0, 1), (1, 0), (0, 0)])
-def test_a_hip_scale_of_zero_is_the_limit_of_small_ones(backend, scale):
-    zero, small = (hr.retarget(WALK, UNLIKE, hip_scale=np.add(scale, e)) for e in (0, 1e-6))
+def test_a_vertical_scale_of_zero_is_the_limit_of_small_ones(backend):
+    zero, small = (hr.retarget(WALK, UNLIKE, hip_scale=(1, scale)) for scale in (0, 1e-6))
     assert np.abs(Motion(zero).positions - Motion(small).positions).max() < 1e-3
+
+
+def test_without_horizontal_travel_the_legs_keep_their_stride():
+    result = hr.retarget(WALK, UNLIKE, hip_scale=(0, 1))
+    world = result.world()
+    thighs = world[:, [UNLIKE.index("left_upper_leg"), UNLIKE.index("right_upper_leg")]]
+    assert np.abs(thighs.mean(axis=1)[:, [0, 2]]).max() < 1e-5
+    assert "hip_scale" in result.info["skipped"]["feet"]
+    assert hr.evaluate(WALK, result).direction_error["left_lower_leg"].max() < 0.01
 
 
 def test_feet_that_hang_from_the_root_go_where_attached_ones_do():

@@ -49,8 +49,10 @@ class CleanupPlan:
         asked = [name for name, on in vars(options).items() if on] if options else []
         equal = source == target and all(math.isclose(factor, 1) for factor in scale)
         copied = preset == "default" and equal
-        switches = {name: name == "ground" or not equal for name in asked}
-        needless = {name: "the rigs are equal" for name in asked if not switches[name]}
+        needless = {name: "the rigs are equal" for name in asked if equal and name != "ground"}
+        if scale[0] == 0:
+            needless["feet"] = "hip_scale removes all travel, so planted feet have to slide"
+        switches = {name: name not in needless for name in asked}
         switches |= {
             "source": self._cleans,
             "level": "ground" in asked and preset == "classic" and not equal,
