@@ -67,8 +67,9 @@ static void sweep_target(const hr_run *run, step *steps, int room) {
     for (ptrdiff_t first = 0; count && first < run->frames; first += HR_MAX_LANES) {
         hr_block block = hr_edit_block(&target, first, run->rows);
         for (ptrdiff_t row = 0; row < block.count; row += HR_LANES) {
+            hr_block lanes = hr_block_from(block, row);
             for (int i = 0; i < count; i++) {
-                steps[i].work(steps[i].state, run, hr_block_from(block, row));
+                steps[i].work(steps[i].state, run, lanes);
             }
         }
         if (block.poses == run->rows) {

@@ -15,7 +15,7 @@ static float raise_of(const contacts *self, int side, int end, ptrdiff_t frame) 
            hr_clearance(self->trace, self->standing, side, 1 - end, frame);
 }
 
-static bool within(const contacts *self, int side, int end, ptrdiff_t frame, bool strictly) {
+HR_INLINE bool within(const contacts *self, int side, int end, ptrdiff_t frame, bool strictly) {
     hr_fade speed = HR_CONTACT_SPEED, raise = HR_CONTACT_RAISE;
     return (self->speeds->of[side][end][frame] < (strictly ? speed.full : speed.none)) &
            (raise_of(self, side, end, frame) < (strictly ? raise.full : raise.none));
@@ -38,11 +38,15 @@ static bool is_contact(const contacts *self, const hr_run *run, int side, int en
     return false;
 }
 
-/* Without `restrict`, each mark could overwrite an input, and the loop would not be vectorised. */
-static void mark_loosely(const contacts *self, int side, int end, uint8_t *restrict marks,
+/* Works on copies, which no mark can overwrite, so that the compiler vectorises the loop. */
+static void mark_loosely(const contacts *self, int side, int end, uint8_t *marks,
                          ptrdiff_t frames) {
+    const hr_trace_output trace = *self->trace;
+    const hr_speeds_output speeds = *self->speeds;
+    const hr_standing_output standing = *self->standing;
+    const contacts own = {&trace, &speeds, &standing, self->floor};
     for (ptrdiff_t i = 0; i < frames; i++) {
-        marks[i] = within(self, side, end, i, false);
+        marks[i] = within(&own, side, end, i, false);
     }
 }
 

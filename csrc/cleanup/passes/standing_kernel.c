@@ -14,7 +14,7 @@ typedef struct {
     float x, z;
 } tilt;
 
-static bool stands_flat(const standing *self, int side, ptrdiff_t i) {
+HR_INLINE bool stands_flat(const standing *self, int side, ptrdiff_t i) {
     const hr_foot_trace *foot = &self->trace->foot[side];
     float x = foot->tilt_x[i], z = foot->tilt_z[i];
     return (self->speeds->of[side][HR_HEEL][i] < HR_RESTING_SPEED) &
