@@ -94,7 +94,8 @@ static void *array_data(hr_call *call, const char *name, int type, hr_shape shap
     for (int axis = 0; fits && axis < shape.axes; axis++) {
         fits = shape.extent[axis] == HR_ANY_SIZE || shape.extent[axis] == PyArray_DIM(array, axis);
     }
-    return check_array(call, name, object, fits) ? PyArray_DATA(array) : NULL;
+    check_array(call, name, object, fits);
+    return fits ? PyArray_DATA(array) : NULL;
 }
 
 const void *hr_array(hr_call *call, const char *name, int type, hr_shape shape) {
