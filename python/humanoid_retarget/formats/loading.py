@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable
-from typing import Unpack
 
 import numpy as np
+from typing_extensions import Unpack
 
 from ..base.arrays import Float64s, positive_number
 from ..base.errors import FormatError, RetargetError, suggest

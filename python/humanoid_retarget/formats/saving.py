@@ -1,7 +1,8 @@
 """save_clips: checks what every format needs, and picks the writer."""
 
 from collections.abc import Iterable
-from typing import Unpack
+
+from typing_extensions import Unpack
 
 from .. import _core
 from ..base import backend
