@@ -10,7 +10,7 @@ from humanoid_retarget.cli import main
 from humanoid_retarget.cli.messages import OUTPUT_FLAGS, SOURCE_FLAGS, TARGET_FLAGS, with_flags
 from humanoid_retarget.formats.options import LoadOptions
 from humanoid_retarget.retargeting.retargeter import RetargetOptions
-from support.corpus import corpus_file
+from support.corpus import corpus_file, need_module
 from support.datasets import files, outputs, poses, start, walk, write_walks
 
 
@@ -122,6 +122,8 @@ def test_a_folder_as_output_makes_a_dataset(home, capsys):
     ],
 )
 def test_an_error_is_one_message_and_writes_nothing(home, capsys, line, status, words):
+    if "--scheduler" in line:
+        need_module("distributed")
     before = files(home)
     assert convert(line) == status
     lines = [line for line in capsys.readouterr().err.splitlines() if not line.startswith("usage")]

@@ -46,6 +46,8 @@ class RealFiles:
         path = self.folder / name
         if not path.exists():
             unavailable(f"{path} is absent: see docs/corpus.md, or set {self.variable}")
+        if path.suffix == ".fbx":
+            need_module("ufbx")
         return path
 
     def names(self, *patterns):

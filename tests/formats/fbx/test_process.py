@@ -36,7 +36,7 @@ def fake_ufbx(tmp_path, monkeypatch):
         ("import os; os.abort()", "crashed"),
         ("import os; os._exit(3)", "crashed .exit code 3"),
         ("import os; os._exit(0)", "garbled"),
-        ("import missing_shared_library", "pip install"),
+        ("import missing_shared_library", "Install the package ufbx"),
     ],
 )
 def test_a_crash(path, fake_ufbx, code, pattern):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import humanoid_retarget as hr
 from humanoid_retarget.formats.gltf.reader import read
 from humanoid_retarget.formats.gltf.storage import FileRange
-from humanoid_retarget.model.rig import description_of
+from humanoid_retarget.model.rig import assemble, description_of
 from support.gltf_files import Builder, glb_bytes, local_matrix, turn, world_matrices
 
 LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12345\n"
@@ -192,7 +192,7 @@ def only_format_errors(path):
         try:
             contents = read(path, {"limits": hr.Limits(max_bytes=1 << 20)})
             description = description_of(hr.Rig(["a"], [-1], [[0, 0, 0, 0, 0, 0, 1]]))
-            rig = hr.rig.assemble(contents.skeleton, description, "x", contents.origin)
+            rig = assemble(contents.skeleton, description, "x", contents.origin)
             assert contents.bind_pose is None or np.isfinite(contents.bind_pose).all()
             for take in contents.takes:
                 assert take.has_motion in (True, False)

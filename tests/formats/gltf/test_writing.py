@@ -210,7 +210,8 @@ def test_a_mesh_that_an_npz_left_behind_is_not_lost_in_silence(character, tmp_pa
     hr.save_clips([hr.load(stored), clip], both := tmp_path / "both.glb")
     assert_kept(Parsed(character), Parsed(both))
     hr.load(path).save(stored)
-    with warnings.catch_warnings(action="error"):  # a mannequin is no loss
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")  # a mannequin is no loss
         hr.load(stored).save(path)
 
 
