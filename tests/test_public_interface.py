@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from typing_extensions import Unpack
 
 import humanoid_retarget as hr
 from humanoid_retarget.cli import COMMANDS
@@ -29,7 +30,7 @@ def arguments(name, function):
 
 
 def _option_types():
-    return vars(importlib.import_module("humanoid_retarget.formats.options"))
+    return {**vars(importlib.import_module("humanoid_retarget.formats.options")), "Unpack": Unpack}
 
 
 def members(name, instance):

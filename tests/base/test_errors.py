@@ -61,4 +61,4 @@ def test_a_refused_file_is_the_place_and_the_remedy_a_keyword(tmp_path):
     with pytest.raises(hr.FormatError) as refusal:
         hr.load(path, limits=hr.Limits(max_bones=3))
     assert refusal.value.place.startswith(str(path))
-    assert refusal.value.keywords == ("limits",)
+    assert refusal.value.keywords == ("limits", "max_bones")

@@ -7,7 +7,8 @@ import pytest
 
 import humanoid_retarget as hr
 from humanoid_retarget.cli import main
-from humanoid_retarget.cli.messages import OUTPUT_FLAGS, SOURCE_FLAGS, TARGET_FLAGS, with_flags
+from humanoid_retarget.cli.flags import OUTPUT_FLAGS, SOURCE_FLAGS, TARGET_FLAGS
+from humanoid_retarget.cli.messages import with_flags
 from humanoid_retarget.formats.options import LoadOptions
 from humanoid_retarget.retargeting.retargeter import RetargetOptions
 from support.corpus import corpus_file, need_module
@@ -64,9 +65,9 @@ def test_every_keyword_has_a_flag_and_every_hint_names_a_real_one(capsys, monkey
     assert convert("--help") == 0
     flags = set(capsys.readouterr().out.replace(",", " ").replace(".", " ").split())
     keywords = {*LoadOptions.__annotations__, *RetargetOptions.__annotations__} - {"limits"}
-    assert keywords <= {hint.partition("=")[0] for hint in SOURCE_FLAGS}
+    assert keywords <= set(SOURCE_FLAGS)
     hints = [*SOURCE_FLAGS.values(), *TARGET_FLAGS.values(), *OUTPUT_FLAGS.values()]
-    assert {hint.split()[0] for hint in hints} <= flags
+    assert {hint.split()[2] for hint in hints} <= flags
 
 
 def test_calibration_frames_are_trimmed_on_request():
@@ -139,10 +140,9 @@ def test_a_warning_is_one_plain_line(home, capsys):
     assert line.startswith("humanoid-retarget: warning: a.bvh")
 
 
-def test_hints_name_the_flag_of_a_keyword_and_leave_names_alone():
-    assert with_flags("No rate. Pass fps=.").endswith("fps= is --source-fps.)")
-    for message in ("data/fps=30/a.bvh is empty.", "backup=1", "Pass up= or --up."):
-        assert with_flags(message) == message
+def test_hints_follow_from_keywords_and_not_from_the_sentence():
+    assert with_flags("No rate.", ["fps"]).endswith("fps= is --source-fps.)")
+    assert with_flags("data/fps=30/a.bvh needs up=.", []) == "data/fps=30/a.bvh needs up=."
 
 
 @pytest.mark.external

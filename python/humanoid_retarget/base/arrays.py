@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import _core
+from . import backend
 from .errors import PoseError, RetargetError
 
 Floats = NDArray[np.floating[Any]]
@@ -120,3 +122,11 @@ def packed(poses: Floats) -> Float32s:
         return poses
     with np.errstate(over="ignore", invalid="ignore"):
         return poses.astype(np.float32, "C")
+
+
+def first_bad_pose(poses: Floats, names: tuple[str, ...]) -> PoseError | None:
+    """The error for a pose that is not finite as float32, or has no rotation."""
+    frame, bone = divmod(
+        _core.find_bad_pose(poses=packed(poses), backend=backend.active), len(names)
+    )
+    return bad_pose_error(poses[frame, bone], frame, names[bone]) if frame < len(poses) else None

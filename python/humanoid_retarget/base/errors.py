@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import FrameType, ModuleType
+from typing import NamedTuple
 
 from .public import public
 
@@ -69,6 +70,13 @@ class RetargetWarning(UserWarning):
     """A guess that the user should check. It has `keywords`, as an error has."""
 
     keywords: tuple[str, ...] = ()
+
+
+class Doubt(NamedTuple):
+    """A warning that is not issued yet."""
+
+    message: str
+    keywords: tuple[str, ...]
 
 
 _listener: ContextVar[Callable[[RetargetWarning], object] | None] = ContextVar(

@@ -22,19 +22,15 @@ class Limits:
             positive_number(getattr(self, limit.name), limit.name)
 
 
-def excess(limits: Limits, name: str, amount: float) -> str | None:
-    """What to tell the user, if `amount` is over the field `name` of the limits."""
-    if amount <= (limit := getattr(limits, name)):
-        return None
-    what = {"max_bones": "bones", "max_depth": "levels of hierarchy", "max_bytes": "bytes"}
-    return (
-        f"needs {amount:,.0f} {what[name]}, over the limit of {limit:,}. "
-        f"If the file is sound, raise it with limits=Limits({name}=...) "
-        f"or --{name.replace('_', '-')}."
-    )
-
-
-def check_limit(limits: Limits, name: str, amount: float, place: object) -> None:
+def check_limit(limits: Limits, name: str, amount: float, place: object = None) -> None:
     """`name` is a field of Limits, and `place` names the file and the spot in it."""
-    if problem := excess(limits, name, amount):
-        raise FormatError(f"{problem}", place=place, keywords=["limits"])
+    if amount > (limit := getattr(limits, name)):
+        what = {"max_bones": "bones", "max_depth": "levels of hierarchy", "max_bytes": "bytes"}
+        raise over_limit(
+            name, f"needs {amount:,.0f} {what[name]}, over the limit of {limit:,}", place
+        )
+
+
+def over_limit(name: str, problem: str, place: object) -> FormatError:
+    remedy = f"If the file is sound, raise the limit with limits=Limits({name}=...)."
+    return FormatError(problem, place=place, remedy=remedy, keywords=["limits", name])

@@ -12,7 +12,7 @@ from contextlib import suppress
 from ..base.errors import RetargetError
 from ..dataset.failures import describe_error
 from ..version import VERSION
-from .messages import PROGRAM, UsageError, plain_warnings, show
+from .messages import PROGRAM, UsageError, keywords_of, plain_warnings, show
 
 COMMANDS = {
     "convert": "Retarget a file, or whole folders of files.",
@@ -40,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         show("interrupted", " ".join(getattr(interrupt, "__notes__", ["Stopped by Ctrl-C."])))
         status = INTERRUPTED
     except (RetargetError, OSError, MemoryError) as error:
-        show("error", describe_error(error))
+        show("error", describe_error(error), keywords_of(error))
         status = WRONG_USAGE if isinstance(error, UsageError) else FAILED
     except Exception as error:
         if sys.flags.dev_mode:

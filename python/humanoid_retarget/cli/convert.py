@@ -10,7 +10,10 @@ from ..base.files import read_bytes
 from ..dataset.sources import is_pattern
 from ..formats.registry import BY_SUFFIX, WRITABLE, Format, output_format
 from . import options, values
-from .messages import UsageError, flag_of
+from .convert_file import convert_to_file
+from .convert_folder import convert_to_folder
+from .flags import flag_of
+from .messages import UsageError
 
 _FOLDER_FLAGS = ("scheduler", "reject", "statistics")
 
@@ -79,11 +82,7 @@ def run(args: Namespace) -> int:
         raise UsageError("--all-clips and --clip exclude each other. Use one of them.")
     one_file = len(sources) == 1 and not os.path.isdir(sources[0]) and not is_pattern(sources[0])
     if _is_folder(args.output, one_file and not args.files_from):
-        from .convert_folder import convert_to_folder
-
         return convert_to_folder(sources, _format(args.output, args.format or "npz"), args)
-    from .convert_file import convert_to_file
-
     for name in _FOLDER_FLAGS:
         if getattr(args, name):
             raise UsageError(f"{flag_of(name)} is for datasets. Name a folder as the output.")
@@ -103,7 +102,7 @@ def _format(output: str, name: str | None) -> Format:
     try:
         return output_format(Path(output), name)
     except FormatError as error:
-        raise UsageError(str(error)) from None
+        raise UsageError(str(error), keywords=error.keywords) from None
 
 
 def _listed(path: str) -> list[str]:

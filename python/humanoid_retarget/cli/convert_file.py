@@ -16,7 +16,8 @@ from ..model.clip import Clip
 from ..model.rig import Rig, label_of
 from ..retargeting.retargeter import Retargeter
 from . import options
-from .messages import OUTPUT_FLAGS, UsageError, naming
+from .flags import OUTPUT_FLAGS
+from .messages import UsageError, naming
 
 
 def convert_to_file(sources: list[str], format: Format, args: Namespace) -> int:

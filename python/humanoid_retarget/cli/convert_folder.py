@@ -37,7 +37,7 @@ def convert_to_folder(sources: list[str], format: Format, args: Namespace) -> in
             save_options=options.save_options(args, format),
             **options.retarget_options(args),
         )
-    print(*map(with_flags, str(summary).splitlines()), sep="\n")
+    print(summary._text(with_flags))
     return 1 if summary.failed else 0
 
 

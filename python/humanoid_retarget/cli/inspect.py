@@ -6,10 +6,11 @@ import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from ..base.errors import RetargetWarning
+from ..base.errors import MappingError, RetargetWarning
 from ..formats.loading import load, load_clips, load_rig
+from ..model.rig import Rig, body_of
 from ..report.inspection import Facts, inspect
-from .messages import show, with_flags
+from .messages import keywords_of, show, with_flags
 from .options import add_load_flags, load_options
 
 _WIDTH, _INDENT = 100, 12
@@ -61,15 +62,15 @@ def run(args: Namespace) -> int:
         else:
             clips = [load(args.file, clip=args.clip, **options)]
         rig = clips[0].rig if clips else load_rig(args.file, **options)
-    doubts = list(dict.fromkeys(str(warning.message) for warning in caught))
-    for doubt in doubts:
-        show("warning", doubt)
-    facts = {**inspect(args.file, rig, clips), "warnings": doubts}
-    print(json.dumps(facts, indent=2) if args.json else "\n".join(_in_words(facts)))
+    doubts = {str(warning.message): keywords_of(warning.message) for warning in caught}
+    for doubt, keywords in doubts.items():
+        show("warning", doubt, keywords)
+    facts = {**inspect(args.file, rig, clips), "warnings": list(doubts)}
+    print(json.dumps(facts, indent=2) if args.json else "\n".join(_in_words(facts, rig)))
     return 0
 
 
-def _in_words(facts: Facts) -> Iterator[str]:
+def _in_words(facts: Facts, rig: Rig) -> Iterator[str]:
     how = {
         fact: _WORDS[fact].get(source, "by default") for fact, source in facts["decided_by"].items()
     }
@@ -77,8 +78,10 @@ def _in_words(facts: Facts) -> Iterator[str]:
     unit = f"{facts['meters_per_unit']:.6g} m" + (f" ({facts['unit']})" if facts["unit"] else "")
     legs = f"; a leg is then {facts['leg_meters']:.2f} m long" if facts["leg_meters"] else ""
     yield f"{facts['file']}: {_count(facts['bones'], 'bone')}"
-    if facts["refusal"]:
-        yield _entry("Refused", with_flags(facts["refusal"]))
+    try:
+        body_of(rig)
+    except MappingError as refusal:
+        yield _entry("Refused", with_flags(str(refusal), refusal.keywords))
     yield _entry("Family", facts["family"] or "none that is known")
     yield _entry("Map", f"{_count(len(roles), 'role')}, {how['roles']}")
     yield from (_entry("", reason) for reason in facts["reasons"])

@@ -2,49 +2,33 @@
 
 import os
 from argparse import SUPPRESS, ArgumentParser, Namespace, _ArgumentGroup
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, cast
 
 from ..base.limits import Limits
+from ..detect.roles.role_file import read_role_map
 from ..formats.loading import load_rig
-from ..formats.options import LoadOptions, SaveOptions
-from ..formats.registry import Format
-from ..model.rig import Rig
+from ..formats.options import FILE_KEYWORDS, LOAD_OPTIONS, SAVE_OPTIONS, LoadOptions, SaveOptions
+from ..formats.registry import Format, Use, formats_taking
+from ..model.rig import Rig, require_humanoid
 from ..retargeting.cleanup.options import ROOT_MOTIONS, Cleanup
 from ..retargeting.plan import MODES
 from . import values
-from .messages import TARGET_FLAGS, UsageError, flag_of, naming
+from .flags import OUTPUT, SOURCE, TARGET, TARGET_FLAGS, flag_of
+from .messages import UsageError, naming
 
-_FILE_KEYWORDS = ("roles", "reference", "skeleton", "body_model")
-_POSITIONS = ("replace", "add")
-# Each is a keyword of LoadOptions, and a flag for the source and for the target.
-_RIG_FLAGS: dict[str, dict[str, Any]] = {
-    "roles": {"metavar": "FILE", "help": "a JSON map from role to bone, to amend the detected one"},
-    "role": {
-        "metavar": "ROLE=BONE",
-        "type": values.role_bone,
-        "action": "append",
-        "help": "map one role, or unmap it with ROLE=; repeatable",
-    },
-    "up": {"metavar": "AXIS", "type": values.axis, "help": "the up axis, such as +y or +z"},
-    "forward": {"metavar": "AXIS", "type": values.axis, "help": "the axis that the rig faces"},
-    "meters_per_unit": {"metavar": "M", "type": values.number, "help": "0.01 for centimetres"},
-    "reference": {
-        "metavar": "FRAME_OR_FILE",
-        "type": values.index_or_name,
-        "help": "where to find a neutral standing pose",
-    },
-    "root_positions": {
-        "choices": _POSITIONS,
-        "help": "BVH: what the root's position channels do to its OFFSET",
-    },
-    "joint_positions": {"choices": _POSITIONS, "help": "BVH: the same, for the other joints"},
-    "encoding": {"metavar": "NAME", "help": "BVH, ASF, AMC: of the bone names, such as shift_jis"},
-    "skeleton": {"metavar": "FILE", "help": "AMC: the .asf file"},
-    "body_model": {"metavar": "FILE", "help": "SMPL family: your model's .npz, for exact joints"},
+# By Option.value.
+_VALUES: dict[str | None, dict[str, Any]] = {
+    "name": {"metavar": "NAME"},
+    "choice": {},
+    "number": {"metavar": "NUMBER", "type": values.number},
+    "axis": {"metavar": "AXIS", "type": values.axis},
+    "file": {"metavar": "FILE"},
+    "frame_or_file": {"metavar": "FRAME_OR_FILE", "type": values.index_or_name},
 }
+_ONE_ROLE: dict[str, Any] = {"metavar": "ROLE=BONE", "type": values.role_bone, "action": "append"}
 _LIMIT_FLAGS: dict[str, dict[str, Any]] = {
     "max_bones": {"metavar": "N", "type": values.count, "help": "bones in a rig"},
     "max_depth": {"metavar": "N", "type": values.count, "help": "levels of hierarchy"},
@@ -67,13 +51,10 @@ def add_load_flags(parser: ArgumentParser) -> None:
     group.add_argument(
         "--clip", metavar="TAKE", type=values.index_or_name, help="a take's name, or index from 0"
     )
+    _add_declared(group, "load", SOURCE)
     group.add_argument(
-        "--source-fps", metavar="FPS", type=values.number, help="the rate it was recorded at"
+        "--role", **_ONE_ROLE, help="map one role, or unmap it with ROLE=; repeatable"
     )
-    for keyword, settings in _RIG_FLAGS.items():
-        group.add_argument(flag_of(keyword), **settings)
-    group.add_argument("--mean", metavar="FILE", help="HumanML3D: the mean it is normalised with")
-    group.add_argument("--std", metavar="FILE", help="HumanML3D: the deviation, likewise")
     limits = parser.add_argument_group("input limits")
     for keyword, settings in _LIMIT_FLAGS.items():
         text = f"{settings['help']} (default: {getattr(Limits, keyword):,.0f})"
@@ -81,12 +62,11 @@ def add_load_flags(parser: ArgumentParser) -> None:
 
 
 def load_options(args: Namespace) -> LoadOptions:
-    own = {"fps": args.source_fps, "mean": args.mean, "std": args.std}
-    return cast(LoadOptions, _rig_options(args, "") | given(own))
+    return _load_options(args, SOURCE, args.role)
 
 
 def add_target_flags(parser: ArgumentParser) -> None:
-    flags = ", ".join(flag_of(keyword, "target_") for keyword in _RIG_FLAGS)
+    flags = ", ".join([*map(flag_of, TARGET.values()), "--target-role"])
     group = parser.add_argument_group("target", f"These work as they do for the source: {flags}.")
     group.add_argument(
         "--to",
@@ -94,15 +74,13 @@ def add_target_flags(parser: ArgumentParser) -> None:
         required=True,
         help="a file, or a built-in rig: standard, standard_body, smpl, smplh or smplx",
     )
-    for keyword, settings in _RIG_FLAGS.items():
-        group.add_argument(flag_of(keyword, "target_"), **{**settings, "help": SUPPRESS})
+    _add_declared(group, "load", TARGET, help=SUPPRESS)
+    group.add_argument("--target-role", **_ONE_ROLE, help=SUPPRESS)
 
 
 def target_rig(args: Namespace) -> Rig:
-    from ..model.rig import require_humanoid
-
     with naming(TARGET_FLAGS):
-        rig = load_rig(args.to, **cast(LoadOptions, _rig_options(args, "target_")))
+        rig = load_rig(args.to, **_load_options(args, TARGET, args.target_role))
         require_humanoid(rig)
     return rig
 
@@ -151,39 +129,47 @@ def retarget_options(args: Namespace) -> dict[str, Any]:
     }
 
 
-def given(options: dict[str, Any]) -> dict[str, Any]:
-    return {keyword: value for keyword, value in options.items() if value is not None}
+def _add_declared(group: _ArgumentGroup, use: Use, names: Mapping[str, str], **fixed: Any) -> None:
+    for keyword, name in names.items():
+        option = (LOAD_OPTIONS if use == "load" else SAVE_OPTIONS)[keyword]
+        formats = ", ".join(formats_taking(use, keyword))
+        text = f"{formats}: {option.help}" if formats else option.help
+        settings = {"choices": option.choices or None, "help": text, **_VALUES[option.value]}
+        group.add_argument(flag_of(name), **settings | fixed)
 
 
-def _rig_options(args: Namespace, prefix: str) -> dict[str, Any]:
-    options = given({keyword: getattr(args, prefix + keyword) for keyword in _RIG_FLAGS})
-    if single_roles := options.pop("role", None):
-        from ..detect.roles.role_file import read_role_map
+def _given(args: Namespace, names: Mapping[str, str]) -> dict[str, Any]:
+    found = {keyword: getattr(args, name, None) for keyword, name in names.items()}
+    return {keyword: value for keyword, value in found.items() if value is not None}
 
+
+def _load_options(
+    args: Namespace, names: Mapping[str, str], single_roles: list[tuple[str, str | None]] | None
+) -> LoadOptions:
+    options = _given(args, names)
+    if single_roles:
         from_file = read_role_map(options["roles"]) if "roles" in options else {}
         options["roles"] = {**from_file, **dict(single_roles)}
-    if limits := given({keyword: getattr(args, keyword, None) for keyword in _LIMIT_FLAGS}):
+    if limits := _given(args, {keyword: keyword for keyword in _LIMIT_FLAGS}):
         options["limits"] = Limits(**limits)
-    return options
+    return cast(LoadOptions, options)
 
 
 def add_save_flags(group: _ArgumentGroup) -> None:
-    group.add_argument("--output-mean", metavar="FILE", help="HumanML3D: normalise with this mean")
-    group.add_argument("--output-std", metavar="FILE", help="HumanML3D: and with this deviation")
+    _add_declared(group, "save", {key: name for key, name in OUTPUT.items() if key not in TARGET})
 
 
 def save_options(args: Namespace, format: Format) -> SaveOptions:
-    uses_model = format.name != "npz" and "body_model" in format.keywords
-    body_model = args.target_body_model if uses_model else None
-    keywords = {"body_model": body_model, "mean": args.output_mean, "std": args.output_std}
-    return cast(SaveOptions, given(keywords))
+    """A flag of the target goes to the output too, if its format takes it."""
+    names = {k: name for k, name in OUTPUT.items() if k not in TARGET or format.takes("save", k)}
+    return cast(SaveOptions, _given(args, names))
 
 
 def named_files(args: Namespace) -> list[str]:
     """The files that the target and the other flags name. Like the sources, they are inputs."""
-    names = ["to", "files_from", "mean", "std", "output_mean", "output_std"]
-    names += [prefix + name for prefix in ("", "target_") for name in _FILE_KEYWORDS]
-    return [path for name in names if isinstance(path := getattr(args, name, None), str)]
+    names = [of[key] for of in (SOURCE, TARGET, OUTPUT) for key in FILE_KEYWORDS if key in of]
+    paths = (getattr(args, name, None) for name in dict.fromkeys(["to", "files_from", *names]))
+    return [path for path in paths if isinstance(path, str)]
 
 
 def refuse_overwriting(output: Path, inputs: Iterable[str]) -> None:

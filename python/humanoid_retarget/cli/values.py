@@ -9,6 +9,7 @@ from typing import TypeVar
 from ..base.arrays import positive_number
 from ..base.axes import axis_name
 from ..base.errors import RetargetError, check_choice
+from ..dataset.arguments import checked_limits
 from ..retargeting.plan import MODES
 from ..skeleton.roles import ROLES
 
@@ -75,8 +76,6 @@ def role_mode(text: str) -> tuple[str, str]:
 
 @parser
 def figure_limit(text: str) -> tuple[str, float]:
-    from ..dataset.arguments import checked_limits
-
     name, equals, limit = text.partition("=")
     if not equals:
         raise RetargetError(f"It must be FIGURE=LIMIT, as in foot_slide_cm_s=1, not {text!r}.")

@@ -13,10 +13,10 @@ from ..base.errors import RetargetError, check_choice, hearing, suggest
 from ..base.files import PathLike, check_file
 from ..detect.roles.role_file import as_role_map
 from ..formats.loading import load_rig
+from ..formats.options import FILE_KEYWORDS
 from ..model.rig import Rig
 from ..report.evaluation import HEADLINE_KEYS
 from ..retargeting.retargeter import Retargeter, RetargetOptions
-from .schema import FILE_KEYWORDS
 from .sources import absolute
 
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-import numpy as np
-
 from ..base.errors import FormatError, warn
 from ..formats.contents import Motion, Take
 from ..formats.loading import clip_of
@@ -184,9 +182,6 @@ class Converter:
                 save_clips([result], path, format=job.format.name, **job.save_options)
         except Exception as error:
             return failure(row, problem_of(error, row["source"], "output"))
-        if job.format.name.startswith("humanml3d"):  # these have a rate of their own
-            from ..bodies.humanml3d import FPS
-
-            row |= {"frames": len(np.load(path, mmap_mode="r")), "fps": FPS}
+        row["frames"], row["fps"] = job.format.written_timing(path, len(result), result.fps)
         row |= {"warnings": list(dict.fromkeys(messages)), "output_hash": hash_file(path)}
         return encoded(row)

@@ -5,13 +5,12 @@ for the values that give other results than earlier releases did.
 """
 
 from collections.abc import Mapping
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..base.errors import FormatError
+from ..formats.options import FILE_KEYWORDS
+from ..formats.registry import companion_files
 from ..model.origins import BvhChannels, ForeignMesh, GltfOrigin, Origin, Shape
 from ..model.rig import Rig, origin_of
 from ..retargeting.cleanup.options import Cleanup
@@ -19,8 +18,6 @@ from .hashing import hash_bytes, hash_file
 
 Json = dict[str, Any]
 
-# The keywords of loading and saving whose value may be a path.
-FILE_KEYWORDS = ("roles", "reference", "skeleton", "body_model", "mean", "std")
 _RETARGET_KEYS = ("fingers", "hip_scale", "modes", "preset", "root_motion")
 _CLEANUP_KEYS = ("feet", "ground", "hands", "markers", "soles", "twist")
 
@@ -50,22 +47,6 @@ def target_hash(rig: Rig) -> str:
     origin = origin_of(rig)
     companions = [hash_file(path) for path in companion_files(origin)]
     return hash_bytes(ascii(_plain([facts, arrays, _origin_to_json(origin), companions])).encode())
-
-
-def companion_files(origin: Origin) -> list[Path]:
-    """The buffers and textures beside a glTF character, which go into the outputs."""
-    if not isinstance(origin, GltfOrigin):
-        return []
-    from ..formats.gltf.asset import Asset
-    from ..formats.gltf.storage import companion_file
-
-    paths = []
-    with suppress(OSError, FormatError):  # a format that needs the character will say so
-        asset = Asset(origin.path)
-        for entry in (*asset.root.items("buffers"), *asset.root.items("images")):
-            if ":" not in entry.text("uri", ":") and (file := companion_file(entry, asset.path)):
-                paths.append(file.path)
-    return paths
 
 
 def _origin_to_json(origin: Origin) -> Json | None:

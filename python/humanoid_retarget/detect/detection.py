@@ -34,7 +34,7 @@ def describe(skeleton: Skeleton, evidence: Evidence) -> Description:
     else:
         reference = Reference(figure.skeleton.rest, "rest")
     for doubt in filter(None, (up.doubt, reference.doubt)):
-        warn(doubt)
+        warn(doubt.message, keywords=doubt.keywords)
     provenance = Provenance(
         found.family, found.method, up.source, unit_source, reference.source, found.reasons
     )

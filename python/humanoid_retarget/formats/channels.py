@@ -52,18 +52,13 @@ def column_table(channels: Sequence[Sequence[str]]) -> Indices:
 
 
 def poses_of(
-    rows: Float32s,
-    columns: Indices,
-    offsets: Floats,
-    axes: Float32s | None = None,
-    out: Float32s | None = None,
+    rows: Float32s, columns: Indices, offsets: Floats, axes: Float32s | None = None
 ) -> Float32s:
     """Position channels take the place of `offsets`. The first rotation is the outermost.
 
     `axes` holds a matrix for each bone, whose columns its rotations are about.
     """
-    if out is None:
-        out = np.empty((len(rows), len(columns), POSE_WIDTH), np.float32)
+    out = np.empty((len(rows), len(columns), POSE_WIDTH), np.float32)
     _core.channels_to_poses(
         poses=out,
         rows=rows,

@@ -1,4 +1,4 @@
-"""What a format's reader returns: the file's facts, before any detection."""
+"""What a format answers with: a file's facts before any detection, and the rig that it needs."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ from ..base.arrays import Flags, Float64s, Floats
 from ..model.origins import Origin
 from ..skeleton.description import Description, Known
 from ..skeleton.hierarchy import Skeleton
+from .options import LoadOptions
 
 
 @dataclass(frozen=True)
@@ -34,3 +35,12 @@ class Contents:
     origin: Origin = None
     description: Description | None = None  # from a format that stores a whole rig
     default_take: int | None = None  # by default the first that has motion
+
+
+@dataclass(frozen=True)
+class NeededRig:
+    """The built-in rig that a clip is retargeted onto, before a format can hold it."""
+
+    kind: str  # completes "this format needs ..."
+    name: str
+    options: LoadOptions

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from typing_extensions import Unpack
@@ -11,6 +12,7 @@ from ..base.errors import FormatError, RetargetError, suggest
 from ..base.files import MissingFileError, PathLike, as_path, note_read
 from ..base.limits import Limits, check_limit
 from ..detect.detection import describe
+from ..detect.roles.role_file import as_role_map
 from ..model.clip import Clip
 from ..model.rig import Rig, assemble, checked_known
 from ..skeleton.description import Description, Evidence
@@ -18,7 +20,10 @@ from ..skeleton.hierarchy import Skeleton
 from .contents import Contents, Motion, Take
 from .options import LoadOptions, limits_of
 from .overrides import amended, borrowed_pose, frame_pose
-from .registry import BY_NAME, BY_SUFFIX, check_keywords, input_format, input_suffix, reader_for
+from .registry import BY_NAME, BY_SUFFIX, check_keywords, input_format, input_suffix, resolve
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Describe = Callable[[Skeleton, Evidence], Description]
 
@@ -28,7 +33,7 @@ def load(
     *,
     clip: int | str | None = None,
     format: str | None = None,
-    **options: Unpack[LoadOptions],
+    **options: "Unpack[LoadOptions]",
 ) -> Clip:
     """One take of a file or of a built-in. Loading drops no frame and moves nothing.
 
@@ -57,7 +62,7 @@ def load(
 
 
 def load_clips(
-    path: PathLike, *, format: str | None = None, **options: Unpack[LoadOptions]
+    path: PathLike, *, format: str | None = None, **options: "Unpack[LoadOptions]"
 ) -> list[Clip]:
     """Every take of a file, in the file's order and on one rig. Takes the keywords of `load`."""
     contents = _read_checked(path, format, options)
@@ -75,7 +80,7 @@ def load_clips(
 
 
 def load_rig(
-    path_or_name: PathLike, *, format: str | None = None, **options: Unpack[LoadOptions]
+    path_or_name: PathLike, *, format: str | None = None, **options: "Unpack[LoadOptions]"
 ) -> Rig:
     """The rig of a file, or a built-in rig. Takes the keywords of `load`.
 
@@ -92,7 +97,7 @@ def _read_checked(source: PathLike, format: str | None, options: LoadOptions) ->
     if options:
         # What has no known suffix is a built-in, or fails below.
         entry = BY_SUFFIX.get(input_suffix(as_path(source), format), BY_NAME["smpl"])
-        check_keywords(options, LoadOptions.__annotations__, entry.keywords, source)
+        check_keywords(options, "load", entry, source)
     return read_contents(source, options, format)
 
 
@@ -107,16 +112,15 @@ def read_contents(source: PathLike, options: LoadOptions, format: str | None = N
     path = as_path(source)
     suffix = input_suffix(path, format)
     if not suffix and isinstance(source, str) and source == path.name:
-        from .builtin import BUILTINS
-
-        if source.lower() in BUILTINS:
-            return BUILTINS[source.lower()](options)
+        builtins: dict[str, Callable[[LoadOptions], Contents]] = resolve("builtin:BUILTINS")
+        if source.lower() in builtins:
+            return builtins[source.lower()](options)
         if not os.path.exists(path):
             raise MissingFileError(
-                f"{source!r} is neither a file nor a built-in rig. {suggest(source, BUILTINS)}"
+                f"{source!r} is neither a file nor a built-in rig. {suggest(source, builtins)}"
             )
     try:
-        contents = reader_for(input_format(path, suffix))(path, options)
+        contents = input_format(path, suffix).read(path, options)
     except MemoryError:
         raise FormatError("there is not enough memory to read it. Split it.", place=path) from None
     note_read(path)
@@ -158,8 +162,6 @@ def rig_of(
     given = checked_known(skeleton, None, *axes, options.get("meters_per_unit"), reference)
     amendments = {}
     if (roles := options.get("roles")) is not None:
-        from ..detect.roles.role_file import as_role_map
-
         amendments = dict(as_role_map(roles))
     if contents.description is not None:
         description = amended(contents.description, skeleton, given)

@@ -1,85 +1,130 @@
-"""Which module reads and writes which files. Modules are imported on first use."""
+"""What each format declares of itself. Its modules are imported on first use."""
 
 import importlib
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, Literal
 
-from ..base.errors import FormatError, suggest, warn
+from ..base.errors import FormatError, check_choice, suggest, warn
 from ..base.files import check_file
+from ..model.origins import GltfOrigin, Origin
 from .contents import Contents
-from .options import LoadOptions, SaveOptions
+from .options import (
+    LOAD_OPTIONS,
+    SAVE_OPTIONS,
+    AmcOptions,
+    BodyOptions,
+    BvhOptions,
+    FeatureOptions,
+    LoadOptions,
+    TextOptions,
+    declared,
+)
 
-if TYPE_CHECKING:
-    from ..model.clip import Clip
-
-Reader = Callable[[Path, LoadOptions], Contents]
-Writer = Callable[[Sequence["Clip"], Path, SaveOptions], None]
+Use = Literal["load", "save"]
 
 
 @dataclass(frozen=True)
 class Format:
+    """A function is named as "module:function", within this package."""
+
     name: str
     suffixes: tuple[str, ...]
-    reader: str | None  # "module:function", within this package
-    writer: str | None = None
+    reader: str  # (path, LoadOptions) -> Contents
+    writer: str | None = None  # (clips, path, SaveOptions) -> None
+    _: KW_ONLY
+    loads: tuple[type, ...] = ()  # the groups of options that it takes, beyond the common ones
+    saves: tuple[type, ...] = ()
     holds_several_clips: bool = False
-    keywords: tuple[str, ...] = ()  # of loading or saving, that only some formats take
     checks_its_file: bool = False  # on the bytes that it reads anyway
+    needed_rig: str | None = None  # (rig, SaveOptions) -> NeededRig, or None if that rig will do
+    timing: str | None = None  # (path) -> frames and fps, where a file does not keep the clip's
+    # A kind of origin, and (origin) -> the other files that such a character is made of.
+    companions: tuple[type, str] | None = None
+
+    def takes(self, use: Use, keyword: str) -> bool:
+        return keyword in declared(*(self.loads if use == "load" else self.saves))
+
+    def read(self, path: Path, options: LoadOptions) -> Contents:
+        contents: Contents = resolve(self.reader)(path, options)
+        return contents
+
+    def written_timing(self, path: str, frames: int, fps: float) -> tuple[int, float]:
+        """The frames and the rate of the file that a clip with these was saved to."""
+        return resolve(self.timing)(path) if self.timing else (frames, fps)
 
 
-_BVH = ("root_positions", "joint_positions", "encoding")
-_SMPL = ("body_model",)
+def _gltf(name: str, writer: str | None) -> Format:
+    return Format(
+        name,
+        (f".{name}",),
+        "gltf.reader:read",
+        writer and f"gltf.writer:{writer}",
+        holds_several_clips=writer is not None,
+        companions=(GltfOrigin, "gltf.asset:companions"),
+    )
+
+
+def _smpl(name: str, suffix: str, module: str) -> Format:
+    return Format(
+        name,
+        (suffix,),
+        f"smpl.{module}:read",
+        f"smpl.{module}:write",
+        loads=(BodyOptions,),
+        saves=(BodyOptions,),
+        needed_rig="smpl.writing:needed_rig",
+    )
+
+
+def _humanml3d(name: str, writer: str, *groups: type) -> Format:
+    return Format(
+        name,
+        (".npy",),
+        "humanml3d.reader:read",
+        f"humanml3d.writer:{writer}",
+        loads=groups,
+        saves=groups,
+        needed_rig="humanml3d.writer:needed_rig",
+        timing="humanml3d.writer:timing",
+    )
 
 
 # The first entry with a suffix is that suffix's format.
 FORMATS = (
     Format(
-        "bvh", (".bvh",), "bvh.reader:read", "bvh.writer:write", keywords=_BVH, checks_its_file=True
-    ),
-    Format("npz", (".npz",), "npz.reader:read", "npz.writer:write", keywords=_SMPL),
-    Format("glb", (".glb",), "gltf.reader:read", "gltf.writer:write_glb", True),
-    Format("gltf", (".gltf",), "gltf.reader:read", "gltf.writer:write_gltf", True),
-    Format("vrm", (".vrm",), "gltf.reader:read", "gltf.writer:write_vrm", True),
-    Format("vrma", (".vrma",), "gltf.reader:read"),
-    Format("fbx", (".fbx",), "fbx.reader:read"),
-    Format(
-        "amc",
-        (".amc",),
-        "acclaim.amc:read",
-        keywords=("skeleton", "encoding"),
+        "bvh",
+        (".bvh",),
+        "bvh.reader:read",
+        "bvh.writer:write",
+        loads=(BvhOptions, TextOptions),
         checks_its_file=True,
     ),
-    Format("asf", (".asf",), "acclaim.asf:read", keywords=("encoding",), checks_its_file=True),
-    Format("amass", (".npz",), "smpl.amass:read", "smpl.amass:write", keywords=_SMPL),
-    Format("smpl", (".smpl",), "smpl.codec:read", "smpl.codec:write", keywords=_SMPL),
+    # On loading, an .npz may turn out to be AMASS.
+    Format("npz", (".npz",), "npz.reader:read", "npz.writer:write", loads=(BodyOptions,)),
+    _gltf("glb", "write_glb"),
+    _gltf("gltf", "write_gltf"),
+    _gltf("vrm", "write_vrm"),
+    _gltf("vrma", None),
+    Format("fbx", (".fbx",), "fbx.reader:read"),
     Format(
-        "humanml3d",
-        (".npy",),
-        "humanml3d.reader:read",
-        "humanml3d.writer:write_features",
-        keywords=(*_SMPL, "mean", "std"),
+        "amc", (".amc",), "acclaim.amc:read", loads=(AmcOptions, TextOptions), checks_its_file=True
     ),
-    Format(
-        "humanml3d_joints",
-        (".npy",),
-        "humanml3d.reader:read",
-        "humanml3d.writer:write_joints",
-        keywords=_SMPL,
-    ),
+    Format("asf", (".asf",), "acclaim.asf:read", loads=(TextOptions,), checks_its_file=True),
+    _smpl("amass", ".npz", "amass"),
+    _smpl("smpl", ".smpl", "codec"),
+    _humanml3d("humanml3d", "write_features", BodyOptions, FeatureOptions),
+    _humanml3d("humanml3d_joints", "write_joints", BodyOptions),
 )
 WRITABLE = {entry.name: entry for entry in FORMATS if entry.writer}
 BY_SUFFIX = {suffix: entry for entry in reversed(FORMATS) for suffix in entry.suffixes}
 BY_NAME = {entry.name: entry for entry in FORMATS}
-_SPECIAL_KEYWORDS = {keyword for entry in FORMATS for keyword in entry.keywords}
 
 
-@cache
-def _resolve(name: str | None) -> Any:
-    module, _, function = str(name).partition(":")
-    return getattr(importlib.import_module(f"{__package__}.{module}"), function)
+def resolve(name: str) -> Any:
+    module, _, member = name.partition(":")
+    return getattr(importlib.import_module(f"{__package__}.{module}"), member)
 
 
 def input_suffix(path: Path, name: str | None) -> str:
@@ -104,10 +149,6 @@ def input_format(path: Path, suffix: str) -> Format:
     return entry
 
 
-def reader_for(entry: Format) -> Reader:
-    return cast(Reader, _resolve(entry.reader))
-
-
 def output_format(path: Path, name: str | None) -> Format:
     """The format that `name`, or else the path's suffix, asks to be written."""
     wanted = (path.suffix if name is None else str(name)).lower().lstrip(".")
@@ -126,17 +167,32 @@ def output_format(path: Path, name: str | None) -> Format:
     return entry
 
 
-def writer_for(entry: Format) -> Writer:
-    return cast(Writer, _resolve(entry.writer))
+def formats_taking(use: Use, keyword: str) -> list[str]:
+    """Their names. A keyword that is common to all formats gives none."""
+    return [entry.name for entry in FORMATS if entry.takes(use, keyword)]
 
 
-def check_keywords(
-    options: Mapping[str, object], known: Collection[str], taken: Collection[str], place: object
-) -> None:
-    """Refuse what is not `known`, and warn of a format's keyword that is not `taken` here."""
+def check_keywords(options: Mapping[str, object], use: Use, entry: Format, place: object) -> None:
+    """Refuse an unknown keyword or choice, and warn of a keyword that is for other formats."""
+    known = LOAD_OPTIONS if use == "load" else SAVE_OPTIONS
     for keyword, value in options.items():
         if keyword not in known:
             raise TypeError(f"Unexpected keyword {keyword!r}. {suggest(keyword, known)}")
-        if value is not None and keyword in _SPECIAL_KEYWORDS and keyword not in taken:
-            formats = ", ".join(entry.name for entry in FORMATS if keyword in entry.keywords)
-            warn(f"{keyword}= has no effect here. It is for these formats: {formats}.", place=place)
+        if value is None:
+            continue
+        if (formats := formats_taking(use, keyword)) and entry.name not in formats:
+            warn(
+                f"{keyword}= has no effect here. It is for these formats: {', '.join(formats)}.",
+                place=place,
+                keywords=[keyword],
+            )
+        elif known[keyword].choices:
+            check_choice(keyword, value, known[keyword].choices)
+
+
+def companion_files(origin: Origin) -> list[Path]:
+    """The files beside a rig's own that go into what is saved with its character."""
+    for kind, finder in filter(None, (entry.companions for entry in FORMATS)):
+        if isinstance(origin, kind):
+            return list(resolve(finder)(origin))
+    return []

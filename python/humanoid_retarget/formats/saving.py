@@ -1,18 +1,22 @@
-"""save_clips: checks what every format needs, and picks the writer."""
+"""save_clips: checks what every format needs, provides the rig that it needs, and writes."""
 
 from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from typing_extensions import Unpack
-
-from .. import _core
-from ..base import backend
-from ..base.arrays import Floats, as_poses, bad_pose_error, packed
-from ..base.errors import FormatError, PoseError, RetargetError
+from ..base.arrays import as_poses, first_bad_pose
+from ..base.errors import FormatError, PoseError, RetargetError, warn
 from ..base.files import PathLike, as_path
 from ..model.clip import Clip
 from ..model.rig import look_alike
+from ..retargeting.retargeter import retarget
+from .contents import NeededRig
+from .loading import load_rig
 from .options import SaveOptions
-from .registry import FORMATS, check_keywords, output_format, writer_for
+from .registry import FORMATS, check_keywords, output_format, resolve
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 def save_clips(
@@ -20,7 +24,7 @@ def save_clips(
     path: PathLike,
     *,
     format: str | None = None,
-    **options: Unpack[SaveOptions],
+    **options: "Unpack[SaveOptions]",
 ) -> None:
     """Write several clips of one rig to one file. Only glTF, GLB and VRM hold more than one.
 
@@ -33,9 +37,7 @@ def save_clips(
     """
     path = as_path(path)
     entry = output_format(path, format)
-    # An .npz takes a body model only on loading, where it may turn out to be AMASS.
-    taken = () if entry.name == "npz" else entry.keywords
-    check_keywords(options, SaveOptions.__annotations__, taken, path)
+    check_keywords(options, "save", entry, path)
     listed = [clips] if isinstance(clips, Clip) else list(clips)
     if not listed:
         raise RetargetError("there is no clip to save.", place=path)
@@ -56,11 +58,18 @@ def save_clips(
             raise RetargetError("its rig differs from the first clip's. Retarget it.", place=place)
         if error := first_bad_pose(as_poses(clip.poses, len(clip.rig.names)), clip.rig.names):
             raise PoseError(f"{place} was not written. {error}")
-    writer_for(entry)(listed, path, options)
+    if entry.needed_rig and (needed := resolve(entry.needed_rig)(listed[0].rig, options)):
+        listed = [_retargeted(clip, needed, path) for clip in listed]
+    resolve(str(entry.writer))(listed, path, options)
 
 
-def first_bad_pose(poses: Floats, names: tuple[str, ...]) -> PoseError | None:
-    """The error for a pose that is not finite as float32, or has no rotation."""
-    found = _core.find_bad_pose(poses=packed(poses), backend=backend.active)
-    frame, bone = divmod(found, len(names))
-    return bad_pose_error(poses[frame, bone], frame, names[bone]) if frame < len(poses) else None
+def _retargeted(clip: Clip, needed: NeededRig, path: Path) -> Clip:
+    result = retarget(clip, load_rig(needed.name, **needed.options))
+    result.info = {}  # what it said of the source's body is not true of this one
+    warn(
+        f"this format needs {needed.kind}, so the clip was retargeted onto "
+        f"{needed.name!r}. To choose the body and the options, do that first: "
+        f'retarget(clip, "{needed.name}").save(...), or --to {needed.name}.',
+        place=path,
+    )
+    return result

@@ -3,6 +3,7 @@
 import codecs
 import math
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,7 +32,7 @@ _MOST_QUOTED = 40
 class LineError(Exception):
     """A fault on a line of a text whose file is not known here."""
 
-    def __init__(self, line: int, message: str, *keywords: str) -> None:
+    def __init__(self, line: int, message: str, keywords: Iterable[str] = ()) -> None:
         super().__init__(line, message)
         self.line, self.message, self.keywords = line, message, keywords
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ... import _core
 from ...base.axes import AXES, usual_forward
-from ...base.errors import RetargetError
+from ...base.errors import Doubt, RetargetError
 from ...skeleton.description import Evidence
 from .figure import Figure, sample_frames
 from .neutrality import Posture
@@ -23,7 +23,7 @@ _SURE_SURPRISE = 2.0  # an axis that was not expected needs a floor as well as a
 class Vertical(NamedTuple):
     axis: str
     source: str  # Provenance.up
-    doubt: str | None = None  # a warning
+    doubt: Doubt | None = None
 
 
 def find_up(figure: Figure, evidence: Evidence, family_up: str | None) -> Vertical:
@@ -44,9 +44,10 @@ def find_up(figure: Figure, evidence: Evidence, family_up: str | None) -> Vertic
         return found
     if found.source != "motion" or found.axis != standing:
         return Vertical(stated.up, "file")
-    doubt = (
+    doubt = Doubt(
         f"{evidence.label} states that up is {stated.up}, but its body stands along {standing}, at "
-        f"rest and in motion. If it comes out lying down, pass up={standing!r}."
+        f"rest and in motion. If it comes out lying down, pass up={standing!r}.",
+        keywords=("up",),
     )
     return Vertical(stated.up, "file", doubt)
 
@@ -92,9 +93,10 @@ def _vote(figure: Figure, evidence: Evidence, expected: tuple[str | None, ...]) 
     surprises = any(expected) and best not in expected and best_score < _SURE_SURPRISE
     if best_score - second_score >= _SURE_MARGIN and not surprises:
         return Vertical(best, "motion")
-    doubt = (
+    doubt = Doubt(
         f"The motion of {evidence.label} does not show which way is up: {best} is a guess, and "
-        f"{second} is the next most likely. Settle it with up={best!r} or up={second!r}."
+        f"{second} is the next most likely. Settle it with up={best!r} or up={second!r}.",
+        keywords=("up",),
     )
     return Vertical(best, "motion", doubt)
 

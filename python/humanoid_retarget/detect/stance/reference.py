@@ -7,6 +7,7 @@ import numpy as np
 
 from ...base import quaternions
 from ...base.arrays import POSE_WIDTH, Float64s, Floats, frozen
+from ...base.errors import Doubt
 from ...skeleton.cache import remembered
 from ...skeleton.description import Description, Evidence, Traits
 from .calibration import find_splice
@@ -38,7 +39,7 @@ class Rest(NamedTuple):
 class Reference(NamedTuple):
     pose: Float64s
     source: str  # Provenance.reference
-    doubt: str | None = None  # a warning
+    doubt: Doubt | None = None
 
 
 @remembered
@@ -76,9 +77,10 @@ def checked_reference(figure: Figure, pose: Float64s, up: str, label: str) -> Re
     posture = figure.posture(pose, up) if figure.rest else None
     if posture is None or (posture.lean < _LYING and posture.thigh_swing < _LEGS_UP):
         return Reference(pose, "user")
-    doubt = (
+    doubt = Doubt(
         f"The reference pose given for {label} is no body that stands along {up}, so results will "
-        "be tilted. Pass a standing pose as reference=, or another up=."
+        "be tilted. Pass a standing pose as reference=, or another up=.",
+        keywords=("reference", "up"),
     )
     return Reference(pose, "user", doubt)
 
@@ -100,9 +102,10 @@ def find_reference(
 ) -> Reference:
     found = Reference(rest.pose, rest.source)
     if rest.posture.faces_backward:
-        doubt = (
+        doubt = Doubt(
             f"The feet of {evidence.label} point backward, so it looks mirrored, or its left and "
-            "right are swapped. Map each side to the other's bones with roles=."
+            "right are swapped. Map each side to the other's bones with roles=.",
+            keywords=("roles",),
         )
         found = Reference(rest.pose, rest.source, doubt)
     if not rest.posture.is_neutral:
@@ -147,10 +150,11 @@ def _inferred(
         return Reference(guess, "family")
     if seen := _from_motion(figure, motion, axes):
         return seen
-    doubt = (
+    doubt = Doubt(
         f"The rest pose of {evidence.label} is no body, and there is no motion to learn a "
         "stance from, so the roll of its limbs is a guess. Settle it with reference=: a "
-        "standing pose, or a file of this rig that has motion."
+        "standing pose, or a file of this rig that has motion.",
+        keywords=("reference",),
     )
     return Reference(guess, "geometry", doubt)
 

@@ -28,7 +28,7 @@ from .asf import Asf, lookup_key, read_asf
 from .pairing import find_skeleton
 
 DEFAULT_FPS = 120.0  # the format stores no rate, and most of CMU's takes have this one
-_HEADER = re.compile(rb"(?:\s++|[#:][^\r\n]*+)*+")
+_HEADER = re.compile(rb"\s*(?:[#:][^\r\n]*\s*)*")
 
 _EXPLANATIONS = {
     "unknown_bone": "{} is no bone of the skeleton. If that is the wrong one, pass skeleton=.",
@@ -89,12 +89,13 @@ def _rows(
         del rows
         body = data[start:].decode(guess_encoding(data[start:]), "replace").encode()
         return _rows(data[:start] + plain_numbers(body), start, asf, complete, limits, path, True)
-    if fault and frame > 0 and not re.search(rb"[\r\n]\s*+\S", data[at:]) and _is_cut(data, fault):
+    if fault and frame > 0 and not re.search(rb"[\r\n]\s*\S", data[at:]) and _is_cut(data, fault):
         warn(f"the last frame is cut short. It was left out, and {frame} were read.", place=path)
         rows = rows[:frame]
     elif fault:
         message = _EXPLANATIONS[fault].format(quoted(data, at))
-        raise LineError(line_at(data, at), message).in_file(path)
+        keywords = ["skeleton"] if fault in ("unknown_bone", "wrong_count") else []
+        raise LineError(line_at(data, at), message, keywords=keywords).in_file(path)
     if jumps:
         warn(
             f"the frame numbers jump {jumps} times. The frames were read as consecutive.",

@@ -83,7 +83,7 @@ def read_asf(path: Path, options: LoadOptions) -> Asf:
     except LineError as error:
         raise error.in_file(path) from None
     except RetargetError as error:
-        raise FormatError(f"{error}", place=path) from None
+        raise FormatError(str(error), place=path, keywords=error.keywords) from None
     check_depth(limits, asf.skeleton, path)
     warn_of_encoding(path, asf.encoding, asf.skeleton.names)
     return asf

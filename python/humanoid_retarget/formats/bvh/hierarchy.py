@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from ...base.arrays import POSE_WIDTH, Indices
-from ...base.limits import Limits, excess
+from ...base.limits import Limits, check_limit
 from ...model.origins import BvhChannels
 from ...skeleton.hierarchy import Skeleton, unique_names
 from ..channels import SCALES, channel_list, column_table
@@ -17,27 +17,31 @@ from .positions import Shifts, shifts_of
 _CACHED_HIERARCHIES = 64
 _MOST_CACHED_BYTES = 1 << 18
 
-_GAP = r"(?:[\s\x00\x1a\ufeff]++|(?:\#|//)[^\n]*+)*+"
+# A lookahead after a run keeps it from giving characters back: Python 3.10 has no possessive one.
+_BLANKS = r"[\s\x00\x1a\ufeff]*"
+_GAP = rf"{_BLANKS}(?:(?:\#|//)[^\n]*(?![^\n]){_BLANKS})*"
+_UP_TO_A_BRACE = r"[^{}\n]*(?![^{}\n])"
+_BLOCK = r"\{\s*(?:OFFSET|CHANNELS)\b"
 # A name runs to the brace that opens its block, and so may hold anything, braces too.
 _STATEMENT = re.compile(
     rf"""{_GAP}(?:
       (?P<close>\}})
-    | OFFSET\b:?(?P<offset>(?:\s*+[-+\u2212.\d][^\s{{}}]*+)*+)
-    | CHANNELS\b:?\s*+(?P<channels>\d{{1,9}}(?:[\s,]*+[XYZ][a-z]++)*+)
+    | OFFSET\b:?(?P<offset>(?:\s*[-+\u2212.\d][^\s{{}}]*)*)
+    | CHANNELS\b:?\s*(?P<channels>\d{{1,9}}(?:[\s,]*[XYZ][a-z]+)*)
     | (?:JOINT|ROOT)\b(?P<bone>
-          (?:[^\n{{]++|\{{(?!\s*+(?:OFFSET|CHANNELS)\b))*+(?=\s*+\{{)
-        | [^{{}}\n]*+(?:\n\s*+[^\s{{}}]++)?
+          [^\n{{]*(?:(?!{_BLOCK})\{{[^\n{{]*)*(?=\n\s*\{{|{_BLOCK})
+        | {_UP_TO_A_BRACE}(?:\n\s*[^\s{{}}]+(?![^\s{{}}]))?
       ){_GAP}\{{
-    | (?P<site>End)[^{{}}\n]*+{_GAP}\{{
+    | (?P<site>End){_UP_TO_A_BRACE}{_GAP}\{{
     | (?P<finish>\Z)
     | (?P<other>)
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
 _ROOT_OFFSET = re.compile(
-    rb"HIERARCHY\s++ROOT [\w :.|-]++\s*+\{\s*+OFFSET((?:[ \t]++-?\d{1,9}(?:\.\d++)?){3})\s"
+    rb"HIERARCHY\s+ROOT [\w :.|-]+(?! )\s*\{\s*OFFSET((?:[ \t]+-?\d{1,9}(?:\.\d+)?){3})\s"
 )
-_OPENING = re.compile(r"^[^\S\n]*+(?:HIERARCHY\b:?|(?=ROOT\b))", re.IGNORECASE | re.MULTILINE)
+_OPENING = re.compile(r"^[^\S\n]*(?:HIERARCHY\b:?|(?=ROOT\b))", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +122,8 @@ class _Parser:
             except ValueError as error:
                 at = statement.start(kind)
                 found = f"found {quoted(self.text, at)}, " if kind == "other" else ""
-                raise LineError(self.text.count("\n", 0, at) + 1, f"{found}{error}") from None
+                line, keywords = self.text.count("\n", 0, at) + 1, getattr(error, "keywords", ())
+                raise LineError(line, f"{found}{error}", keywords) from None
 
     def current(self, what: str) -> int:
         if not self.open:
@@ -134,9 +139,8 @@ class _Parser:
         self.offsets.append(None)
         self.channels.append(None)
         self.tips.append([0.0, 0.0, 0.0])
-        for limit, amount in (("max_bones", len(self.names)), ("max_depth", len(self.open))):
-            if problem := excess(self.limits, limit, amount):
-                raise ValueError(problem)
+        check_limit(self.limits, "max_bones", len(self.names))
+        check_limit(self.limits, "max_depth", len(self.open))
 
     def site(self, _: str) -> None:
         self.current("End Site")

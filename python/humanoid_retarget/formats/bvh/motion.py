@@ -11,21 +11,21 @@ from ... import _core
 from ...base import backend
 from ...base.arrays import POSE_WIDTH, Float32s
 from ...base.errors import warn
-from ...base.limits import Limits, check_limit, excess
+from ...base.limits import Limits, check_limit
 from ..text import LineError, line_at, number, plain_numbers, quoted
 from .hierarchy import Hierarchy
 from .wrapping import first_odd_row
 
-_GAP = rb"(?:\s++|\xc2?\xa0|(?:#|//)[^\r\n]*+)*+"
+_GAP = rb"\s*(?:(?:\xc2?\xa0|(?:#|//)[^\r\n]*(?![^\r\n]))\s*)*"
 # Comments are matched too, so that one which holds braces is passed over once.
 _SECTION = re.compile(rb"\}" + _GAP + rb"(MOTION\b|FRAMES\b)?", re.IGNORECASE)
 _FIELD = re.compile(
-    _GAP + rb"(?:MOTION\b:?|(FRAMES|FRAME[ \t_\xc2\xa0]*TIME)(?:[ \t:=]|\xc2?\xa0)*+(\S*))",
+    _GAP + rb"(?:MOTION\b:?|(FRAMES|FRAME[ \t_\xc2\xa0]*TIME)(?:[ \t:=]|\xc2?\xa0)*(\S*))",
     re.IGNORECASE,
 )
 # A file that was cut off may end in the first part of a number.
 _CUT_NUMBER = re.compile(rb"(?<=\s)(?:[-+]?\.?|[-+]?[\d.]+[eE][-+]?)\Z")
-_USUAL_START = re.compile(rb"\}\s*+(MOTION)\s++Frames:")
+_USUAL_START = re.compile(rb"\}\s*(MOTION)\s+Frames:")
 
 
 @dataclass(frozen=True)
@@ -97,12 +97,11 @@ def parse_rows(
 
 
 def scan_numbers(
-    data: bytes, start: int, limits: Limits
+    data: bytes, start: int, limits: Limits, path: Path | None = None
 ) -> tuple[Float32s, NDArray[np.int64], int]:
     """The numbers, how many there are up to the end of each line, and where they stop."""
     words, lines = _core.count_words(text=data, start=start, backend=backend.active)
-    if problem := excess(limits, "max_bytes", 4 * words + 8 * lines):
-        raise LineError(line_at(data, start), problem, "limits")
+    check_limit(limits, "max_bytes", 4 * words + 8 * lines, path)
     values, line_ends = np.empty(words, np.float32), np.empty(lines, np.int64)
     stop = _core.parse_numbers(
         text=data, start=start, values=values, line_ends=line_ends, backend=backend.active
@@ -113,17 +112,17 @@ def scan_numbers(
 def _parse_numbers(
     data: bytes, header: Header, width: int, limits: Limits, path: Path
 ) -> tuple[Float32s, NDArray[np.int64]]:
-    values, line_ends, stop = scan_numbers(data, header.end, limits)
+    values, line_ends, stop = scan_numbers(data, header.end, limits, path)
     if stop < len(data):
         del values, line_ends
         plain = plain_numbers(data[header.end :])
         data = data[: header.end] + plain[:-64] + _CUT_NUMBER.sub(b"", plain[-64:])
-        values, line_ends, stop = scan_numbers(data, header.end, limits)
+        values, line_ends, stop = scan_numbers(data, header.end, limits, path)
     if stop == len(data):
         return values, line_ends
     del values, line_ends
     line, word = line_at(data, stop), quoted(data, stop)
-    values, line_ends, _ = scan_numbers(data[:stop], header.end, limits)
+    values, line_ends, _ = scan_numbers(data[:stop], header.end, limits, path)
     if not header.frames or len(values) != header.frames * width:
         raise LineError(line, f"{word} is not a finite number. Repair or delete that row.")
     warn(

@@ -21,7 +21,7 @@ _OFFSET_DIGITS = 8  # relative to a usual bone
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class ChannelPlan:
     """Everything is in the rig's order of bones, though the file is depth-first."""
 
     skeleton: Skeleton  # with the offsets and End Sites as they are written
@@ -46,7 +46,7 @@ class Plan:
         return rows[1:]
 
 
-def plan_for(rig: Rig, poses: Float32s) -> Plan:
+def plan_for(rig: Rig, poses: Float32s) -> ChannelPlan:
     layout = origin if isinstance(origin := origin_of(rig), BvhChannels) else None
     strays = np.zeros(rig.rest.shape, np.float32)
     _core.measure_strays(
@@ -63,7 +63,7 @@ def plan_for(rig: Rig, poses: Float32s) -> Plan:
 @lru_cache(32)
 def _plan(
     rig: Rig, layout: BvhChannels | None, moving: bytes, turning: bytes, zeroed: bytes
-) -> Plan:
+) -> ChannelPlan:
     """The masks come as bytes, so that they can be hashed."""
     moves = np.frombuffer(moving, np.bool_).reshape(-1, 3)
     is_root, length = rig.parents < 0, _sizes(skeleton_of(rig))[0]
@@ -89,7 +89,7 @@ def _plan(
     rest[:, :3][np.frombuffer(zeroed, np.bool_)[:, None] & (columns[:, POSITION] >= 0)] = 0
     skeleton = Skeleton(rig.names, rig.parents, rest, tips)
     maps = _maps(above, frames, columns[:, AXIS])
-    return Plan(
+    return ChannelPlan(
         skeleton,
         channels,
         columns,
@@ -128,7 +128,7 @@ def _maps(above: Float64s, frames: Float64s, axes: Indices) -> Float32s:
     return np.concatenate([position, w + j, i + k, w - j, i - k], axis=1, dtype=np.float32)
 
 
-def _misleading_offsets(plan: Plan, poses: Float32s, keep_if_unclear: bool) -> Flags:
+def _misleading_offsets(plan: ChannelPlan, poses: Float32s, keep_if_unclear: bool) -> Flags:
     """Position channels are written to replace OFFSET, as most tools expect. Where the motion
     makes them look as if they added to it, a zero OFFSET removes the doubt."""
     skeleton = plan.skeleton

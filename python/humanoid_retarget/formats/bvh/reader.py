@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Float32s, Float64s
-from ...base.errors import FormatError, check_choice, warn
-from ...base.files import on_read
+from ...base.errors import FormatError, warn
 from ...skeleton.hierarchy import Skeleton
 from ..channels import SCALES, poses_of
 from ..contents import Contents, Motion, Take
@@ -17,7 +16,6 @@ from .hierarchy import Hierarchy, parse_hierarchy
 from .motion import Header, motion_start, parse_header, parse_rows
 from .positions import add_offsets, judge_joints, judge_travel, sampled
 from .rate import COMMON_RATES, rate_of
-from .streaming import stream
 
 DEFAULT_FPS = 30.0
 _FRAME_TIMES = (1e-6, 4.0)  # seconds; beyond these the value is hardly a frame time
@@ -27,19 +25,14 @@ _FARTHEST = 1e37  # so that sums of positions stay finite in float32
 
 
 def read(path: Path, options: LoadOptions) -> Contents:
-    needs_whole_text = options.get("encoding") or on_read.get()
-    if streamed := None if needs_whole_text else stream(path, limits_of(options)):
-        (hierarchy, header, poses), scales = streamed, None
-    else:
-        hierarchy, header, rows = _parse(path, options)
-        poses = poses_of(rows, hierarchy.columns, hierarchy.skeleton.rest[:, :3])
-        scales = _scales(hierarchy, rows, path) if len(rows) else None
+    hierarchy, header, rows = _parse(path, options)
+    poses = poses_of(rows, hierarchy.columns, hierarchy.skeleton.rest[:, :3])
     skeleton, info = hierarchy.skeleton, {}
     warn_of_encoding(path, hierarchy.encoding, skeleton.names)
     if len(poses):
         info = _place(hierarchy, poses, options, path)
         skeleton = _with_lengths_from_channels(hierarchy, poses)
-        skeleton = _with_scale_folded(skeleton, scales, poses, path)
+        skeleton = _with_scale_folded(skeleton, _scales(hierarchy, rows, path), poses, path)
     fps = options.get("fps") or _rate(header.frame_time, len(poses), path)
     take = Take(path.stem, lambda: Motion(poses, fps, info=info), has_motion=len(poses) > 0)
     return Contents(skeleton, [take], origin=hierarchy.layout)
@@ -81,8 +74,6 @@ def _place(
         ("joint_positions", options.get("joint_positions"), judge_joints, of_joints),
         ("root_positions", options.get("root_positions"), judge_travel, of_roots),
     ):
-        if given is not None:
-            check_choice(option, given, ("replace", "add"))
         if part is None:
             continue
         adds = given == "add"
@@ -95,6 +86,7 @@ def _place(
                     f"They were read as {option}={'add' if adds else 'replace'!r}; "
                     f"pass {option}= to settle it.",
                     place=path,
+                    keywords=[option],
                 )
         if adds:
             add_offsets(poses, part)

@@ -15,7 +15,7 @@ from ...base.files import replacing
 from ...model.clip import Clip
 from ...skeleton.hierarchy import unique_names
 from ..options import SaveOptions
-from .plan import Plan, plan_for
+from .plan import ChannelPlan, plan_for
 from .rate import rate_of
 
 _NUMBERS_AT_ONCE = 1 << 14  # so that rows and text stay in the cache
@@ -53,7 +53,7 @@ def _frame_time(fps: float) -> str:
 
 
 @lru_cache(32)
-def _hierarchy(plan: Plan) -> tuple[bytes, tuple[str, str] | None]:
+def _hierarchy(plan: ChannelPlan) -> tuple[bytes, tuple[str, str] | None]:
     """The section, and the first bone's name that had to change."""
     skeleton = plan.skeleton
     safe = (_UNSAFE.sub("_", name) or f"node{bone}" for bone, name in enumerate(skeleton.names))

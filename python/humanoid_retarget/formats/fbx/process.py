@@ -14,7 +14,7 @@ import numpy as np
 
 from ...base.arrays import Float64s
 from ...base.errors import FormatError, import_extra
-from ...base.limits import Limits
+from ...base.limits import Limits, over_limit
 
 _CHILD = Path(__file__).with_name("child.py")
 _LONGEST_WAIT_S = 1e6  # poll() overflows a little above this
@@ -53,19 +53,14 @@ def _run(path: Path, request: dict[str, Any], limits: Limits) -> bytes:
     # subprocess, because a daemonic worker may not have multiprocessing children.
     try:
         child = subprocess.run(
-            [sys.executable, "-P", "-S", os.fspath(_CHILD)],
+            [sys.executable, "-S", os.fspath(_CHILD)],
             input=json.dumps(request).encode(),
             capture_output=True,
             timeout=request["max_seconds"],
         )
     except subprocess.TimeoutExpired:
-        raise FormatError(
-            f"the FBX library did not finish within {limits.max_seconds:g} s, and was "
-            "stopped. If the file is sound, raise the limit with limits=Limits(max_seconds=...) "
-            "or --max-seconds.",
-            place=path,
-            keywords=["limits"],
-        ) from None
+        problem = f"the FBX library did not finish within {limits.max_seconds:g} s, and was stopped"
+        raise over_limit("max_seconds", problem, path) from None
     except OSError as error:
         raise FormatError(
             f"the process that reads FBX did not start: {error}.", place=path
@@ -81,18 +76,14 @@ def _run(path: Path, request: dict[str, Any], limits: Limits) -> bytes:
         f"the FBX library crashed ({cause}). The file is damaged, or needs more memory "
         f"than Limits(max_bytes={limits.max_bytes:,}). {_REMEDY}",
         place=path,
+        keywords=["max_bytes"],
     )
 
 
 def _refusal(path: Path, kind: str, message: str, limits: Limits) -> FormatError:
     if "Memory" in kind:
-        return FormatError(
-            f"the FBX library needs more memory than the limit of {limits.max_bytes:,} "
-            "bytes. If the file is sound, raise it with limits=Limits(max_bytes=...) "
-            "or --max-bytes.",
-            place=path,
-            keywords=["limits"],
-        )
+        problem = f"the FBX library needs more memory than the limit of {limits.max_bytes:,} bytes"
+        return over_limit("max_bytes", problem, path)
     if kind in ("ImportError", "ModuleNotFoundError"):
         return FormatError(
             f"ufbx cannot be imported ({message}). Install the package ufbx again.",

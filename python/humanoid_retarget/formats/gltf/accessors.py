@@ -9,7 +9,7 @@ from ...base.arrays import Float32s
 from ...base.errors import import_extra
 from ...base.limits import Limits, check_limit
 from .asset import MESHOPT, Asset
-from .entry import Entry
+from .entry import JsonObject
 
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -24,7 +24,7 @@ class Accessors:
         self._decoded_bytes = 0
         self._decompressed: dict[str, bytes] = {}
 
-    def floats(self, accessor: Entry, kind: str) -> Float32s:
+    def floats(self, accessor: JsonObject, kind: str) -> Float32s:
         """(count, width) values of an accessor that must be of type `kind`."""
         width = WIDTHS[accessor.choice("type", (kind,))]
         count, dtype = accessor.integer("count", least=1), _component(accessor)
@@ -40,7 +40,7 @@ class Accessors:
             values = np.maximum(values / np.float32(np.iinfo(dtype).max), -1)
         return np.ascontiguousarray(values, np.float32)
 
-    def _with_sparse(self, dense: NDArray[Any], sparse: Entry) -> NDArray[Any]:
+    def _with_sparse(self, dense: NDArray[Any], sparse: JsonObject) -> NDArray[Any]:
         count, indices = sparse.integer("count", least=1), sparse.child("indices")
         if (dtype := _component(indices)).kind != "u":
             raise indices.error("must be unsigned integers")
@@ -51,7 +51,9 @@ class Accessors:
         values[rows] = self._rows(sparse.child("values"), dense.dtype, count, dense.shape[1])
         return values
 
-    def _rows(self, owner: Entry, dtype: np.dtype[Any], count: int, width: int) -> NDArray[Any]:
+    def _rows(
+        self, owner: JsonObject, dtype: np.dtype[Any], count: int, width: int
+    ) -> NDArray[Any]:
         view = owner.follow("bufferView", "bufferViews")
         self._refuse_unknown_encoding(view)
         row_bytes = dtype.itemsize * width
@@ -74,7 +76,7 @@ class Accessors:
             data = self._asset.read(view, offset, size)
         return np.ndarray((count, width), dtype, data, strides=(stride, dtype.itemsize))
 
-    def _decompress(self, view: Entry, packed: Entry) -> bytes:
+    def _decompress(self, view: JsonObject, packed: JsonObject) -> bytes:
         if view.path not in self._decompressed:
             count, stride = packed.integer("count", least=1), packed.integer("byteStride", least=1)
             if count * stride != view.integer("byteLength"):
@@ -92,11 +94,11 @@ class Accessors:
             self._decompressed[view.path] = rows.tobytes()
         return self._decompressed[view.path]
 
-    def _spend(self, size: int, owner: Entry) -> None:
+    def _spend(self, size: int, owner: JsonObject) -> None:
         self._decoded_bytes += size
         check_limit(self._limits, "max_bytes", self._decoded_bytes, owner.place)
 
-    def _refuse_unknown_encoding(self, entry: Entry) -> None:
+    def _refuse_unknown_encoding(self, entry: JsonObject) -> None:
         """A required extension matters only where it sits on the data that we read."""
         for name in entry.child("extensions").data if "extensions" in entry else ():
             if name not in MESHOPT and name in entry.top.array("extensionsRequired"):
@@ -106,7 +108,7 @@ class Accessors:
                 )
 
 
-def _component(owner: Entry) -> np.dtype[Any]:
+def _component(owner: JsonObject) -> np.dtype[Any]:
     if (code := owner.integer("componentType")) not in COMPONENTS:
         raise owner.error(f"has the unknown componentType {code}")
     return np.dtype(COMPONENTS[code])

@@ -12,7 +12,7 @@ from ..nodes.rate import Grid, frame_rate
 from ..options import LoadOptions, limits_of
 from .accessors import Accessors
 from .asset import Asset
-from .entry import Entry
+from .entry import JsonObject
 from .scene import node_channels
 
 _INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
@@ -23,7 +23,9 @@ class AnimationTake(Take):
 
     _source: "_Animation"
 
-    def __init__(self, asset: Asset, bones: Bones, animation: Entry, options: LoadOptions) -> None:
+    def __init__(
+        self, asset: Asset, bones: Bones, animation: JsonObject, options: LoadOptions
+    ) -> None:
         source = _Animation(asset, bones, animation, options)
         vars(self).update(name=animation.text("name", "") or None, read=source.read, _source=source)
 
@@ -33,7 +35,7 @@ class AnimationTake(Take):
 
 
 class _Animation:
-    def __init__(self, asset: Asset, bones: Bones, entry: Entry, options: LoadOptions) -> None:
+    def __init__(self, asset: Asset, bones: Bones, entry: JsonObject, options: LoadOptions) -> None:
         self._asset, self._bones, self._entry = asset, bones, entry
         self._fps, self._limits = options.get("fps"), limits_of(options)
 
@@ -66,7 +68,7 @@ class _Animation:
         return float(rate) if isinstance(rate, int | float) and 1e-6 < rate < 1e6 else None
 
 
-def _times(accessors: Accessors, accessor: Entry) -> Float64s:
+def _times(accessors: Accessors, accessor: JsonObject) -> Float64s:
     stored = accessor.child("sparse").integer("count", 0)
     if "bufferView" not in accessor and accessor.integer("count") > stored + 1:
         raise accessor.error("claims more key times than the file holds")
@@ -76,7 +78,9 @@ def _times(accessors: Accessors, accessor: Entry) -> Float64s:
     return times.astype(np.float64)
 
 
-def _track(accessors: Accessors, sampler: Entry, bone: int, part: str, times: Float64s) -> Track:
+def _track(
+    accessors: Accessors, sampler: JsonObject, bone: int, part: str, times: Float64s
+) -> Track:
     interpolation = sampler.choice("interpolation", _INTERPOLATIONS, "LINEAR")
     cubic = interpolation == "CUBICSPLINE"
     output = sampler.follow("output", "accessors")

@@ -2,11 +2,14 @@
 
 import json
 import struct
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ...base.errors import FormatError
 from ...base.files import check_file
-from .entry import Entry
+from ...model.origins import GltfOrigin
+from .entry import JsonObject
 from .storage import DataUri, FileRange, Storage, companion_file, is_data_uri
 
 GLB_MAGIC, JSON_CHUNK, BIN_CHUNK = b"glTF", b"JSON", b"BIN\0"
@@ -31,14 +34,14 @@ class Asset:
         # None stands for a buffer that only compressed views fill.
         self.buffers = [self._open(*each) for each in enumerate(self.root.items("buffers"))]
 
-    def read(self, view: Entry, offset: int, size: int) -> bytes:
+    def read(self, view: JsonObject, offset: int, size: int) -> bytes:
         """Some bytes of a buffer view, or of the compressed range that replaces one."""
         storage = self.buffers[view.index("buffer", "buffers")]
         if storage is None:
             raise view.error("lies in a buffer that holds no data")
         return storage.read(self.view_start(view) + offset, size)
 
-    def view_start(self, view: Entry) -> int:
+    def view_start(self, view: JsonObject) -> int:
         start, size = view.integer("byteOffset", 0), view.integer("byteLength")
         if start + size > (room := view.follow("buffer", "buffers").integer("byteLength")):
             raise view.error(
@@ -46,7 +49,7 @@ class Asset:
             )
         return start
 
-    def _open(self, index: int, buffer: Entry) -> Storage | None:
+    def _open(self, index: int, buffer: JsonObject) -> Storage | None:
         storage: Storage | None
         if "uri" in buffer and is_data_uri(buffer.text("uri")):
             storage = DataUri(buffer)
@@ -70,6 +73,15 @@ class Asset:
                 f"is truncated{name}: it has {storage.size:,} of {size:,} bytes", _FETCH_AGAIN
             )
         return storage
+
+
+def companions(origin: GltfOrigin) -> Iterator[Path]:
+    """The buffers and textures beside a character."""
+    with suppress(OSError, FormatError):  # a format that needs the character will say so
+        asset = Asset(origin.path)
+        for entry in (*asset.root.items("buffers"), *asset.root.items("images")):
+            if ":" not in entry.text("uri", ":") and (file := companion_file(entry, asset.path)):
+                yield file.path
 
 
 def _is_glb(whole: FileRange) -> bool:
@@ -101,7 +113,7 @@ def _glb_chunks(whole: FileRange) -> list[Chunk]:
     return chunks
 
 
-def _parse(text: FileRange) -> Entry:
+def _parse(text: FileRange) -> JsonObject:
     raw = text.read(0, text.size).rstrip(b"\0")
     try:
         data = json.loads(raw.decode("utf-8-sig", errors="replace"), strict=False)
@@ -109,7 +121,7 @@ def _parse(text: FileRange) -> Entry:
         began = raw[:64].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
         cause = f"its JSON is truncated or damaged ({error})" if began else "is not glTF or GLB"
         raise FormatError(f"{cause}. {_FETCH_AGAIN}", place=text.path) from None
-    root = Entry(data, str(text.path))
+    root = JsonObject(data, str(text.path))
     if "asset" not in root:
         raise root.error("has no asset, so it is not glTF", "Check the file's suffix.")
     version = str(root.child("asset").data.get("version", "2.0"))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ...base.errors import FormatError
 from .accessors import COMPONENTS, WIDTHS
 from .asset import BIN_CHUNK, CHUNK_HEADER, GLB_HEADER, GLB_MAGIC, JSON_CHUNK
-from .entry import Entry
+from .entry import JsonObject
 
 Json = dict[str, Any]
 _COMPONENT_CODES = {np.dtype(dtype): code for code, dtype in COMPONENTS.items()}
@@ -22,7 +22,7 @@ _LARGEST_GLB = 2**32 - 1
 class Draft:
     """Buffer 0 of `root` stands for the bytes that are added here."""
 
-    def __init__(self, root: Entry) -> None:
+    def __init__(self, root: JsonObject) -> None:
         self.root = root
         self.other_chunks: list[tuple[bytes, bytes]] = []  # kind, data
         self._pieces: list[bytes] = []

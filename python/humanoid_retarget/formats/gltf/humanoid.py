@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ...skeleton.roles import DIGIT_JOINTS, FINGERS, ROLES, SIDES, SPINE
-from .entry import Entry
+from .entry import JsonObject
 
 VRM_0, VRM_1, VRM_ANIMATION = "VRM", "VRMC_vrm", "VRMC_vrm_animation"
 _SPINE_BONES = ("spine", "chest", "upperChest")
@@ -28,7 +28,7 @@ class Humanoid:
     forward: str | None = None
 
 
-def read_humanoid(root: Entry) -> Humanoid:
+def read_humanoid(root: JsonObject) -> Humanoid:
     if vrm := root.extension(VRM_1, VRM_ANIMATION):
         table = vrm.child("humanoid").child("humanBones")
         nodes = _nodes({name: table.child(name) for name in table.data})
@@ -40,7 +40,7 @@ def read_humanoid(root: Entry) -> Humanoid:
     return _from_our_extras(root)
 
 
-def _nodes(bones: dict[str, Entry]) -> dict[str, int]:
+def _nodes(bones: dict[str, JsonObject]) -> dict[str, int]:
     """UniVRM writes node -1 for a bone that the model lacks."""
     return {
         name: bone.index("node", "nodes")
@@ -62,7 +62,7 @@ def _from_vrm(nodes: dict[str, int], thumb: tuple[str, ...], forward: str) -> Hu
     return Humanoid(mapped, frozenset(nodes.values()), forward)
 
 
-def _from_our_extras(root: Entry) -> Humanoid:
+def _from_our_extras(root: JsonObject) -> Humanoid:
     """They sit on the nodes, so they stay right when another tool reorders or renames those."""
     roles: dict[str, int] = {}
     for index, node in enumerate(root.items("nodes")):

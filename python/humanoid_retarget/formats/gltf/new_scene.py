@@ -9,7 +9,7 @@ from ...model.rig import Rig
 from ...version import VERSION
 from ..nodes.bones import TIP_SUFFIX
 from .draft import Draft, Json
-from .entry import OUR_EXTRAS, Entry
+from .entry import OUR_EXTRAS, JsonObject
 
 
 def to_gltf_space(rig: Rig, poses: Floats) -> Floats:
@@ -27,7 +27,7 @@ def to_gltf_space(rig: Rig, poses: Floats) -> Floats:
 def new_draft(rig: Rig, label: str) -> Draft:
     """The nodes are the rig's bones, in their order, and then one for each tip."""
     asset = {"version": "2.0", "generator": f"humanoid-retarget {VERSION}"}
-    draft = Draft(Entry({"asset": asset, "buffers": [{}]}, label))
+    draft = Draft(JsonObject({"asset": asset, "buffers": [{}]}, label))
     pose = to_gltf_space(rig, rig.reference)
     rotations = quaternions.normalize(pose[:, 3:]).tolist()
     nodes: list[Json] = [

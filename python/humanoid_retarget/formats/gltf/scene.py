@@ -10,7 +10,7 @@ from ..nodes.bind import Binding
 from ..nodes.bones import Bones
 from ..nodes.tree import PARTS, TRANSFORM_WIDTH, NodeTree, decompose
 from .accessors import Accessors
-from .entry import Entry
+from .entry import JsonObject
 from .humanoid import read_humanoid
 
 _DEFAULTS = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
@@ -18,7 +18,7 @@ _IDENTITY = tuple(np.eye(4).flat)
 _NODE_POINTER = re.compile(r"/nodes/([0-9]{1,9})/(translation|rotation|scale)")
 
 
-def read_bones(root: Entry, limits: Limits) -> Bones:
+def read_bones(root: JsonObject, limits: Limits) -> Bones:
     tree = read_tree(root)
     skinned = [node for skin in root.items("skins") for node in skin.indices("joints", "nodes")]
     moved = (node for take in root.items("animations") for _, node, _ in node_channels(take))
@@ -26,7 +26,7 @@ def read_bones(root: Entry, limits: Limits) -> Bones:
     return Bones(tree, joints or tree.unmarked_skeleton(), limits)
 
 
-def node_channels(animation: Entry) -> Iterator[tuple[Entry, int, str]]:
+def node_channels(animation: JsonObject) -> Iterator[tuple[JsonObject, int, str]]:
     """Each channel that moves a node, with that node and the part of it."""
     for channel in animation.items("channels"):
         target = channel.child("target")
@@ -38,7 +38,7 @@ def node_channels(animation: Entry) -> Iterator[tuple[Entry, int, str]]:
                 yield channel, int(match[1]), match[2]
 
 
-def read_bindings(root: Entry, accessors: Accessors) -> list[Binding]:
+def read_bindings(root: JsonObject, accessors: Accessors) -> list[Binding]:
     wearers = {
         node.index("skin", "skins"): index
         for index, node in enumerate(root.items("nodes"))
@@ -59,7 +59,7 @@ def read_bindings(root: Entry, accessors: Accessors) -> list[Binding]:
     return list(bindings.values())
 
 
-def read_tree(root: Entry) -> NodeTree:
+def read_tree(root: JsonObject) -> NodeTree:
     nodes = list(root.items("nodes"))
     parents = [-1] * len(nodes)
     for index, node in enumerate(nodes):

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
 from ...base.errors import FormatError
-from .entry import Entry
+from .entry import JsonObject
 
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
 
@@ -34,7 +34,7 @@ class FileRange:
 class DataUri:
     """Decodes only the part that is asked for."""
 
-    def __init__(self, owner: Entry) -> None:
+    def __init__(self, owner: JsonObject) -> None:
         self._owner, self._text = owner, owner.text("uri")
         self._start = self._text.find(",") + 1
         if not self._start:
@@ -65,7 +65,7 @@ def is_data_uri(uri: str) -> bool:
     return uri[:5].lower() == "data:"
 
 
-def companion_file(owner: Entry, asset: Path) -> FileRange | None:
+def companion_file(owner: JsonObject, asset: Path) -> FileRange | None:
     """The file that `owner`'s URI names; None if it is missing."""
     uri = owner.text("uri")
     # Caches link an asset and its buffers alike into one store, so that folder counts too.

@@ -52,7 +52,7 @@ def read(path: Path, options: LoadOptions) -> Contents:
             positions, sticks, fps, options.get("up") or "+y", unit, keep_positions=True
         )
     except PoseError as error:
-        raise FormatError(f"{error}", place=path) from None
+        raise FormatError(str(error), place=path, keywords=error.keywords) from None
     if array.ndim == 2:
         _check_proportions(positions, path, was_normalized=statistics is not None)
     elif options.get("up") is None:
@@ -78,6 +78,7 @@ def read_frames(path: Path, limits: Limits) -> NDArray[Any]:
             f"has shape {array.shape}, but HumanML3D is (frames, 22, 3) or "
             f"(frames, {WIDTH}). {_remedy(array.shape)}",
             place=path,
+            keywords=["mean", "std"] if array.shape == (WIDTH,) else [],
         )
     if not len(array):
         raise FormatError("has no frames, so it holds no body. Export it again.", place=path)
@@ -106,7 +107,7 @@ def _check_proportions(positions: Floats, path: Path, *, was_normalized: bool) -
     if np.mean((_LIMB_RANGE_M[0] < lengths) & (lengths < _LIMB_RANGE_M[1])) < 0.9:
         remedy = "If it is not normalised, drop" if was_normalized else "If it is normalised, pass"
         warn(
-            f"decodes to no human body. {remedy} mean= and std= (--mean and --std).",
+            f"decodes to no human body. {remedy} mean= and std=.",
             place=path,
             keywords=["mean", "std"],
         )

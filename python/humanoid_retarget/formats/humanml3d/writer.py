@@ -26,11 +26,22 @@ from ...bodies.humanml3d import (
 from ...bodies.smpl import BODY_JOINTS, SMPL
 from ...model.clip import Clip
 from ...model.origins import Shape
+from ...model.rig import Rig
+from ..contents import NeededRig
 from ..numpy_files import read_npy
 from ..options import SaveOptions
+from ..smpl import writing
 from ..smpl.shape import finite_numbers, model_joints
-from ..smpl.writing import joint_bones, on_model, turn_upright
 from .statistics import statistics_of
+
+
+def needed_rig(rig: Rig, options: SaveOptions) -> NeededRig | None:
+    """A body model gives only the lengths of the bones, which are applied to the positions."""
+    return writing.needed_rig(rig, {}, SMPL)
+
+
+def timing(path: str) -> tuple[int, float]:
+    return len(np.load(path, mmap_mode="r")), FPS
 
 
 def write_features(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
@@ -53,7 +64,7 @@ def _prepared(clip: Clip, path: Path, options: SaveOptions) -> tuple[Float64s, i
     """The normalised positions, and how many of their frames are the clip's own."""
     body_model = options.get("body_model")
     joints = None if body_model is None else _skeleton_joints(body_model)
-    own = _positions(on_model(clip, path, SMPL, None)[0], path)
+    own = _positions(clip, path)
     positions = _with_ending(own, clip)
     if joints is not None:
         positions = with_lengths(positions, np.linalg.norm(bones_of(joints), axis=-1))
@@ -71,8 +82,10 @@ def _positions(clip: Clip, path: Path) -> Float64s:
             place=path,
         )
     world = clip.rig.world(clip.poses.astype(np.float64))
-    positions = world[:, joint_bones(clip.rig, BODY_JOINTS, SMPL), :3] * clip.rig.meters_per_unit
-    return quaternions.rotate(turn_upright(clip.rig, "+y"), positions)
+    positions = (
+        world[:, writing.joint_bones(clip.rig, BODY_JOINTS, SMPL), :3] * clip.rig.meters_per_unit
+    )
+    return quaternions.rotate(writing.turn_upright(clip.rig, "+y"), positions)
 
 
 def _with_ending(positions: Float64s, clip: Clip) -> Float64s:

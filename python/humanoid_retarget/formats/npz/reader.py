@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.arrays import POSE_WIDTH, positive_number
+from ...base.arrays import POSE_WIDTH, first_bad_pose, positive_number
 from ...base.axes import axis_name
 from ...base.errors import FormatError, RetargetError
 from ...base.limits import check_limit
@@ -19,8 +19,7 @@ from ..contents import Contents, Motion, Take
 from ..numpy_files import Archive
 from ..options import LoadOptions, check_depth, limits_of
 from ..overrides import check_right_angle
-from ..registry import BY_NAME, reader_for
-from ..saving import first_bad_pose
+from ..registry import BY_NAME
 from ..schema import FORMAT_VERSION, details_from_json
 
 
@@ -33,7 +32,7 @@ def read(path: Path, options: LoadOptions) -> Contents:
                 raise
             except (ValueError, RecursionError) as error:
                 raise FormatError(f"the stored clip is damaged. {error}", place=path) from None
-    return reader_for(BY_NAME["amass"])(path, options)
+    return BY_NAME["amass"].read(path, options)
 
 
 def _contents(arrays: Archive, path: Path, options: LoadOptions) -> Contents:

@@ -75,6 +75,7 @@ def _no_motion(file: ParameterFile) -> FormatError:
         f"is neither this package's .npz nor AMASS, which has 'poses', 'pose_body' "
         f"or 'body_pose'. Its keys are: {keys}. {remedy}",
         place=file.path,
+        keywords=["body_model"] if "J_regressor" in file.arrays else [],
     )
 
 
@@ -131,7 +132,7 @@ def _model_of_parts(file: ParameterFile) -> Model:
 
 
 def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
-    parameters = parameters_of(clips[0], path, "+z", options)
+    parameters = parameters_of(clips[0], "+z", options)
     model, frames = parameters.model, len(parameters.rotations)
     poses = parameters.rotations.reshape(frames, 3 * len(model.names))
     betas = np.array(parameters.shape.betas or [0.0] * _USUAL_BETAS)

@@ -62,7 +62,7 @@ def read(path: Path, options: LoadOptions) -> Contents:
 
 
 def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
-    parameters = parameters_of(clips[0], path, "+y", options)
+    parameters = parameters_of(clips[0], "+y", options)
     arrays: dict[str, Any] = {
         "smplVersion": np.int32(list(_VERSIONS.values()).index(parameters.model)),
         "gender": np.int32(GENDERS.index(parameters.shape.gender)),

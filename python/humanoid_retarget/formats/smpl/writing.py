@@ -1,20 +1,19 @@
-"""What the writers share: from any clip to the parameters of a body model."""
+"""What the writers share: from a clip on the family's rig to the parameters of a body model."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from ...base import quaternions
 from ...base.arrays import Float64s
 from ...base.axes import character_frame, usual_forward
-from ...base.errors import warn
 from ...base.limits import Limits
 from ...bodies.smpl import BODY_JOINTS, BY_JOINT_COUNT, MODELS, SMPL, SMPLX, Model, model_by_neck
 from ...model.clip import Clip
 from ...model.origins import Shape
 from ...model.rig import Rig, origin_of, skeleton_of
 from ...model.rotations import as_rotations
+from ..contents import NeededRig
 from ..options import SaveOptions
 from .shape import GENDERS, model_joints, offsets_from
 
@@ -60,23 +59,17 @@ def _matches(rig: Rig, model: Model) -> bool:
     )
 
 
-def on_model(
-    clip: Clip, path: Path, fallback: Model, joints: Float64s | None
-) -> tuple[Clip, Model]:
-    """A clip on any other rig is retargeted onto `fallback`, with `joints` if there are some."""
-    if (model := model_of(clip.rig)) is not None:
-        return clip, model
-    from ...retargeting.retargeter import retarget
-    from ..loading import load_rig
+def needed_rig(rig: Rig, options: SaveOptions, default: Model = SMPLX) -> NeededRig | None:
+    if model_of(rig):
+        return None
+    joints = _joints(options, Shape())
+    model = default if joints is None else BY_JOINT_COUNT.get(len(joints), SMPL)
+    return NeededRig("a rig of the SMPL family", model.name, {"body_model": joints})
 
-    result = retarget(clip, load_rig(fallback.name, body_model=joints))
-    warn(
-        f"this format needs a rig of the SMPL family, so the clip was retargeted onto "
-        f"{fallback.name!r}. To choose the body and the options, do that first: "
-        f'retarget(clip, "{fallback.name}").save(...), or --to {fallback.name}.',
-        place=path,
-    )
-    return result, fallback
+
+def _joints(options: SaveOptions, shape: Shape) -> Float64s | None:
+    body_model = options.get("body_model")
+    return None if body_model is None else model_joints(body_model, shape, Limits())
 
 
 def turn_upright(rig: Rig, up: str) -> Float64s:
@@ -85,12 +78,10 @@ def turn_upright(rig: Rig, up: str) -> Float64s:
     return quaternions.multiply(frames[0], quaternions.inverse(frames[1]))
 
 
-def parameters_of(clip: Clip, path: Path, up: str, options: SaveOptions) -> Parameters:
-    shape = _shape_of(clip) if model_of(clip.rig) else Shape()
-    body_model = options.get("body_model")
-    joints = None if body_model is None else model_joints(body_model, shape, Limits())
-    fallback = SMPLX if joints is None else BY_JOINT_COUNT.get(len(joints), SMPL)
-    clip, model = on_model(clip, path, fallback, joints)
+def parameters_of(clip: Clip, up: str, options: SaveOptions) -> Parameters:
+    """The clip is on a rig of the family, or on the one that `needed_rig` asked for."""
+    model, shape = model_of(clip.rig) or BY_JOINT_COUNT[len(clip.rig.names)], _shape_of(clip)
+    joints = _joints(options, shape)
     poses = clip.poses[:, joint_bones(clip.rig, len(clip.rig.names), model)].astype(np.float64)
     turn = turn_upright(clip.rig, up)
     poses[:, 0, 3:] = quaternions.multiply(turn, poses[:, 0, 3:])
