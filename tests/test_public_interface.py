@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from typing_extensions import Unpack
 
 import humanoid_retarget as hr
 from humanoid_retarget.cli import COMMANDS
@@ -30,7 +29,7 @@ def arguments(name, function):
 
 
 def _option_types():
-    return {**vars(importlib.import_module("humanoid_retarget.formats.options")), "Unpack": Unpack}
+    return vars(importlib.import_module("humanoid_retarget.formats.options"))
 
 
 def members(name, instance):

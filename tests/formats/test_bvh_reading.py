@@ -141,13 +141,29 @@ def test_repeated_and_missing_names(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "encoding"),
-    [("Fuß é", "cp1252"), ("左つま先", "cp932"), ("左脚", "gb2312"), ("Ступня", "cp1251")],
+    [
+        ("Fuß é", "cp1252"),
+        ("左つま先", "cp932"),
+        ("Ступня", "cp1251"),
+    ],
 )
 def test_legacy_encodings_are_guessed_with_a_warning(tmp_path, name, encoding):
     path = written(tmp_path, TEXT.replace("FootL", name).encode(encoding))
     with pytest.warns(hr.RetargetWarning, match="encoding="):
         assert hr.load(path).rig.names[2] == name
     assert load_quietly(path, encoding=encoding).rig.names[2] == name
+
+
+def test_a_whole_chinese_rig_is_guessed_but_one_short_name_needs_its_encoding(tmp_path):
+    names, text = ("骨盆", "左大腿", "左脚", "右大腿", "右脚", "头部"), TEXT
+    for (old, _, _), new in zip(BONES, names, strict=True):
+        text = text.replace(old, new)
+    with pytest.warns(hr.RetargetWarning, match="gb2312"):
+        assert hr.load(written(tmp_path, text.encode("gb2312"))).rig.names == names
+    path = written(tmp_path, TEXT.replace("FootL", "左脚").encode("gb2312"))
+    with pytest.warns(hr.RetargetWarning, match="encoding="):
+        hr.load(path)
+    assert load_quietly(path, encoding="gb2312").rig.names[2] == "左脚"
 
 
 def test_several_roots(tmp_path):

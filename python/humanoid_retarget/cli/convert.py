@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..base.errors import FormatError
 from ..base.files import read_bytes
+from ..base.text import decode
 from ..dataset.sources import is_pattern
 from ..formats.registry import BY_SUFFIX, WRITABLE, Format, output_format
 from . import options, values
@@ -107,7 +108,6 @@ def _format(output: str, name: str | None) -> Format:
 
 def _listed(path: str) -> list[str]:
     data = sys.stdin.buffer.read() if path == "-" else read_bytes(Path(path))
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):  # as PowerShell redirects
-        data = data.decode("utf-16", "replace").encode()
-    lines = data.removeprefix(b"\xef\xbb\xbf").splitlines()
+    text, guess = decode(data, path)
+    lines = (data if guess else os.fsencode(text)).splitlines()  # a path may be any bytes
     return [os.fsdecode(line) for line in lines if line.strip()]

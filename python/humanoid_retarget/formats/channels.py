@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
@@ -17,7 +16,6 @@ _CHANNEL_NAMES = {name.lower(): name for name in (*POSITIONS, *ROTATIONS, *SCALE
 POSITION, ANGLE, AXIS = range(3)  # the rows of one bone in a table of columns
 
 
-@lru_cache(64)
 def channel_list(text: str) -> tuple[str, ...]:
     """The names in "3 Zrotation Xrotation Yrotation". Raises ValueError with the cause."""
     count, *words = re.findall(r"\d+|[^\s,]+", text)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 from typing_extensions import Unpack
@@ -22,9 +21,6 @@ from .options import LoadOptions, limits_of
 from .overrides import amended, borrowed_pose, frame_pose
 from .registry import BY_NAME, BY_SUFFIX, check_keywords, input_format, input_suffix, resolve
 
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
 Describe = Callable[[Skeleton, Evidence], Description]
 
 
@@ -33,7 +29,7 @@ def load(
     *,
     clip: int | str | None = None,
     format: str | None = None,
-    **options: "Unpack[LoadOptions]",
+    **options: Unpack[LoadOptions],
 ) -> Clip:
     """One take of a file or of a built-in. Loading drops no frame and moves nothing.
 
@@ -62,7 +58,7 @@ def load(
 
 
 def load_clips(
-    path: PathLike, *, format: str | None = None, **options: "Unpack[LoadOptions]"
+    path: PathLike, *, format: str | None = None, **options: Unpack[LoadOptions]
 ) -> list[Clip]:
     """Every take of a file, in the file's order and on one rig. Takes the keywords of `load`."""
     contents = _read_checked(path, format, options)
@@ -80,7 +76,7 @@ def load_clips(
 
 
 def load_rig(
-    path_or_name: PathLike, *, format: str | None = None, **options: "Unpack[LoadOptions]"
+    path_or_name: PathLike, *, format: str | None = None, **options: Unpack[LoadOptions]
 ) -> Rig:
     """The rig of a file, or a built-in rig. Takes the keywords of `load`.
 

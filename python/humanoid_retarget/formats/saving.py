@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from typing_extensions import Unpack
 
 from ..base.arrays import as_poses, first_bad_pose
 from ..base.errors import FormatError, PoseError, RetargetError, warn
@@ -15,16 +16,13 @@ from .loading import load_rig
 from .options import SaveOptions
 from .registry import FORMATS, check_keywords, output_format, resolve
 
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
 
 def save_clips(
     clips: Iterable[Clip],
     path: PathLike,
     *,
     format: str | None = None,
-    **options: "Unpack[SaveOptions]",
+    **options: Unpack[SaveOptions],
 ) -> None:
     """Write several clips of one rig to one file. Only glTF, GLB and VRM hold more than one.
 

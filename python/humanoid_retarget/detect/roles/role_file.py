@@ -9,6 +9,7 @@ from typing import Any
 
 from ...base.errors import FormatError, MappingError
 from ...base.files import check_file, read_bytes, replacing
+from ...base.text import decode
 from ...skeleton.description import RoleMap
 from ...skeleton.roles import ROLES
 from .role_map import checked_entries
@@ -29,13 +30,13 @@ def as_role_map(roles: RoleMap | str | os.PathLike[str]) -> RoleMap:
 
 
 def read_role_map(path: str | os.PathLike[str]) -> dict[str, str | None]:
-    """Also reads what editors save: any Unicode encoding, comments and trailing commas."""
+    """Also reads what editors save: other encodings, comments and trailing commas."""
     check_file(Path(path))
     if os.path.getsize(path) > _MOST_BYTES:
         raise FormatError(
             "this is too large for a role map. Name the JSON file instead.", place=path
         )
-    text = re.sub(r"\r\n?", "\n", _decoded(read_bytes(Path(path))))
+    text = re.sub(r"\r\n?", "\n", decode(read_bytes(Path(path)), path).text)
     for leniency in (_COMMENT, _ODD_SPACE, _TRAILING_COMMA):
         text = leniency.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
     try:
@@ -56,14 +57,6 @@ def write_role_map(path: str | os.PathLike[str], roles: Mapping[str, str]) -> No
     text = json.dumps({role: roles.get(role) for role in ROLES}, indent=2, ensure_ascii=False)
     with replacing(Path(path)) as file:
         file.write(f"{text}\n".encode(errors="backslashreplace"))
-
-
-def _decoded(data: bytes) -> str:
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        # Notepad's "ANSI". A wrong guess cannot pass unseen, as the names would match no bone.
-        return data.decode("cp1252", errors="replace")
 
 
 def _once_each(pairs: list[tuple[str, Any]], path: object) -> dict[str, Any]:

@@ -11,24 +11,16 @@ from ...base.arrays import POSE_WIDTH, Float32s, Indices
 from ...base.errors import FormatError, warn
 from ...base.files import as_path
 from ...base.limits import Limits, check_limit
+from ...base.text import decode
 from ..channels import ANGLE, AXIS, POSITION, column_table, poses_of
 from ..contents import Contents, Motion, Take
 from ..options import LoadOptions, limits_of
-from ..text import (
-    LineError,
-    decode_lines,
-    guess_encoding,
-    line_at,
-    number,
-    plain_numbers,
-    quoted,
-    read_text,
-)
+from ..text import LineError, line_at, number, plain_numbers, quoted, read_checked, with_line_feeds
 from .asf import Asf, lookup_key, read_asf
 from .pairing import find_skeleton
 
 DEFAULT_FPS = 120.0  # the format stores no rate, and most of CMU's takes have this one
-_HEADER = re.compile(rb"\s*(?:[#:][^\r\n]*\s*)*")
+_HEADER = re.compile(r"\s*(?:[#:][^\r\n]*\s*)*")
 
 _EXPLANATIONS = {
     "unknown_bone": "{} is no bone of the skeleton. If that is the wrong one, pass skeleton=.",
@@ -42,12 +34,18 @@ _EXPLANATIONS = {
 
 
 def read(path: Path, options: LoadOptions) -> Contents:
-    data = read_text(path, ".amc", options.get("encoding"))
-    start = _HEADER.match(data).end()  # type: ignore[union-attr]
-    header = decode_lines(data[:start], guess_encoding(data[:start]))
+    raw = read_checked(path, ".amc")
+    text, guess = decode(raw, path, options.get("encoding"))
+    header = with_line_feeds(text[: _header_end(text)])
     given = options.get("skeleton")
     skeleton_path = find_skeleton(path, header) if given is None else as_path(given)
     asf = read_asf(skeleton_path, options)
+    if guess and asf.guess:  # the names must come out as the skeleton's did
+        text = decode(raw, path, asf.guess).text
+    data, start = (
+        text.encode(errors="replace"),
+        len(text[: _header_end(text)].encode(errors="replace")),
+    )
     keywords = {key.upper(): rest for key, rest in re.findall(r"(?m)^[ \t]*:(\S+)(.*)", header)}
     rows = _rows(data, start, asf, "FULLY-SPECIFIED" in keywords, limits_of(options), path)
     in_radians = "RADIANS" in keywords or (asf.in_radians and "DEGREES" not in keywords)
@@ -56,6 +54,10 @@ def read(path: Path, options: LoadOptions) -> Contents:
     motion = Motion(_poses(rows, asf, in_radians, path), fps)
     take = Take(path.stem, lambda: motion, has_motion=len(rows) > 0)
     return Contents(asf.skeleton, [take], asf.stated)
+
+
+def _header_end(text: str) -> int:
+    return _HEADER.match(text).end()  # type: ignore[union-attr]
 
 
 def _rows(
@@ -87,8 +89,9 @@ def _rows(
         fault, at, frame, jumps = error.args
     if fault and not respelt:
         del rows
-        body = data[start:].decode(guess_encoding(data[start:]), "replace").encode()
-        return _rows(data[:start] + plain_numbers(body), start, asf, complete, limits, path, True)
+        return _rows(
+            data[:start] + plain_numbers(data[start:]), start, asf, complete, limits, path, True
+        )
     if fault and frame > 0 and not re.search(rb"[\r\n]\s*\S", data[at:]) and _is_cut(data, fault):
         warn(f"the last frame is cut short. It was left out, and {frame} were read.", place=path)
         rows = rows[:frame]

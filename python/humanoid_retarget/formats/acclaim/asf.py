@@ -15,11 +15,12 @@ from ...base import quaternions
 from ...base.arrays import POSE_WIDTH, Float32s, Float64s
 from ...base.errors import FormatError, RetargetError, suggest
 from ...base.limits import Limits, check_limit
+from ...base.text import decode
 from ...skeleton.description import Known
 from ...skeleton.hierarchy import Skeleton
 from ..contents import Contents
 from ..options import LoadOptions, check_depth, limits_of
-from ..text import LineError, decode_lines, guess_encoding, number, read_text, warn_of_encoding
+from ..text import LineError, number, read_checked, warn_of_encoding, with_line_feeds
 
 FREEDOMS = ("tx", "ty", "tz", "rx", "ry", "rz", "l")
 _CMU_LENGTH = 0.45  # file units per inch; other writers' lengths say nothing reliable
@@ -33,7 +34,7 @@ class Asf:
     axes: Float32s  # (bones, 3, 3)
     in_radians: bool
     stated: Known
-    encoding: str
+    guess: str | None  # of the encoding
 
 
 @dataclass
@@ -77,22 +78,22 @@ def read(path: Path, options: LoadOptions) -> Contents:
 
 
 def read_asf(path: Path, options: LoadOptions) -> Asf:
-    data, limits = read_text(path, ".asf", options.get("encoding")), limits_of(options)
+    decoded = decode(read_checked(path, ".asf"), path, options.get("encoding"))
+    limits = limits_of(options)
     try:
-        asf = _parse(data, limits)
+        asf = _parse(*decoded, limits)
     except LineError as error:
         raise error.in_file(path) from None
     except RetargetError as error:
         raise FormatError(str(error), place=path, keywords=error.keywords) from None
     check_depth(limits, asf.skeleton, path)
-    warn_of_encoding(path, asf.encoding, asf.skeleton.names)
+    warn_of_encoding(path, asf.guess, asf.skeleton.names)
     return asf
 
 
 @lru_cache(4)
-def _parse(data: bytes, limits: Limits) -> Asf:
-    encoding = guess_encoding(data)
-    units, blocks, links = _sections(decode_lines(data, encoding), limits)
+def _parse(text: str, guess: str | None, limits: Limits) -> Asf:
+    units, blocks, links = _sections(with_line_feeds(text), limits)
     root, bones = blocks[0], blocks[1:]
     names = ["root", *(_name(bone) for bone in bones)]
     parents = _parents(names, blocks, links)
@@ -107,7 +108,7 @@ def _parse(data: bytes, limits: Limits) -> Asf:
     freedoms = (root.freedoms("order") or FREEDOMS[:6], *(bone.freedoms("dof") for bone in bones))
     is_cmu = math.isclose(units.numbers("length", 1)[0], _CMU_LENGTH)
     stated = Known(meters_per_unit=_INCH / _CMU_LENGTH if is_cmu else None)
-    return Asf(Skeleton(names, parents, rest, ends), freedoms, axes, in_radians, stated, encoding)
+    return Asf(Skeleton(names, parents, rest, ends), freedoms, axes, in_radians, stated, guess)
 
 
 def _sections(

@@ -11,11 +11,11 @@ from ...base.limits import Limits, check_limit
 from ...model.origins import BvhChannels
 from ...skeleton.hierarchy import Skeleton, unique_names
 from ..channels import SCALES, channel_list, column_table
-from ..text import LineError, decode_lines, guess_encoding, number, quoted
+from ..text import LineError, number, quoted, with_line_feeds
 from .positions import Shifts, shifts_of
 
 _CACHED_HIERARCHIES = 64
-_MOST_CACHED_BYTES = 1 << 18
+_LONGEST_CACHED = 1 << 18
 
 # A lookahead after a run keeps it from giving characters back: Python 3.10 has no possessive one.
 _BLANKS = r"[\s\x00\x1a\ufeff]*"
@@ -39,7 +39,7 @@ _STATEMENT = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _ROOT_OFFSET = re.compile(
-    rb"HIERARCHY\s+ROOT [\w :.|-]+(?! )\s*\{\s*OFFSET((?:[ \t]+-?\d{1,9}(?:\.\d+)?){3})\s"
+    r"HIERARCHY\s+ROOT [\w :.|-]+(?! )\s*\{\s*OFFSET((?:[ \t]+-?\d{1,9}(?:\.\d+)?){3})\s"
 )
 _OPENING = re.compile(r"^[^\S\n]*(?:HIERARCHY\b:?|(?=ROOT\b))", re.IGNORECASE | re.MULTILINE)
 
@@ -51,7 +51,6 @@ class Hierarchy:
     columns: Indices  # see channels.column_table
     scale_columns: dict[int, list[int]]  # of the bones that have any
     width: int  # of a row
-    encoding: str
 
     @cached_property
     def shifts(self) -> Shifts:
@@ -64,27 +63,26 @@ class Hierarchy:
         return 2 * int(offsets.any(axis=1).sum()) < len(offsets)
 
 
-def parse_hierarchy(data: bytes, limits: Limits) -> Hierarchy:
+def parse_hierarchy(text: str, limits: Limits) -> Hierarchy:
     """The files of a dataset mostly share one, so recent results are kept."""
-    return (_shared if len(data) <= _MOST_CACHED_BYTES else _parse.__wrapped__)(data, limits)
+    return (_shared if len(text) <= _LONGEST_CACHED else _parse.__wrapped__)(text, limits)
 
 
 @lru_cache(_CACHED_HIERARCHIES)
-def _shared(data: bytes, limits: Limits) -> Hierarchy:
+def _shared(text: str, limits: Limits) -> Hierarchy:
     """Some datasets give each file its own root OFFSET, which alone needs no new parse."""
-    found = _ROOT_OFFSET.match(data)
+    found = _ROOT_OFFSET.match(text)
     if found is None:
-        return _parse(data, limits)
-    common = _parse(data[: found.start(1)] + b" 0 0 0" + data[found.end(1) :], limits)
+        return _parse(text, limits)
+    common = _parse(text[: found.start(1)] + " 0 0 0" + text[found.end(1) :], limits)
     bones, rest = common.skeleton, common.skeleton.rest.copy()
     rest[0, :3] = [float(word) for word in found[1].split()]
     return replace(common, skeleton=Skeleton(bones.names, bones.parents, rest, bones.tips))
 
 
 @lru_cache(_CACHED_HIERARCHIES)
-def _parse(data: bytes, limits: Limits) -> Hierarchy:
-    encoding = guess_encoding(data)
-    parser = _Parser(decode_lines(data, encoding), limits)
+def _parse(text: str, limits: Limits) -> Hierarchy:
+    parser = _Parser(with_line_feeds(text), limits)
     parser.run()
     rest = np.zeros((len(parser.names), POSE_WIDTH))
     rest[:, :3], rest[:, 6] = [offset or (0, 0, 0) for offset in parser.offsets], 1
@@ -97,7 +95,7 @@ def _parse(data: bytes, limits: Limits) -> Hierarchy:
         if name in SCALES:
             scale_columns.setdefault(bone, []).append(column)
     columns = column_table(channels)
-    return Hierarchy(skeleton, BvhChannels(channels), columns, scale_columns, len(owners), encoding)
+    return Hierarchy(skeleton, BvhChannels(channels), columns, scale_columns, len(owners))
 
 
 class _Parser:

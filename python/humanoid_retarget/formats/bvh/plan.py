@@ -1,7 +1,6 @@
 """Decides how a clip is laid out as BVH: the joints' frames, offsets and channels."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from ...base import backend, quaternions
 from ...base.arrays import Flags, Float32s, Float64s, Indices, packed
 from ...model.origins import BvhChannels, Channels
 from ...model.rig import Rig, origin_of, skeleton_of
+from ...skeleton.cache import remembered
 from ...skeleton.hierarchy import Skeleton
 from ..channels import AXIS, POSITION, POSITIONS, ROTATIONS, column_table, poses_of
 from .positions import Shifts, judge_joints, judge_travel, sampled, shifts_of
@@ -60,7 +60,7 @@ def plan_for(rig: Rig, poses: Float32s) -> ChannelPlan:
     return _plan(*key, misleading.tobytes()) if misleading.any() else plan
 
 
-@lru_cache(32)
+@remembered
 def _plan(
     rig: Rig, layout: BvhChannels | None, moving: bytes, turning: bytes, zeroed: bytes
 ) -> ChannelPlan:
@@ -100,7 +100,7 @@ def _plan(
     )
 
 
-@lru_cache(32)
+@remembered
 def _sizes(skeleton: Skeleton) -> tuple[float, Float64s]:
     """A usual bone's length, and (bones, 1) changes of translation that are only noise."""
     lengths = np.abs(skeleton.rest[:, :3]).max(axis=1)

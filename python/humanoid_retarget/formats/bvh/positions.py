@@ -5,11 +5,11 @@ Every function takes poses that were decoded as if the channels replaced it.
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from ...base.arrays import Flags, Float32s, Floats, Indices
+from ...skeleton.cache import remembered
 from ...skeleton.hierarchy import Skeleton
 from ..channels import POSITION
 
@@ -119,7 +119,7 @@ def add_offsets(poses: Float32s, shift: Floats) -> None:
         poses[:, bone, :3] += shift[bone]
 
 
-@lru_cache(64)
+@remembered
 def _carriers(skeleton: Skeleton) -> Flags:
     """The bones from each root down to the first that branches, such as the hips."""
     carriers = skeleton.parents < 0
@@ -132,7 +132,7 @@ def _carriers(skeleton: Skeleton) -> Flags:
     return carriers
 
 
-@lru_cache(64)
+@remembered
 def _reach(skeleton: Skeleton) -> float:
     """The length of the longest chain of bones below the hips."""
     lengths = (np.linalg.norm(skeleton.rest[:, :3], axis=1) * ~_carriers(skeleton)).tolist()

@@ -1,7 +1,6 @@
 """From a rounded frame time back to the rate that it stands for."""
 
 from decimal import Decimal
-from functools import lru_cache
 
 COMMON_RATES = (30, 60, 120, 24, 25, 50, 100, 240, 90, 48, 15, 12, 29.97, 59.94, 23.976, 119.88)
 # All relative. 0.017 is 60 fps, but 0.03 is not 30, nor 0.016 62.
@@ -11,7 +10,6 @@ _FINE_ROUNDING = 1e-4  # with fewer digits than this, the time is taken as it is
 _LEAST_ROUNDING = 1e-7  # many writers hold the time in a float32
 
 
-@lru_cache(64)
 def rate_of(frame_time: float) -> float:
     """The plainest rate whose frame time, rounded or cut off, has the written digits."""
     exact = 1 / frame_time

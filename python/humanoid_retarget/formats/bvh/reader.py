@@ -7,11 +7,12 @@ import numpy as np
 
 from ...base.arrays import Float32s, Float64s
 from ...base.errors import FormatError, warn
+from ...base.text import decode
 from ...skeleton.hierarchy import Skeleton
 from ..channels import SCALES, poses_of
 from ..contents import Contents, Motion, Take
 from ..options import LoadOptions, limits_of
-from ..text import LineError, read_text, warn_of_encoding
+from ..text import LineError, read_checked, warn_of_encoding
 from .hierarchy import Hierarchy, parse_hierarchy
 from .motion import Header, motion_start, parse_header, parse_rows
 from .positions import add_offsets, judge_joints, judge_travel, sampled
@@ -28,7 +29,6 @@ def read(path: Path, options: LoadOptions) -> Contents:
     hierarchy, header, rows = _parse(path, options)
     poses = poses_of(rows, hierarchy.columns, hierarchy.skeleton.rest[:, :3])
     skeleton, info = hierarchy.skeleton, {}
-    warn_of_encoding(path, hierarchy.encoding, skeleton.names)
     if len(poses):
         info = _place(hierarchy, poses, options, path)
         skeleton = _with_lengths_from_channels(hierarchy, poses)
@@ -39,10 +39,16 @@ def read(path: Path, options: LoadOptions) -> Contents:
 
 
 def _parse(path: Path, options: LoadOptions) -> tuple[Hierarchy, Header, Float32s]:
-    data, limits = read_text(path, ".bvh", options.get("encoding")), limits_of(options)
-    start = motion_start(data)
+    data, limits, encoding = read_checked(path, ".bvh"), limits_of(options), options.get("encoding")
+    # Only the names need decoding, unless a wide encoding hides where they end.
+    start = len(data) if encoding else motion_start(data)
+    text, guess = decode(data[:start], path, encoding)
+    if start == len(data):
+        start = motion_start(data := text.encode(errors="replace"))
+        text = data[:start].decode()
     try:
-        hierarchy = parse_hierarchy(data[:start], limits)
+        hierarchy = parse_hierarchy(text, limits)
+        warn_of_encoding(path, guess, hierarchy.skeleton.names)
         header = parse_header(data, start)
         return hierarchy, header, parse_rows(data, header, hierarchy, limits, path)
     except LineError as error:

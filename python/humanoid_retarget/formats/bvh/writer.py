@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +12,11 @@ from ...base.arrays import packed
 from ...base.errors import warn
 from ...base.files import replacing
 from ...model.clip import Clip
-from ...skeleton.hierarchy import unique_names
+from ...model.origins import Channels
+from ...skeleton.cache import remembered
+from ...skeleton.hierarchy import Skeleton, unique_names
 from ..options import SaveOptions
-from .plan import ChannelPlan, plan_for
+from .plan import plan_for
 from .rate import rate_of
 
 _NUMBERS_AT_ONCE = 1 << 14  # so that rows and text stay in the cache
@@ -29,7 +30,7 @@ def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
     (clip,) = clips
     poses = packed(clip.poses)
     plan = plan_for(clip.rig, poses)
-    hierarchy, renamed = _hierarchy(plan)
+    hierarchy, renamed = _hierarchy(plan.skeleton, plan.channels)
     if renamed:
         warn(
             f"BVH cannot hold the bone name {renamed[0]!r}, which became {renamed[1]!r}.",
@@ -52,10 +53,9 @@ def _frame_time(fps: float) -> str:
     return short if 0 < float(short) < np.inf and rate_of(float(short)) == fps else repr(1 / fps)
 
 
-@lru_cache(32)
-def _hierarchy(plan: ChannelPlan) -> tuple[bytes, tuple[str, str] | None]:
+@remembered
+def _hierarchy(skeleton: Skeleton, layout: Channels) -> tuple[bytes, tuple[str, str] | None]:
     """The section, and the first bone's name that had to change."""
-    skeleton = plan.skeleton
     safe = (_UNSAFE.sub("_", name) or f"node{bone}" for bone, name in enumerate(skeleton.names))
     names = unique_names(safe)
     parents, offsets, tips = (a.tolist() for a in (skeleton.parents, skeleton.rest, skeleton.tips))
@@ -76,7 +76,7 @@ def _hierarchy(plan: ChannelPlan) -> tuple[bytes, tuple[str, str] | None]:
         close_down_to(parents[bone])
         add(f"{'JOINT' if open_bones else 'ROOT'} {names[bone]}", "{")
         open_bones.append(bone)
-        channels = plan.channels[bone]
+        channels = layout[bone]
         add(_offset(offsets[bone]), " ".join(["CHANNELS", str(len(channels)), *channels]))
     close_down_to(-1)
     changes = (pair for pair in zip(skeleton.names, names, strict=True) if pair[0] != pair[1])

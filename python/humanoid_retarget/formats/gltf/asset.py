@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...base.errors import FormatError
 from ...base.files import check_file
+from ...base.text import decode
 from ...model.origins import GltfOrigin
 from .entry import JsonObject
 from .storage import DataUri, FileRange, Storage, companion_file, is_data_uri
@@ -114,11 +115,11 @@ def _glb_chunks(whole: FileRange) -> list[Chunk]:
 
 
 def _parse(text: FileRange) -> JsonObject:
-    raw = text.read(0, text.size).rstrip(b"\0")
+    source = decode(text.read(0, text.size).rstrip(b"\0"), text.path).text
     try:
-        data = json.loads(raw.decode("utf-8-sig", errors="replace"), strict=False)
+        data = json.loads(source, strict=False)
     except (ValueError, RecursionError) as error:
-        began = raw[:64].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+        began = source[:64].lstrip().startswith("{")
         cause = f"its JSON is truncated or damaged ({error})" if began else "is not glTF or GLB"
         raise FormatError(f"{cause}. {_FETCH_AGAIN}", place=text.path) from None
     root = JsonObject(data, str(text.path))

@@ -44,7 +44,8 @@ class CleanupPlan:
             raise MappingError(
                 f'root_motion="extract" needs a root bone above the hips, but {label_of(target)} '
                 f"has none above {target.roles['hips']!r}. "
-                'Use "keep" or "in_place", or a rig with one.'
+                'Use "keep" or "in_place", or a rig with one.',
+                keywords=["root_motion"],
             )
         asked = [name for name, on in vars(options).items() if on] if options else []
         equal = source == target and all(math.isclose(factor, 1) for factor in scale)
@@ -115,7 +116,8 @@ class CleanupPlan:
         check_pose_values(clip.poses, clip.rig.names)
         raise PoseError(
             f"Frame {bad_frame}: the body is over a million leg lengths from the origin, too "
-            "far for float32 to place its feet. Repair that frame, or pass cleanup=False."
+            "far for float32 to place its feet. Repair that frame, or pass cleanup=False.",
+            keywords=["cleanup"],
         )
 
 
