@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ..base.errors import RetargetError
+from ..formats.registry import BY_SUFFIX
 from .converter import Batch, Order, Outcome, convert_batch
 from .executors import TASKS_PER_WORKER, Workers
 from .failures import Problem, describe_error
@@ -16,7 +17,7 @@ from .rows import blank_row, failure
 
 _BATCH_FILES = 32
 _BATCH_BYTES = 16 << 20
-_SLOW_SUFFIXES = (".fbx",)  # each starts a process, whatever its size
+_SLOW_SUFFIXES = tuple(suffix for suffix, format in BY_SUFFIX.items() if format.starts_a_process)
 _WAITING_FILES_PER_WORKER = 256  # how far the others may run ahead of a slow file
 # A lost file is tried in a task of its own, then with nothing else running. Only then is it blamed.
 _MOST_LOSSES = 3

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from ..base.errors import RetargetError, warn
 from ..base.files import PathLike
-from ..formats.registry import BY_SUFFIX
-from .folder import STATE
+from ..formats.registry import BY_SUFFIX, FORMATS
+from .folder import DEVIATION, MEAN, STATE
 
-_SIDE_SUFFIXES = (".asf", ".bin")
-_SIDE_NAMES = ("mean.npy", "std.npy")
+_SIDE_SUFFIXES = tuple(suffix for format in FORMATS for suffix in format.side_suffixes)
+_SIDE_NAMES = (MEAN, DEVIATION)
 _MOTION_SUFFIXES = tuple(suffix for suffix in BY_SUFFIX if suffix not in _SIDE_SUFFIXES)
 
 

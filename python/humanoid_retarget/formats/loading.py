@@ -127,7 +127,7 @@ def pick_take(contents: Contents, clip: int | str | None, source: PathLike) -> T
     takes = contents.takes
     if not takes:
         raise FormatError(
-            f"{source} holds a rig, but no motion. Use it as a target, or with load_rig()."
+            "it holds a rig, but no motion. Use it as a target, or with load_rig().", place=source
         )
     clip = contents.default_take if clip is None else clip
     if clip is None:
@@ -137,11 +137,13 @@ def pick_take(contents: Contents, clip: int | str | None, source: PathLike) -> T
             return named[0]
         names = [take.name for take in takes if take.name]
         remedy = suggest(clip, names) if names else "Its takes have no names; pass an index."
-        raise FormatError(f"{source} has no take named {clip!r}. {remedy}")
+        raise FormatError(f"it has no take named {clip!r}. {remedy}", place=source)
     if not _is_index(clip):
         raise RetargetError(f"clip must be a take's index or name, not {clip!r}.")
     if not -len(takes) <= clip < len(takes):
-        raise FormatError(f"{source} has no take {clip}. Its takes are 0 to {len(takes) - 1}.")
+        raise FormatError(
+            f"it has no take {clip}. Its takes are 0 to {len(takes) - 1}.", place=source
+        )
     return takes[clip]
 
 

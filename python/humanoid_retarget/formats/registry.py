@@ -38,6 +38,8 @@ class Format:
     saves: tuple[type, ...] = ()
     holds_several_clips: bool = False
     checks_its_file: bool = False  # on the bytes that it reads anyway
+    starts_a_process: bool = False  # to read a file, so that even a small one is slow
+    side_suffixes: tuple[str, ...] = ()  # of the files that lie beside its own, and are no clips
     needed_rig: str | None = None  # (rig, SaveOptions) -> NeededRig, or None if that rig will do
     timing: str | None = None  # (path) -> frames and fps, where a file does not keep the clip's
     # A kind of origin, and (origin) -> the other files that such a character is made of.
@@ -62,6 +64,7 @@ def _gltf(name: str, writer: str | None) -> Format:
         "gltf.reader:read",
         writer and f"gltf.writer:{writer}",
         holds_several_clips=writer is not None,
+        side_suffixes=(".bin",),
         companions=(GltfOrigin, "gltf.asset:companions"),
     )
 
@@ -107,9 +110,14 @@ FORMATS = (
     _gltf("gltf", "write_gltf"),
     _gltf("vrm", "write_vrm"),
     _gltf("vrma", None),
-    Format("fbx", (".fbx",), "fbx.reader:read"),
+    Format("fbx", (".fbx",), "fbx.reader:read", starts_a_process=True),
     Format(
-        "amc", (".amc",), "acclaim.amc:read", loads=(AmcOptions, TextOptions), checks_its_file=True
+        "amc",
+        (".amc",),
+        "acclaim.amc:read",
+        loads=(AmcOptions, TextOptions),
+        checks_its_file=True,
+        side_suffixes=(".asf",),
     ),
     Format("asf", (".asf",), "acclaim.asf:read", loads=(TextOptions,), checks_its_file=True),
     _smpl("amass", ".npz", "amass"),

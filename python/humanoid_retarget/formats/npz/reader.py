@@ -39,8 +39,9 @@ def _contents(arrays: Archive, path: Path, options: LoadOptions) -> Contents:
     version = _array(arrays, "format_version", "iu", ()).item()
     if version > FORMAT_VERSION:
         raise FormatError(
-            f"{path} has format version {version}, but humanoid-retarget {VERSION} reads only up "
-            f"to version {FORMAT_VERSION}. Open it with the release that wrote it, or a later one."
+            f"it has format version {version}, but humanoid-retarget {VERSION} reads only up "
+            f"to version {FORMAT_VERSION}. Open it with the release that wrote it, or a later one.",
+            place=path,
         )
     if version < 1:
         raise RetargetError(f"There is no format version {version}.")
