@@ -1,4 +1,4 @@
-"""Figure: one rig as the report sees it, in character axes and leg lengths."""
+"""MeasuredFigure: one rig as the report sees it, in character axes and leg lengths."""
 
 from functools import cached_property
 
@@ -15,7 +15,7 @@ CHAIN_OF = {role: chain for chain in CHAINS for role in chain}
 _SHORTEST_SEGMENT_LEGS = 1e-3
 
 
-class Figure:
+class MeasuredFigure:
     """Positions and rotations here are those of the normalised rest."""
 
     def __init__(self, rig: Rig) -> None:

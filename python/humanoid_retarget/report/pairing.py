@@ -11,7 +11,7 @@ from ..base.arrays import frozen
 from ..model.rig import Rig
 from ..skeleton.cache import remembered
 from ..skeleton.roles import ARMS, LEGS, ROLES
-from .figure import Figure, toward_hips
+from .figure import MeasuredFigure, toward_hips
 from .segments import shared_segment
 from .tolerances import KERNEL_LIMITS
 
@@ -79,8 +79,8 @@ class Pairing:
 
 
 @remembered
-def figure_of(rig: Rig) -> Figure:
-    return Figure(rig)
+def figure_of(rig: Rig) -> MeasuredFigure:
+    return MeasuredFigure(rig)
 
 
 @remembered

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ..model.clip import Clip, contacts_of
 from ..skeleton.roles import FINGER_ROLES
 from .assessment import MEASURES, Assessment
-from .figure import Figure
+from .figure import MeasuredFigure
 from .markup import printable
 from .pairing import figure_of
 from .palette import BONE, FULL_SCALE, HEAT
@@ -83,7 +83,7 @@ def _contact_bits(clips: list[Clip], facts: Assessment) -> NDArray[Any]:
 
 
 def _point_rows(
-    clip: Clip, figure: Figure, points: list[Point], frames: Frames, floor: float
+    clip: Clip, figure: MeasuredFigure, points: list[Point], frames: Frames, floor: float
 ) -> NDArray[Any]:
     steps = np.empty((len(points), 3, len(frames)), np.int32)
     for first in range(0, len(frames), _BATCH_FRAMES):
@@ -109,7 +109,9 @@ def _pack(rows: list[NDArray[Any]]) -> bytes:
     return zlib.compress(folded.view(np.uint8).reshape(-1, 4).T.tobytes(), 4)
 
 
-def _described(title: str, figure: Figure, points: list[Point], roles: list[str]) -> dict[str, Any]:
+def _described(
+    title: str, figure: MeasuredFigure, points: list[Point], roles: list[str]
+) -> dict[str, Any]:
     bones = [point.bone for point in points]
     return {
         "title": printable(title),

@@ -8,7 +8,7 @@ import numpy as np
 from ..base.arrays import Float64s
 from ..model.rig import skeleton_of
 from ..skeleton.roles import FINGERS, ROLES, SPINE
-from .figure import CHAIN_OF, UP, Figure
+from .figure import CHAIN_OF, UP, MeasuredFigure
 
 
 class Guide(NamedTuple):
@@ -16,7 +16,9 @@ class Guide(NamedTuple):
     direction: Float64s  # toward the chain's next joint, at rest
 
 
-def chain_guides(source: Figure, result: Figure, classic: bool) -> dict[str, tuple[Guide, Guide]]:
+def chain_guides(
+    source: MeasuredFigure, result: MeasuredFigure, classic: bool
+) -> dict[str, tuple[Guide, Guide]]:
     """For each role of an unequal spine or neck, the source's bones on either side of it."""
     guides = {}
     for roles, ends in ((SPINE, ("neck", "head")), (("neck",), ("head",))):
@@ -32,7 +34,7 @@ def chain_guides(source: Figure, result: Figure, classic: bool) -> dict[str, tup
     return guides
 
 
-def shared_roles(source: Figure, result: Figure) -> set[str]:
+def shared_roles(source: MeasuredFigure, result: MeasuredFigure) -> set[str]:
     """The roles, on either rig, of a spine or a finger that has other joints on the other."""
     shared: set[str] = set()
     for chain in (SPINE, *FINGERS.values()):
@@ -47,7 +49,9 @@ def shared_roles(source: Figure, result: Figure) -> set[str]:
     return shared
 
 
-def untransferred_roles(source: Figure, result: Figure, driven: Collection[str]) -> dict[str, str]:
+def untransferred_roles(
+    source: MeasuredFigure, result: MeasuredFigure, driven: Collection[str]
+) -> dict[str, str]:
     """Each role of either rig that neither is driven nor shares in a driven chain, and why."""
     driven_chains = {CHAIN_OF[role] for role in driven}
     shared = {role for role in shared_roles(source, result) if CHAIN_OF[role] in driven_chains}
@@ -64,13 +68,15 @@ def untransferred_roles(source: Figure, result: Figure, driven: Collection[str])
     }
 
 
-def _roles_on(figure: Figure, links: list[Guide], roles: tuple[str, ...]) -> list[str | None]:
+def _roles_on(
+    figure: MeasuredFigure, links: list[Guide], roles: tuple[str, ...]
+) -> list[str | None]:
     role_of = {figure.bone[role]: role for role in roles if role in figure.bone}
     return [role_of.get(link.bone) for link in links]
 
 
 def _chain(
-    figure: Figure, roles: tuple[str, ...], ends: tuple[str, ...], classic: bool
+    figure: MeasuredFigure, roles: tuple[str, ...], ends: tuple[str, ...], classic: bool
 ) -> tuple[list[Guide], Float64s]:
     """The bones from the first role up to the end, and how far along each one's middle lies.
 

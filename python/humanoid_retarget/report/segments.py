@@ -11,7 +11,7 @@ import numpy as np
 from ..base import quaternions
 from ..base.arrays import Float64s
 from ..skeleton.roles import FINGER_ROLES, TRUNK
-from .figure import CHAIN_OF, FORWARD, LEFT, UP, Figure
+from .figure import CHAIN_OF, FORWARD, LEFT, UP, MeasuredFigure
 
 _PARALLEL_SINE = 1e-3
 
@@ -23,7 +23,7 @@ class Segment(NamedTuple):
     directions: tuple[Float64s, Float64s]  # at rest: the source's and the result's
 
 
-def shared_segment(role: str, source: Figure, result: Figure) -> Segment:
+def shared_segment(role: str, source: MeasuredFigure, result: MeasuredFigure) -> Segment:
     chain, firsts = CHAIN_OF[role], (source.later(role), result.later(role))
     onward = chain[max(chain.index(first) if first else len(chain) for first in firsts) :]
     if end := next((end for end in onward if end in source.bone and end in result.bone), None):
@@ -31,7 +31,7 @@ def shared_segment(role: str, source: Figure, result: Figure) -> Segment:
     return Segment(None, (_at_end(role, source, result), _at_end(role, result, source)))
 
 
-def canonical_frames(roles: list[str], figure: Figure, other: Figure) -> Float64s:
+def canonical_frames(roles: list[str], figure: MeasuredFigure, other: MeasuredFigure) -> Float64s:
     """(roles, 4) rotations: X along each role's own segment, Z toward its secondary direction."""
     return frames_along(roles, [_own_direction(role, figure, other) for role in roles])
 
@@ -47,16 +47,16 @@ def frames_along(roles: list[str], directions: list[Float64s]) -> Float64s:
     return quaternions.from_matrix(np.stack([x, np.cross(z, x), z], axis=-1))
 
 
-def _toward(figure: Figure, role: str, end: str) -> Float64s:
+def _toward(figure: MeasuredFigure, role: str, end: str) -> Float64s:
     return figure.joint(end) - figure.joint(role)
 
 
-def _own_direction(role: str, figure: Figure, other: Figure) -> Float64s:
+def _own_direction(role: str, figure: MeasuredFigure, other: MeasuredFigure) -> Float64s:
     later = figure.later(role)
     return _toward(figure, role, later) if later else _at_end(role, figure, other)
 
 
-def _at_end(role: str, figure: Figure, other: Figure) -> Float64s:
+def _at_end(role: str, figure: MeasuredFigure, other: MeasuredFigure) -> Float64s:
     side, _, part = role.partition("_")
     if part in ("foot", "toe"):
         return np.asarray(FORWARD)

@@ -7,7 +7,7 @@ import numpy as np
 from ..base import quaternions
 from ..base.arrays import Float64s, Floats
 from ..skeleton.roles import ROLES, SIDES
-from .figure import FORWARD, LEFT, UP, Figure, toward_hips
+from .figure import FORWARD, LEFT, UP, MeasuredFigure, toward_hips
 
 # In leg lengths, at rest: where a body part ends if no role lies beyond it.
 _STUBS = {
@@ -25,7 +25,7 @@ class Point(NamedTuple):
     offset: Float64s  # from the bone's joint, at rest
 
 
-def points_of(figure: Figure) -> list[Point]:
+def points_of(figure: MeasuredFigure) -> list[Point]:
     """A point at each role's joint, and one at the end of each head, hand, finger and foot."""
     roles = [role for role in ROLES if role in figure.bone]
     parents = {role: next((r for r in toward_hips(role) if r in roles), None) for role in roles}
@@ -40,7 +40,7 @@ def points_of(figure: Figure) -> list[Point]:
     return points
 
 
-def positions_of(points: list[Point], figure: Figure, poses: Floats) -> Float64s:
+def positions_of(points: list[Point], figure: MeasuredFigure, poses: Floats) -> Float64s:
     """(..., points, 3) in character axes and leg lengths."""
     joints, turns = figure.posed(poses, [point.bone for point in points])
     ends = [at for at, point in enumerate(points) if point.offset.any()]
@@ -49,7 +49,7 @@ def positions_of(points: list[Point], figure: Figure, poses: Floats) -> Float64s
     return joints
 
 
-def _end_of(role: str, figure: Figure) -> Float64s | None:
+def _end_of(role: str, figure: MeasuredFigure) -> Float64s | None:
     if role in _STUBS:
         return np.asarray(_STUBS[role])
     earlier = figure.earlier(role)

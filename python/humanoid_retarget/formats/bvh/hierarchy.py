@@ -45,7 +45,7 @@ _OPENING = re.compile(r"^[^\S\n]*(?:HIERARCHY\b:?|(?=ROOT\b))", re.IGNORECASE | 
 
 
 @dataclass(frozen=True, eq=False)
-class Hierarchy:
+class BvhHierarchy:
     skeleton: Skeleton
     layout: BvhChannels
     columns: Indices  # see channels.column_table
@@ -63,13 +63,13 @@ class Hierarchy:
         return 2 * int(offsets.any(axis=1).sum()) < len(offsets)
 
 
-def parse_hierarchy(text: str, limits: Limits) -> Hierarchy:
+def parse_hierarchy(text: str, limits: Limits) -> BvhHierarchy:
     """The files of a dataset mostly share one, so recent results are kept."""
     return (_shared if len(text) <= _LONGEST_CACHED else _parse.__wrapped__)(text, limits)
 
 
 @lru_cache(_CACHED_HIERARCHIES)
-def _shared(text: str, limits: Limits) -> Hierarchy:
+def _shared(text: str, limits: Limits) -> BvhHierarchy:
     """Some datasets give each file its own root OFFSET, which alone needs no new parse."""
     found = _ROOT_OFFSET.match(text)
     if found is None:
@@ -81,7 +81,7 @@ def _shared(text: str, limits: Limits) -> Hierarchy:
 
 
 @lru_cache(_CACHED_HIERARCHIES)
-def _parse(text: str, limits: Limits) -> Hierarchy:
+def _parse(text: str, limits: Limits) -> BvhHierarchy:
     parser = _Parser(with_line_feeds(text), limits)
     parser.run()
     rest = np.zeros((len(parser.names), POSE_WIDTH))
@@ -95,7 +95,7 @@ def _parse(text: str, limits: Limits) -> Hierarchy:
         if name in SCALES:
             scale_columns.setdefault(bone, []).append(column)
     columns = column_table(channels)
-    return Hierarchy(skeleton, BvhChannels(channels), columns, scale_columns, len(owners))
+    return BvhHierarchy(skeleton, BvhChannels(channels), columns, scale_columns, len(owners))
 
 
 class _Parser:

@@ -13,7 +13,7 @@ from ...base.arrays import POSE_WIDTH, Float32s
 from ...base.errors import warn
 from ...base.limits import Limits, check_limit
 from ..text import LineError, line_at, number, plain_numbers, quoted
-from .hierarchy import Hierarchy
+from .hierarchy import BvhHierarchy
 from .wrapping import first_odd_row
 
 _GAP = rb"\s*(?:(?:\xc2?\xa0|(?:#|//)[^\r\n]*(?![^\r\n]))\s*)*"
@@ -64,7 +64,7 @@ def parse_header(data: bytes, at: int) -> Header:
 
 
 def parse_rows(
-    data: bytes, header: Header, hierarchy: Hierarchy, limits: Limits, path: Path
+    data: bytes, header: Header, hierarchy: BvhHierarchy, limits: Limits, path: Path
 ) -> Float32s:
     """(frames, width) numbers."""
     width, pose_bytes = hierarchy.width, 4 * POSE_WIDTH * len(hierarchy.columns)

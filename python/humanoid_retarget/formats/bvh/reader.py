@@ -13,7 +13,7 @@ from ..channels import SCALES, poses_of
 from ..contents import Contents, Motion, Take
 from ..options import LoadOptions, limits_of
 from ..text import LineError, read_checked, warn_of_encoding
-from .hierarchy import Hierarchy, parse_hierarchy
+from .hierarchy import BvhHierarchy, parse_hierarchy
 from .motion import Header, motion_start, parse_header, parse_rows
 from .positions import add_offsets, judge_joints, judge_travel, sampled
 from .rate import COMMON_RATES, rate_of
@@ -38,7 +38,7 @@ def read(path: Path, options: LoadOptions) -> Contents:
     return Contents(skeleton, [take], origin=hierarchy.layout)
 
 
-def _parse(path: Path, options: LoadOptions) -> tuple[Hierarchy, Header, Float32s]:
+def _parse(path: Path, options: LoadOptions) -> tuple[BvhHierarchy, Header, Float32s]:
     data, limits, encoding = read_checked(path, ".bvh"), limits_of(options), options.get("encoding")
     # Only the names need decoding, unless a wide encoding hides where they end.
     start = len(data) if encoding else motion_start(data)
@@ -71,7 +71,7 @@ def _rate(frame_time: float | None, frames: int, path: Path) -> float:
 
 
 def _place(
-    hierarchy: Hierarchy, poses: Float32s, options: LoadOptions, path: Path
+    hierarchy: BvhHierarchy, poses: Float32s, options: LoadOptions, path: Path
 ) -> dict[str, Any]:
     """Add the offsets where the channels leave them out, and say where that was."""
     skeleton, info = hierarchy.skeleton, {}
@@ -100,7 +100,7 @@ def _place(
     return info
 
 
-def _with_lengths_from_channels(hierarchy: Hierarchy, poses: Float32s) -> Skeleton:
+def _with_lengths_from_channels(hierarchy: BvhHierarchy, poses: Float32s) -> Skeleton:
     """Some files have zero offsets, and each bone's length in its position channels."""
     skeleton = hierarchy.skeleton
     if not hierarchy.lacks_offsets:
@@ -114,7 +114,7 @@ def _with_lengths_from_channels(hierarchy: Hierarchy, poses: Float32s) -> Skelet
     return Skeleton(skeleton.names, skeleton.parents, rest, skeleton.tips)
 
 
-def _scales(hierarchy: Hierarchy, rows: Float32s, path: Path) -> Float64s | None:
+def _scales(hierarchy: BvhHierarchy, rows: Float32s, path: Path) -> Float64s | None:
     """Each bone's steady, uniform scale, or None if nothing is scaled. Warns about any other."""
     if not hierarchy.scale_columns:
         return None
