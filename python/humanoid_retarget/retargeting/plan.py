@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .. import _core
 from ..base.arrays import positive_number
 from ..base.errors import MappingError, RetargetError, check_choice, suggest
-from ..model.rig import Rig, body_of, description_of
+from ..model.rig import Rig, body_of, description_of, look_alike
 from ..skeleton.roles import DIGITS, ROLES
 
 HipScale = float | Sequence[float | None] | None
@@ -47,7 +47,7 @@ def make_plan(
     fingers: bool,
 ) -> Plan:
     check_choice("preset", preset, PRESETS)
-    equal = source == target
+    equal = look_alike(source, target)
     traits = description_of(source).traits
     horizontal, vertical = _scale_in_units(hip_scale, source, target)
     still_digits = DIGITS if not fingers else () if equal else traits.dummy_digits

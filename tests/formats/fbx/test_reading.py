@@ -141,7 +141,7 @@ def test_one_take_agrees_between_amc_bvh_and_fbx(record_property):
     )
     for name, pair in {"amc_bvh": (amc, bvh), "amc_fbx": (amc, fbx), "bvh_fbx": (bvh, fbx)}.items():
         mean = degrees_between_directions(*pair).mean()
-        record_property(name, mean)
+        record_property(name, float(mean))
         assert mean < 1
 
 

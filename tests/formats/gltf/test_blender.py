@@ -86,7 +86,7 @@ def largest_error_m(clip, found, meters_per_file_unit, frames=FRAMES):
 def test_blender_finds_the_joints_that_we_wrote(seen, record_property, target, suffix):
     clip, found = seen[target, suffix]
     error = largest_error_m(clip, found, clip.rig.meters_per_unit if suffix == ".bvh" else 1)
-    record_property("error_m", error)
+    record_property("error_m", float(error))
     assert error < MILLIMETRE
     assert suffix == ".bvh" or found["vertices"] > 0
 
@@ -97,5 +97,5 @@ def test_blender_reads_fbx_as_we_do(seen, record_property, name):
     clip, found = seen[name]
     frames = [frame for frame in FRAMES if frame < len(clip)]
     error = largest_error_m(clip, found, 1, frames)
-    record_property("error_m", error)
+    record_property("error_m", float(error))
     assert error < MILLIMETRE
