@@ -1,6 +1,5 @@
 /* What the libFuzzer harnesses share. */
-#ifndef HR_HARNESS_H
-#define HR_HARNESS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -22,5 +21,3 @@ static inline void *allocate(size_t count, size_t size) {
     require(memory != NULL, "there is memory");
     return memory;
 }
-
-#endif

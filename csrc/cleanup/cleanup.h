@@ -1,6 +1,5 @@
 /* The passes that need a whole clip. They edit the solver's result in place. */
-#ifndef HR_CLEANUP_H
-#define HR_CLEANUP_H
+#pragma once
 
 #include "cleanup/plan.h"
 #include "math/backend.h"
@@ -30,5 +29,3 @@ size_t hr_cleanup_scratch_size(const hr_cleanup_plan *plan, ptrdiff_t frames, do
 /* `scratch` needs no alignment and no clearing. */
 hr_cleanup_outcome hr_clean_up(const hr_cleanup_plan *plan, void *scratch,
                                const hr_cleanup_job *job);
-
-#endif

@@ -1,6 +1,5 @@
 /* Tracks and edits of the target, on one frame per lane. For kernels only. */
-#ifndef HR_CLEANUP_EDITS_H
-#define HR_CLEANUP_EDITS_H
+#pragma once
 
 #include "cleanup/pass.h"
 #include "math/lanes_trig.h"
@@ -80,5 +79,3 @@ static inline void hr_lift_hips(const hr_run *run, hr_block block, hr_lanes heig
     hr_poses local = hr_load_poses(pose, block.stride);
     hr_store_poses(pose, block.stride, hr_vecs_add(local.position, lift), local.rotation);
 }
-
-#endif

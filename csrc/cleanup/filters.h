@@ -1,6 +1,5 @@
 /* Windows over time on tracks, with radii in seconds. For kernels only. */
-#ifndef HR_CLEANUP_FILTERS_H
-#define HR_CLEANUP_FILTERS_H
+#pragma once
 
 #include "cleanup/edits.h"
 
@@ -67,5 +66,3 @@ static inline void hr_envelop(const hr_run *run, float *track, double radius_s) 
     hr_widen(run, track, run->spare[0], radius_s);
     hr_smooth(run, run->spare[0], track, radius_s);
 }
-
-#endif

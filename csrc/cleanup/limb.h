@@ -2,8 +2,7 @@
  *
  * The middle joint bends in its own plane, and the whole limb then swings the shortest way onto
  * its goal. Bones between the three joints are left alone. */
-#ifndef HR_CLEANUP_LIMB_H
-#define HR_CLEANUP_LIMB_H
+#pragma once
 
 #include "cleanup/edits.h"
 
@@ -82,5 +81,3 @@ HR_INLINE void hr_pose_limb(const hr_bone_set *set, const hr_limb *limb, const h
     hr_turn_locally(block, set->slots[limb->end].bone,
                     hr_seen_from(world[limb->end].rotation, undo));
 }
-
-#endif

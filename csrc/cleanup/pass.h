@@ -6,8 +6,7 @@
  *
  * A track holds one float per frame, in body space (bone_set.h). It has room for whole blocks of
  * lanes, and a margin on both sides for windows that reach past the clip. */
-#ifndef HR_CLEANUP_PASS_H
-#define HR_CLEANUP_PASS_H
+#pragma once
 
 #include "cleanup/cleanup.h"
 #include "cleanup/tuning.h"
@@ -98,5 +97,3 @@ HR_DECLARE_KERNEL(hr_run_fn, hr_run_passes);
 HR_DECLARE_KERNEL(hr_step_fn, hr_attach_riders);
 HR_DECLARE_KERNEL(hr_step_fn, hr_release_riders);
 HR_DECLARE_KERNEL(hr_step_fn, hr_align_signs);
-
-#endif

@@ -3,8 +3,7 @@
  *
  * The passes edit the target on a working hierarchy, in which each rider hangs from the bone that
  * it must follow. Riders return to their real parents at the end. */
-#ifndef HR_CLEANUP_PLAN_H
-#define HR_CLEANUP_PLAN_H
+#pragma once
 
 #include "cleanup/table.h"
 #include "skeleton/bone_set.h"
@@ -98,5 +97,3 @@ bool hr_add_rider(const hr_planning *planning, int32_t bone, int32_t carrier, bo
 
 /* The `plan` of a pass that needs a usable leg, and nothing else. */
 const char *hr_needs_a_leg(void *state, const hr_planning *planning);
-
-#endif

@@ -13,8 +13,7 @@ static void align_bone(float *pose, const float *before, ptrdiff_t stride) {
 
 /* Rotations that are all within 90 degrees of the one before the block need no closer look. */
 HR_INLINE bool may_flip(const float *pose, const float *before, ptrdiff_t stride) {
-    hr_quats last = {hr_splat(before[3]), hr_splat(before[4]), hr_splat(before[5]),
-                     hr_splat(before[6])};
+    hr_quats last = hr_quats_splat_floats(before + 3);
     return hr_any(hr_less(hr_quats_dot(hr_load_rotations(pose, stride), last), hr_splat(0.71f)));
 }
 

@@ -3,8 +3,7 @@
  * A row holds the name of the pass, whose file is passes/NAME_kernel.c; the switch that asks for
  * it; and the sweep over the target in which it edits. A pass that has to measure the edits of
  * another stands below it, and edits in a later sweep. */
-#ifndef HR_CLEANUP_TABLE_H
-#define HR_CLEANUP_TABLE_H
+#pragma once
 
 #define HR_PASS_TABLE(ROW)                                                                         \
     ROW(trace, "source", 0)                                                                        \
@@ -25,5 +24,3 @@
 
 #define HR_PASS_NUMBER(name, switch_name, sweep) HR_PASS_##name,
 enum { HR_PASS_TABLE(HR_PASS_NUMBER) HR_PASSES };
-
-#endif

@@ -1,7 +1,6 @@
 /* Every threshold of the clean-up. Lengths are in leg lengths, speeds in leg lengths a second and
  * angles in radians; names that end in _S are seconds. */
-#ifndef HR_CLEANUP_TUNING_H
-#define HR_CLEANUP_TUNING_H
+#pragma once
 
 /* A weight that is 1 at `full`, 0 at `none` and smooth between. As a hysteresis, a state needs
  * `full` once, and lasts as far as `none`. */
@@ -103,5 +102,3 @@ typedef struct {
 
 /* Root motion */
 #define HR_UPRIGHT_ENOUGH 0.67f /* cos^2 of half the pelvis's tilt: 70 degrees */
-
-#endif

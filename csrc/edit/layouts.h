@@ -1,6 +1,5 @@
 /* Converts between xyzw quaternions and the rotation layouts that models consume. */
-#ifndef HR_LAYOUTS_H
-#define HR_LAYOUTS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,5 +28,3 @@ int hr_layout_width(hr_layout layout);
 /* Each returns the index of the first entry that holds no rotation, or -1. */
 ptrdiff_t hr_poses_to_layout(const hr_layout_job *job);
 ptrdiff_t hr_layout_to_poses(const hr_layout_job *job);
-
-#endif

@@ -1,6 +1,5 @@
 /* Samples a clip at another rate: frame k of the result is at source frame k * step. */
-#ifndef HR_RESAMPLE_H
-#define HR_RESAMPLE_H
+#pragma once
 
 #include "math/backend.h"
 #include "skeleton/pose_array.h"
@@ -31,5 +30,3 @@ static inline size_t hr_resampling_scratch(const hr_resampling *job) {
 /* False if the source holds a pose that is not finite, or has no rotation. */
 typedef bool hr_resample_fn(const hr_resampling *job, double *scratch);
 HR_DECLARE_KERNEL(hr_resample_fn, hr_resample);
-
-#endif

@@ -1,8 +1,7 @@
 /* Compares two clips of equal length, frame by frame. Each is first brought into its own character
  * axes (left, up, forward) and measured in its own leg lengths. report/pairing.py builds the
  * tables. */
-#ifndef HR_COMPARE_H
-#define HR_COMPARE_H
+#pragma once
 
 #include "skeleton/blocks.h"
 #include "skeleton/bone_set.h"
@@ -69,5 +68,3 @@ static inline size_t hr_comparison_scratch_size(const hr_comparison *job) {
 /* `scratch` is aligned. False if a pose is not finite or holds no rotation. */
 typedef bool hr_compare_fn(const hr_comparison *job, void *scratch);
 HR_DECLARE_KERNEL(hr_compare_fn, hr_compare);
-
-#endif

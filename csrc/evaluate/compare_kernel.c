@@ -7,8 +7,6 @@
 #include "math/lanes_trig.h"
 #include "skeleton/lanes_kinematics.h"
 
-#define DEGREES (180.0f / HR_PI_F)
-
 enum { CACHE_LINE_FLOATS = 16, JERK_POINTS = 2 * HR_LIMBS + 1 };
 
 /* One coordinate's value, first and second difference in the previous block. */
@@ -43,10 +41,6 @@ typedef struct {
     hr_vecs middle, end;
 } limb_pose;
 
-HR_INLINE hr_quats splat_rotation(const float q[4]) {
-    return (hr_quats){hr_splat(q[0]), hr_splat(q[1]), hr_splat(q[2]), hr_splat(q[3])};
-}
-
 HR_INLINE hr_vecs carried(const hr_poses *bone, const float v[3]) {
     return hr_quats_rotate(bone->rotation,
                            (hr_vecs){hr_splat(v[0]), hr_splat(v[1]), hr_splat(v[2])});
@@ -57,11 +51,12 @@ HR_INLINE hr_lanes distance(hr_vecs a, hr_vecs b) {
 }
 
 HR_INLINE hr_lanes degrees_between(hr_vecs a, hr_vecs b) {
-    return hr_atan2(hr_vecs_length(hr_vecs_cross(a, b)), hr_vecs_dot(a, b)) * DEGREES;
+    return hr_atan2(hr_vecs_length(hr_vecs_cross(a, b)), hr_vecs_dot(a, b)) * HR_DEGREES_PER_RADIAN;
 }
 
 HR_INLINE hr_lanes degrees_of(hr_quats q) {
-    return hr_atan2(hr_vecs_length((hr_vecs){q.x, q.y, q.z}), hr_abs(q.w)) * (2 * DEGREES);
+    return hr_atan2(hr_vecs_length((hr_vecs){q.x, q.y, q.z}), hr_abs(q.w)) *
+           (2 * HR_DEGREES_PER_RADIAN);
 }
 
 HR_INLINE hr_quats offset_between(hr_quats from, hr_quats to) {
@@ -128,7 +123,7 @@ HR_INLINE hr_vecs joint_from_mid_hips(const block *b, int32_t row, int which) {
 }
 
 HR_INLINE hr_quats turn_of(const block *b, int which, int32_t at, const float unrest[4]) {
-    return hr_quats_mul(b->slots[which][at].rotation, splat_rotation(unrest));
+    return hr_quats_mul(b->slots[which][at].rotation, hr_quats_splat_floats(unrest));
 }
 
 /* From a point to a segment, given its distances to both ends and the segment's length. */
@@ -166,10 +161,7 @@ HR_INLINE hr_lanes one_frame_earlier(hr_lanes *previous, hr_lanes now) {
 #elif HR_LANES == 4
     return (hr_lanes){last[3], now[0], now[1], now[2]};
 #else
-    float both[2 * HR_LANES];
-    hr_store(both, last);
-    hr_store(both + HR_LANES, now);
-    return hr_load(both + HR_LANES - 1);
+    return last;
 #endif
 }
 
@@ -361,7 +353,7 @@ bool HR_KERNEL(hr_compare)(const hr_comparison *job, void *scratch) {
         spare[which] = (float *)scratch + floats + hr_block_floats(before);
         choose_slots(&b, which, (hr_slot *)((float *)scratch + 2 * floats) + before);
     }
-    float flip_cosine = cosf(job->limits.flip_deg / (2 * DEGREES));
+    float flip_cosine = cosf(job->limits.flip_deg / (2 * HR_DEGREES_PER_RADIAN));
     hr_block rows[HR_CLIPS];
     for (; b.first < job->frames; b.first += HR_LANES) {
         ptrdiff_t lane = b.first % HR_MAX_LANES;

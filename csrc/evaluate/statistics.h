@@ -1,6 +1,5 @@
 /* The mean, one quantile and the maximum of a long series, in little more than one pass. */
-#ifndef HR_STATISTICS_H
-#define HR_STATISTICS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -15,5 +14,3 @@ enum { HR_MEAN, HR_QUANTILE, HR_MAXIMUM, HR_WORST_FRAME, HR_FIGURES };
 typedef void hr_summarize_fn(const float *values, ptrdiff_t rows, ptrdiff_t count, double share,
                              float *scratch, double *figures);
 HR_DECLARE_KERNEL(hr_summarize_fn, hr_summarize);
-
-#endif

@@ -5,8 +5,7 @@
  *     HR_DECLARE_KERNEL(hr_thing_fn, hr_do_thing);
  * The kernel defines `void HR_KERNEL(hr_do_thing)(const hr_thing *thing)`, and ordinary code calls
  * `HR_PICK_KERNEL(hr_do_thing, backend)(thing)`. */
-#ifndef HR_BACKEND_H
-#define HR_BACKEND_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -44,6 +43,4 @@ const char *hr_backend_name(hr_backend backend);
 #define HR_PICK_KERNEL(name, backend) ((backend) == HR_BASELINE ? name##_baseline : name##_scalar)
 #else
 #define HR_PICK_KERNEL(name, backend) ((void)(backend), name##_scalar)
-#endif
-
 #endif

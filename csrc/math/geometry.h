@@ -1,6 +1,5 @@
 /* Vectors, quaternions (xyzw) and rigid poses in double precision, for work done once per rig. */
-#ifndef HR_GEOMETRY_H
-#define HR_GEOMETRY_H
+#pragma once
 
 #include <math.h>
 #include <stdbool.h>
@@ -158,5 +157,3 @@ hr_quat hr_from_axes(hr_vec x, hr_vec y, hr_vec z);
 
 /* The coordinate axis, with its sign, that is nearest to a direction. */
 hr_vec hr_nearest_axis(hr_vec direction);
-
-#endif

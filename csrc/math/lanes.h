@@ -2,8 +2,7 @@
  *
  * The arithmetic operators work on lanes, also mixed with floats. Masks combine with & | ^ ~.
  * The scalar backend has one lane, and is plain C. */
-#ifndef HR_LANES_H
-#define HR_LANES_H
+#pragma once
 
 #include <math.h>
 #include <stdint.h>
@@ -136,5 +135,3 @@ HR_INLINE hr_lanes hr_times_sign(hr_lanes x, hr_lanes sign) {
 HR_INLINE hr_mask hr_is_finite(hr_lanes x) {
     return hr_less(hr_abs(x), hr_splat(INFINITY));
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Vectors and quaternions with one frame per lane: the kernels' twin of geometry.h. */
-#ifndef HR_LANES_GEOMETRY_H
-#define HR_LANES_GEOMETRY_H
+#pragma once
 
 #include "math/geometry.h"
 #include "math/lanes.h"
@@ -61,6 +60,10 @@ HR_INLINE hr_quats hr_quats_splat(hr_quat q) {
                       hr_splat((float)q.w)};
 }
 
+HR_INLINE hr_quats hr_quats_splat_floats(const float q[4]) {
+    return (hr_quats){hr_splat(q[0]), hr_splat(q[1]), hr_splat(q[2]), hr_splat(q[3])};
+}
+
 /* Applies `b` first. */
 HR_INLINE hr_quats hr_quats_mul(hr_quats a, hr_quats b) {
     return (hr_quats){a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
@@ -112,5 +115,3 @@ HR_INLINE hr_poses hr_poses_compose(hr_poses a_from_b, hr_poses b_from_c) {
     return (hr_poses){hr_vecs_add(a_from_b.position, offset),
                       hr_quats_mul(a_from_b.rotation, b_from_c.rotation)};
 }
-
-#endif

@@ -2,8 +2,7 @@
  *
  * `pose` points at the bone's seven numbers in the first frame, and `stride` is the number of
  * floats from frame to frame. Nothing outside those seven numbers is touched. */
-#ifndef HR_LANES_TRANSPOSE_H
-#define HR_LANES_TRANSPOSE_H
+#pragma once
 
 #include <stddef.h>
 
@@ -97,5 +96,3 @@ HR_INLINE void hr_store_poses(float *pose, ptrdiff_t stride, hr_vecs positions,
     hr_store_four(pose, stride, (hr_quats){positions.x, positions.y, positions.z, rotations.x});
     hr_store_rotations(pose, stride, rotations);
 }
-
-#endif

@@ -1,11 +1,11 @@
 /* Sine, cosine and arctangent on lanes, good to a few float ulps. Each reduces its argument until
  * a short Taylor series is enough. */
-#ifndef HR_LANES_TRIG_H
-#define HR_LANES_TRIG_H
+#pragma once
 
 #include "math/lanes.h"
 
 #define HR_PI_F 3.14159265358979f
+#define HR_DEGREES_PER_RADIAN (180 / HR_PI_F)
 
 typedef struct {
     hr_lanes sin, cos;
@@ -48,5 +48,3 @@ HR_INLINE hr_lanes hr_atan2(hr_lanes y, hr_lanes x) {
     angle = hr_select(hr_less(x, hr_splat(0)), HR_PI_F - angle, angle);
     return hr_times_sign(angle, y);
 }
-
-#endif

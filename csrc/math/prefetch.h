@@ -1,6 +1,5 @@
 /* A hint for reads that the hardware's prefetcher cannot foresee. */
-#ifndef HR_PREFETCH_H
-#define HR_PREFETCH_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -14,5 +13,3 @@ static inline void hr_prefetch(const void *base, ptrdiff_t bytes) {
     (void)base, (void)bytes;
 #endif
 }
-
-#endif

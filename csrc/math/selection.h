@@ -1,6 +1,5 @@
 /* Order statistics without sorting. */
-#ifndef HR_SELECTION_H
-#define HR_SELECTION_H
+#pragma once
 
 #include <assert.h>
 #include <stddef.h>
@@ -33,5 +32,3 @@ typedef struct {
 typedef hr_quantile hr_find_quantile_fn(const float *values, ptrdiff_t count, double share,
                                         float *kept);
 HR_DECLARE_KERNEL(hr_find_quantile_fn, hr_find_quantile);
-
-#endif

@@ -172,21 +172,15 @@ static void stand(const hr_sticks *figure, const hr_anatomy *anatomy, const hr_v
         pitch = asin(flat_foot_sine(figure, anatomy->up, size, at_rest)) - asin(at_rest);
     }
     hr_pose world[HR_ROLES];
-    for (int role = 0; role < HR_BODY_ROLES; role++) {
-        int part = hr_part_of(role);
-        if (hr_has_joint(figure, role)) {
-            double turn = part == HR_FOOT ? pitch : 0;
-            hr_pose local = {offset[role], hr_about(HR_AXIS_X, turn)};
-            stance[figure->joint[role].bone] = local;
+    for (int i = 0; i < figure->bones; i++) {
+        int role = figure->role[i], part = hr_part_of(role);
+        hr_pose local = {offset[role], hr_about(HR_AXIS_X, part == HR_FOOT ? pitch : 0)};
+        stance[figure->joint[role].bone] = local;
+        if (role < HR_BODY_ROLES) {
             world[role] =
                 role == HR_HIPS ? local : hr_compose(world[figure->joint[role].parent], local);
             double sole = part == HR_TOE ? TOE_HEIGHT : has_both(figure, HR_TOE) ? 0 : ANKLE_HEIGHT;
             floor = fmin(floor, world[role].position.y - sole * size);
-        }
-    }
-    for (int role = HR_BODY_ROLES; role < HR_ROLES; role++) {
-        if (hr_has_joint(figure, role)) {
-            stance[figure->joint[role].bone] = (hr_pose){offset[role], HR_IDENTITY};
         }
     }
     stance[figure->joint[HR_HIPS].bone].position.y = -floor;

@@ -1,6 +1,5 @@
 /* Finds a figure's rest offsets, and a neutral stance, from a sample of its frames. */
-#ifndef HR_ANATOMY_H
-#define HR_ANATOMY_H
+#pragma once
 
 #include "positions/rules.h"
 
@@ -14,5 +13,3 @@ typedef struct {
 /* Fills `rules`, and `stance` [bones] with local poses that stand on the floor, Y-up. */
 void hr_find_anatomy(const hr_sticks *figure, const hr_anatomy *anatomy, hr_stick_rules *rules,
                      hr_pose *stance);
-
-#endif

@@ -1,6 +1,5 @@
 /* Local poses from a figure's world positions, in closed form. */
-#ifndef HR_FIT_H
-#define HR_FIT_H
+#pragma once
 
 #include "math/backend.h"
 #include "positions/roll.h"
@@ -16,5 +15,3 @@ typedef struct {
 
 typedef void hr_fit_poses_fn(const hr_fit_job *job);
 HR_DECLARE_KERNEL(hr_fit_poses_fn, hr_fit_poses);
-
-#endif

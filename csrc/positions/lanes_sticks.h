@@ -1,6 +1,5 @@
 /* Reads a block of frames of a figure into lanes. For kernels only. */
-#ifndef HR_LANES_STICKS_H
-#define HR_LANES_STICKS_H
+#pragma once
 
 #include "math/lanes_transpose.h"
 #include "positions/sticks.h"
@@ -26,5 +25,3 @@ static inline void hr_load_sticks(const hr_sticks *figure, ptrdiff_t first, hr_v
         points[role] = hr_load_positions(copy, 4);
     }
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Checks a figure's positions, and finds each bone's exact median length. */
-#ifndef HR_LENGTHS_H
-#define HR_LENGTHS_H
+#pragma once
 
 #include "math/backend.h"
 #include "positions/sticks.h"
@@ -10,5 +9,3 @@
  * the two upper legs coincide in some frame. */
 typedef bool hr_median_lengths_fn(const hr_sticks *figure, float *scratch, double *lengths);
 HR_DECLARE_KERNEL(hr_median_lengths_fn, hr_median_lengths);
-
-#endif

@@ -1,6 +1,5 @@
 /* Carries the roll of arms and legs through the frames in which they are straight. */
-#ifndef HR_ROLL_H
-#define HR_ROLL_H
+#pragma once
 
 #include "positions/rules.h"
 
@@ -11,5 +10,3 @@ typedef struct {
 
 /* Replaces the measured angles of `rolls` [frames] with the smoothest that fit them. */
 void hr_smooth_rolls(hr_rolls *rolls, ptrdiff_t frames, double fps);
-
-#endif

@@ -38,14 +38,6 @@ hr_quat hr_plane_frame(hr_vec aim, hr_vec across) {
     return hr_from_axes(x, hr_cross(z, x), z);
 }
 
-/* Fills `points` [HR_ROLES] with the rest positions, the hips at the origin. */
-static void rest_points(const hr_sticks *figure, const hr_vec *offset, hr_vec *points) {
-    for (int role = 0; role < HR_ROLES; role++) {
-        bool hangs = role != HR_HIPS && hr_has_joint(figure, role);
-        points[role] = hangs ? hr_add(points[figure->joint[role].parent], offset[role]) : HR_ORIGIN;
-    }
-}
-
 static hr_stick_line between(int from, int to) {
     return (hr_stick_line){{from, from}, {to, to}};
 }
@@ -194,7 +186,10 @@ static void choose_limb(chooser *c, int side, bool is_leg) {
 void hr_choose_rules(const hr_sticks *figure, double size, bool known_anatomy,
                      hr_stick_rules *rules) {
     chooser c = {.figure = figure, .rules = rules, .size = size};
-    rest_points(figure, rules->offset, c.rest);
+    for (int i = 1; i < figure->bones; i++) { /* the hips stay at the origin */
+        int role = figure->role[i];
+        c.rest[role] = hr_add(c.rest[figure->joint[role].parent], rules->offset[role]);
+    }
     rules->chest = HR_HIPS;
     for (int role = 0; role < HR_ROLES; role++) {
         int next = hr_has_joint(figure, role) ? next_joint(&c, role) : HR_ABSENT;

@@ -1,6 +1,5 @@
 /* How each joint of a figure gets its rotation. */
-#ifndef HR_RULES_H
-#define HR_RULES_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -58,5 +57,3 @@ hr_vec hr_line_vector(hr_stick_line line, const hr_vec *points);
 
 /* X along `aim` and Y toward `across`; the identity if they span no plane. */
 hr_quat hr_plane_frame(hr_vec aim, hr_vec across);
-
-#endif

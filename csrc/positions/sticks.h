@@ -2,8 +2,7 @@
  *
  * Its rest is a T-pose, Y-up and facing +Z, in which every joint has the identity rotation.
  * Tables are indexed by role, so a parent always comes before its children. */
-#ifndef HR_STICKS_H
-#define HR_STICKS_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -35,5 +34,3 @@ static inline int hr_has_joint(const hr_sticks *figure, int role) {
 static inline ptrdiff_t hr_padded_frames(const hr_sticks *figure) {
     return (figure->frames + 31) / 32 * 32;
 }
-
-#endif

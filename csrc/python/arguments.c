@@ -8,11 +8,7 @@ bool hr_flag(hr_call *call, const char *name) {
 }
 
 static bool check_range(hr_call *call, const char *name, bool is_inside) {
-    if (!is_inside && !call->failed) {
-        PyErr_Format(PyExc_ValueError, "%s is out of range", name);
-        call->failed = true;
-    }
-    return !call->failed;
+    return hr_check(call, is_inside, PyExc_ValueError, "%s is out of range", name);
 }
 
 Py_ssize_t hr_integer(hr_call *call, const char *name, Py_ssize_t least, Py_ssize_t most) {
@@ -75,10 +71,7 @@ hr_backend hr_chosen_backend(hr_call *call) {
 }
 
 static bool check_array(hr_call *call, const char *name, PyObject *object, bool is_fit) {
-    if (!is_fit && !call->failed) {
-        PyErr_Format(PyExc_TypeError, "%s has the wrong dtype, shape or memory layout", name);
-        call->failed = true;
-    }
+    hr_check(call, is_fit, PyExc_TypeError, "%s has the wrong dtype, shape or memory layout", name);
     PyArrayObject *array = (PyArrayObject *)object;
     for (int axis = 0; axis < HR_MOST_AXES; axis++) {
         call->shape[axis] = is_fit && axis < PyArray_NDIM(array) ? PyArray_DIM(array, axis) : 0;

@@ -6,8 +6,7 @@
  *
  * A binding fails only by raising. What a user can cause is an hr_fault(), which Python words. The
  * readers' TypeError and ValueError only keep memory safe from mistakes in the Python layer. */
-#ifndef HR_BINDING_H
-#define HR_BINDING_H
+#pragma once
 
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
@@ -118,7 +117,9 @@ void hr_clip_poses(hr_call *call, const char *name, npy_intp bones, hr_pose_arra
 /* Views (..., bones, 7) poses. False, with no exception, for anything else. */
 bool hr_view_poses(PyObject *object, npy_intp bones, hr_pose_array *poses);
 
-/* Raises ValueError unless the condition holds. Returns whether the call is still sound. */
+/* Both raise unless the condition holds, and return whether the call is still sound. The first puts
+ * `name` into `format`; the second raises ValueError. */
+bool hr_check(hr_call *call, bool condition, PyObject *error, const char *format, const char *name);
 bool hr_require(hr_call *call, bool condition, const char *message);
 
 /* Memory that is aligned to HR_ALIGNMENT, not cleared, and freed after the call. One per call. */
@@ -138,8 +139,12 @@ bool hr_accepted(hr_call *call);
 /* Py_BuildValue, for which "" is None; but NULL if the call has failed. */
 #define HR_RESULT_OF(call, ...) ((call)->failed ? NULL : Py_BuildValue(__VA_ARGS__))
 
-/* Raises `_core.Fault(name, *numbers)`, with the numbers as Py_BuildValue takes them: "ni", or ""
- * for none. Returns NULL. */
-PyObject *hr_fault(PyObject *module, const char *name, const char *format, ...);
+/* Raises `_core.Fault(name, *numbers)`, with these as Py_BuildValue takes them: "s" for the name
+ * alone, or "sni". Returns NULL. */
+PyObject *hr_fault(hr_call *call, const char *format, ...);
 
-#endif
+/* A capsule that owns `pointer`, which is NULL if memory ran out. Failure destroys it. */
+PyObject *hr_new_handle(void *pointer, const char *capsule_name, void (*destroy)(void *));
+
+/* Takes over the reference to `value`. Gives up `dict`, and returns NULL, if anything failed. */
+PyObject *hr_with_item(PyObject *dict, const char *key, PyObject *value);

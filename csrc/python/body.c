@@ -31,10 +31,6 @@ hr_rig hr_read_rig(hr_call *call) {
     return rig;
 }
 
-static void destroy(PyObject *capsule) {
-    hr_body_destroy(PyCapsule_GetPointer(capsule, CAPSULE));
-}
-
 HR_FUNCTION(create_body, hr_call *call) {
     hr_rig rig = hr_read_rig(call);
     hr_vec up = hr_vector(call, "up"), forward = hr_vector(call, "forward");
@@ -49,11 +45,10 @@ HR_FUNCTION(create_body, hr_call *call) {
     hr_body_status status = hr_body_create(&rig, up, forward, rules, &body, &role);
     if (status != HR_BODY_OK) {
         return status == HR_BODY_NO_MEMORY ? PyErr_NoMemory()
-                                           : hr_fault(call->module, FAULTS[status], "i", role);
+                                           : hr_fault(call, "si", FAULTS[status], role);
     }
-    PyObject *capsule = PyCapsule_New(body, CAPSULE, destroy);
+    PyObject *capsule = hr_new_handle(body, CAPSULE, free);
     if (!capsule) {
-        hr_body_destroy(body);
         return NULL;
     }
     return Py_BuildValue("Ny#y#y#d", capsule, body->rest,

@@ -1,4 +1,4 @@
-/* The course of one call from Python: its keywords, its scratch and its failure. */
+/* The course of one call from Python: its keywords, its scratch, its failure and its result. */
 #include "python/binding.h"
 
 PyObject *hr_run_binding(PyObject *(*binding)(hr_call *), PyObject *module, PyObject *const *values,
@@ -27,10 +27,7 @@ PyObject *hr_peek(hr_call *call, const char *name) {
 
 PyObject *hr_object(hr_call *call, const char *name) {
     PyObject *object = hr_peek(call, name);
-    if (!object && !call->failed) {
-        PyErr_Format(PyExc_TypeError, "the argument %s is missing", name);
-    }
-    call->failed = !object;
+    hr_check(call, object, PyExc_TypeError, "the argument %s is missing", name);
     call->read++;
     return object;
 }
@@ -41,12 +38,17 @@ bool hr_given(hr_call *call, const char *name) {
     return !is_none;
 }
 
-bool hr_require(hr_call *call, bool condition, const char *message) {
+bool hr_check(hr_call *call, bool condition, PyObject *error, const char *format,
+              const char *name) {
     if (!condition && !call->failed) {
-        PyErr_SetString(PyExc_ValueError, message);
+        PyErr_Format(error, format, name);
         call->failed = true;
     }
     return !call->failed;
+}
+
+bool hr_require(hr_call *call, bool condition, const char *message) {
+    return hr_check(call, condition, PyExc_ValueError, "%s", message);
 }
 
 void *hr_scratch(hr_call *call, size_t bytes) {
@@ -63,22 +65,42 @@ bool hr_accepted(hr_call *call) {
     return hr_require(call, call->read == call->count, "an argument is unknown");
 }
 
-PyObject *hr_fault(PyObject *module, const char *name, const char *format, ...) {
-    char as_tuple[16];
-    PyOS_snprintf(as_tuple, sizeof as_tuple, "(%s)", format);
+PyObject *hr_fault(hr_call *call, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    PyObject *numbers = Py_VaBuildValue(as_tuple, values);
+    PyObject *arguments = Py_VaBuildValue(format, values);
     va_end(values);
-    PyObject *head = numbers ? Py_BuildValue("(s)", name) : NULL;
-    PyObject *arguments = head ? PySequence_Concat(head, numbers) : NULL;
-    PyObject *type = arguments ? PyObject_GetAttrString(module, "Fault") : NULL;
+    PyObject *type = arguments ? PyObject_GetAttrString(call->module, "Fault") : NULL;
     if (type) {
         PyErr_SetObject(type, arguments);
     }
     Py_XDECREF(type);
     Py_XDECREF(arguments);
-    Py_XDECREF(head);
-    Py_XDECREF(numbers);
     return NULL;
+}
+
+static void destroy_handle(PyObject *capsule) {
+    void (*destroy)(void *) = (void (*)(void *))PyCapsule_GetContext(capsule);
+    destroy(PyCapsule_GetPointer(capsule, PyCapsule_GetName(capsule)));
+}
+
+PyObject *hr_new_handle(void *pointer, const char *capsule_name, void (*destroy)(void *)) {
+    if (!pointer) {
+        return PyErr_NoMemory();
+    }
+    PyObject *capsule = PyCapsule_New(pointer, capsule_name, destroy_handle);
+    if (capsule) {
+        PyCapsule_SetContext(capsule, (void *)destroy);
+    } else {
+        destroy(pointer);
+    }
+    return capsule;
+}
+
+PyObject *hr_with_item(PyObject *dict, const char *key, PyObject *value) {
+    if (!value || PyDict_SetItemString(dict, key, value) < 0) {
+        Py_CLEAR(dict);
+    }
+    Py_XDECREF(value);
+    return dict;
 }

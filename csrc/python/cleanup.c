@@ -9,10 +9,6 @@ static const char *const ROOT_MOTIONS[HR_ROOT_MOTIONS] = {
 #define SWITCH_OF(name, switch_name, sweep) switch_name,
 static const char *const SWITCHES[] = {HR_PASS_TABLE(SWITCH_OF)};
 
-static void destroy(PyObject *capsule) {
-    free(PyCapsule_GetPointer(capsule, CAPSULE));
-}
-
 static bool fits_the_target(const hr_cleanup_request *request) {
     const hr_rig *rig = &request->target->rig;
     bool fits =
@@ -22,15 +18,6 @@ static bool fits_the_target(const hr_cleanup_request *request) {
         fits = fits && request->marked[bone] < rig->tree.bones;
     }
     return fits;
-}
-
-/* Takes over the reference to `value`. Gives up `dict`, and returns NULL, if anything failed. */
-static PyObject *with_item(PyObject *dict, const char *key, PyObject *value) {
-    if (!value || PyDict_SetItemString(dict, key, value) < 0) {
-        Py_CLEAR(dict);
-    }
-    Py_XDECREF(value);
-    return dict;
 }
 
 HR_FUNCTION(create_cleanup, hr_call *call) {
@@ -51,18 +38,14 @@ HR_FUNCTION(create_cleanup, hr_call *call) {
         return NULL;
     }
     hr_cleanup_plan *plan = hr_cleanup_plan_create(&request);
-    if (!plan) {
-        return PyErr_NoMemory();
-    }
-    PyObject *capsule = PyCapsule_New(plan, CAPSULE, destroy);
+    PyObject *capsule = hr_new_handle(plan, CAPSULE, free);
     if (!capsule) {
-        free(plan);
         return NULL;
     }
     PyObject *lacks = PyDict_New();
     for (int pass = 0; lacks && pass < HR_PASSES; pass++) {
         if (plan->lacks[pass]) {
-            lacks = with_item(lacks, SWITCHES[pass], PyUnicode_FromString(plan->lacks[pass]));
+            lacks = hr_with_item(lacks, SWITCHES[pass], PyUnicode_FromString(plan->lacks[pass]));
         }
     }
     return Py_BuildValue("NN(ii)", capsule, lacks, plan->leg[HR_LEFT].usable,
@@ -106,12 +89,12 @@ HR_FUNCTION(clean_up, hr_call *call) {
     PyEval_RestoreThread(released);
     if (outcome.bad_frame >= 0) {
         Py_DECREF(scratch);
-        return hr_fault(call->module, "bad_frame", "n", (Py_ssize_t)outcome.bad_frame);
+        return hr_fault(call, "sn", "bad_frame", (Py_ssize_t)outcome.bad_frame);
     }
     PyObject *figures = PyDict_New();
     for (int i = 0; figures && i < outcome.figures; i++) {
-        figures =
-            with_item(figures, outcome.figure[i].name, PyFloat_FromDouble(outcome.figure[i].value));
+        figures = hr_with_item(figures, outcome.figure[i].name,
+                               PyFloat_FromDouble(outcome.figure[i].value));
     }
     return Py_BuildValue("NN", figures, scratch);
 }

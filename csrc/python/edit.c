@@ -18,7 +18,7 @@ HR_FUNCTION(resample, hr_call *call) {
     double *scratch = hr_scratch(call, hr_resampling_scratch(&job) * sizeof *scratch);
     bool sound = true;
     HR_RUN(call, sound = HR_PICK_KERNEL(hr_resample, backend)(&job, scratch));
-    return sound ? HR_RESULT_OF(call, "") : hr_fault(call->module, "bad_pose", "");
+    return sound ? HR_RESULT_OF(call, "") : hr_fault(call, "s", "bad_pose");
 }
 
 static const char *const LAYOUTS[HR_LAYOUT_COUNT] = {
@@ -47,7 +47,7 @@ HR_FUNCTION(convert_layout, hr_call *call) {
                               HR_SHAPE(job.count, hr_layout_width(job.layout)), !to_poses);
     ptrdiff_t bad = -1;
     HR_RUN(call, bad = to_poses ? hr_layout_to_poses(&job) : hr_poses_to_layout(&job));
-    return bad < 0 ? HR_RESULT_OF(call, "") : hr_fault(call->module, "bad_rotation", "n", bad);
+    return bad < 0 ? HR_RESULT_OF(call, "") : hr_fault(call, "sn", "bad_rotation", bad);
 }
 
 const hr_exports hr_edit_exports = {

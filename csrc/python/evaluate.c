@@ -63,7 +63,7 @@ HR_FUNCTION(compare_clips, hr_call *call) {
     void *scratch = hr_scratch(call, hr_comparison_scratch_size(&job));
     bool sound = true;
     HR_RUN(call, sound = HR_PICK_KERNEL(hr_compare, backend)(&job, scratch));
-    return sound ? HR_RESULT_OF(call, "") : hr_fault(call->module, "bad_pose", "");
+    return sound ? HR_RESULT_OF(call, "") : hr_fault(call, "s", "bad_pose");
 }
 
 HR_FUNCTION(summarize_series, hr_call *call) {

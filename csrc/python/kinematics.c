@@ -15,8 +15,8 @@ HR_FUNCTION(to_world, hr_call *call) {
         hr_writable_array(call, "poses", type, HR_SHAPE(HR_ANY_SIZE, tree.bones, HR_POSE_WIDTH));
     npy_intp frames = call->shape[0];
     hr_backend backend = hr_chosen_backend(call);
-    void *scratch = type == NPY_FLOAT32 ? hr_scratch(call, hr_world_scratch_bytes(&tree)) : NULL;
     if (type == NPY_FLOAT32) {
+        void *scratch = hr_scratch(call, hr_world_scratch_bytes(&tree));
         HR_RUN(call, HR_PICK_KERNEL(hr_frames_to_world, backend)(&tree, poses, frames, scratch));
     } else {
         HR_RUN(call, doubles_to_world(&tree, poses, frames));

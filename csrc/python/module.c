@@ -23,11 +23,7 @@ static PyObject *usable_backends(void) {
     PyObject *backends = PyDict_New();
     for (int backend = 0; backends && backend < HR_BACKEND_COUNT; backend++) {
         if (hr_backend_available(backend)) {
-            PyObject *number = PyLong_FromLong(backend);
-            if (!number || PyDict_SetItemString(backends, hr_backend_name(backend), number) < 0) {
-                Py_CLEAR(backends);
-            }
-            Py_XDECREF(number);
+            backends = hr_with_item(backends, hr_backend_name(backend), PyLong_FromLong(backend));
         }
     }
     return backends;

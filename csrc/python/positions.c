@@ -50,7 +50,7 @@ HR_FUNCTION(median_lengths, hr_call *call) {
     float *scratch = hr_scratch(call, floats * sizeof *scratch);
     bool sound = true;
     HR_RUN(call, sound = HR_PICK_KERNEL(hr_median_lengths, backend)(&figure, scratch, lengths));
-    return sound ? HR_RESULT_OF(call, "") : hr_fault(call->module, "bad_position", "");
+    return sound ? HR_RESULT_OF(call, "") : hr_fault(call, "s", "bad_position");
 }
 
 HR_FUNCTION(fit_poses, hr_call *call) {

@@ -18,8 +18,8 @@ static const char *const REASONS[HR_REASON_COUNT] = {
     [HR_BY_COPY] = "copy",
 };
 
-static void destroy(PyObject *capsule) {
-    hr_plan_destroy(PyCapsule_GetPointer(capsule, CAPSULE));
+static void destroy(void *plan) {
+    hr_plan_destroy(plan);
 }
 
 static double read_scale(hr_call *call, const char *name) {
@@ -50,12 +50,8 @@ HR_FUNCTION(create_plan, hr_call *call) {
         return NULL;
     }
     hr_plan *plan = hr_plan_create(source, target, &options);
-    if (!plan) {
-        return PyErr_NoMemory();
-    }
-    PyObject *capsule = PyCapsule_New(plan, CAPSULE, destroy);
+    PyObject *capsule = hr_new_handle(plan, CAPSULE, destroy);
     if (!capsule) {
-        hr_plan_destroy(plan);
         return NULL;
     }
     return Py_BuildValue("Ny#y#(dd)", capsule, plan->mode, (Py_ssize_t)HR_ROLES, plan->reason,
@@ -98,7 +94,7 @@ static PyObject *take_output(hr_call *call, PyArrayObject *input, PyObject *out,
                 PyArray_NDIM(array) == ndim &&
                 memcmp(PyArray_DIMS(array), shape, shape_bytes) == 0 &&
                 (known_apart || is_plainly_apart(input, array));
-    return fits ? Py_NewRef(out) : hr_fault(call->module, "unusual", "");
+    return fits ? Py_NewRef(out) : hr_fault(call, "s", "unusual");
 }
 
 static bool read_threads(PyObject *object, int *threads) {
@@ -123,7 +119,7 @@ HR_FUNCTION(solve, hr_call *call) {
     const hr_program *program = &plan->program;
     if (!read_threads(threads, &job.threads) ||
         !hr_view_poses(poses, program->source_bones, &job.input)) {
-        return hr_fault(call->module, "unusual", "");
+        return hr_fault(call, "s", "unusual");
     }
     PyObject *output =
         take_output(call, (PyArrayObject *)poses, out, program->target_bones, known_apart);
@@ -139,7 +135,7 @@ HR_FUNCTION(solve, hr_call *call) {
     Py_DECREF(output);
     return outcome.status == HR_SOLVE_NO_MEMORY
                ? PyErr_NoMemory()
-               : hr_fault(call->module, "bad_pose", "ni", outcome.frame, outcome.bone);
+               : hr_fault(call, "sni", "bad_pose", outcome.frame, outcome.bone);
 }
 
 const hr_exports hr_solve_exports = {

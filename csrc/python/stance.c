@@ -28,17 +28,6 @@ static hr_samples read_samples(hr_call *call, hr_rig *rig) {
     return samples;
 }
 
-static PyObject *tuple_of(const double *values, int count) {
-    PyObject *tuple = PyTuple_New(count);
-    for (int i = 0; tuple && i < count; i++) {
-        PyObject *number = PyFloat_FromDouble(values[i]);
-        if (!number || PyTuple_SetItem(tuple, i, number) < 0) {
-            Py_CLEAR(tuple);
-        }
-    }
-    return tuple;
-}
-
 HR_FUNCTION(measure_posture, hr_call *call) {
     hr_rig rig;
     hr_samples samples = read_samples(call, &rig);
@@ -47,7 +36,7 @@ HR_FUNCTION(measure_posture, hr_call *call) {
         return NULL;
     }
     if (!samples.frames) {
-        return hr_fault(call->module, "bad_pose", "");
+        return hr_fault(call, "s", "bad_pose");
     }
     hr_posture p = hr_measure_posture(hr_sample(&samples, 0), up);
 #define NAMED(field) #field, p.field
@@ -69,7 +58,7 @@ HR_FUNCTION(score_verticals, hr_call *call) {
     if (samples.frames) {
         hr_score_verticals(&samples, score);
     }
-    return tuple_of(score, HR_SIGNED_AXES);
+    return Py_BuildValue("dddddd", score[0], score[1], score[2], score[3], score[4], score[5]);
 }
 
 HR_FUNCTION(measure_steps, hr_call *call) {
@@ -78,12 +67,15 @@ HR_FUNCTION(measure_steps, hr_call *call) {
     if (!hr_accepted(call)) {
         return NULL;
     }
-    double step[HR_STANCE_SAMPLES];
-    int count = 0;
-    for (; count + 1 < samples.frames; count++) {
-        step[count] = hr_measure_step(hr_sample(&samples, count), hr_sample(&samples, count + 1));
+    PyObject *steps = PyTuple_New(samples.frames ? samples.frames - 1 : 0);
+    for (int at = 0; steps && at + 1 < samples.frames; at++) {
+        PyObject *step = PyFloat_FromDouble(
+            hr_measure_step(hr_sample(&samples, at), hr_sample(&samples, at + 1)));
+        if (!step || PyTuple_SetItem(steps, at, step) < 0) {
+            Py_CLEAR(steps);
+        }
     }
-    return tuple_of(step, count);
+    return steps;
 }
 
 HR_FUNCTION(infer_stance, hr_call *call) {

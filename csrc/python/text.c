@@ -77,8 +77,8 @@ HR_FUNCTION(parse_amc, hr_call *call) {
     if (outcome.fault == HR_AMC_DONE) {
         return HR_RESULT_OF(call, "n", outcome.jumps);
     }
-    return hr_fault(call->module, AMC_FAULTS[outcome.fault], "nnn",
-                    start + (Py_ssize_t)outcome.offset, outcome.frame, outcome.jumps);
+    return hr_fault(call, "snnn", AMC_FAULTS[outcome.fault], start + (Py_ssize_t)outcome.offset,
+                    outcome.frame, outcome.jumps);
 }
 
 static const hr_columns *read_columns(hr_call *call, npy_intp bones, npy_intp width) {

@@ -10,8 +10,7 @@
  *
  * Packed float32 rows are used where they lie. Any other layout, and a last short block, is copied
  * to `spare`, which holds hr_block_floats(). A short block repeats its last frame. */
-#ifndef HR_BLOCKS_H
-#define HR_BLOCKS_H
+#pragma once
 
 #include "math/backend.h"
 #include "skeleton/pose_array.h"
@@ -48,5 +47,3 @@ hr_block hr_edit_block(const hr_pose_array *array, ptrdiff_t first, float *spare
 
 /* Stores a block's frames in a float32 array, unless that is where they lie. */
 void hr_write_block(const hr_pose_array *array, hr_block block);
-
-#endif

@@ -188,12 +188,8 @@ hr_body_status hr_body_create(const hr_rig *rig, hr_vec up, hr_vec forward, hr_r
     (*body)->vertical = up;
     hr_body_status status = analyze(*body, forward, rules, faulty_role);
     if (status != HR_BODY_OK) {
-        hr_body_destroy(*body);
+        free(*body);
         *body = NULL;
     }
     return status;
-}
-
-void hr_body_destroy(hr_body *body) {
-    free(body);
 }

@@ -1,7 +1,6 @@
 /* What the solver, the clean-up and the report know about one humanoid rig: its character frame,
  * its normalised rest (a T-pose with straight legs) and its measures. Immutable once built. */
-#ifndef HR_BODY_H
-#define HR_BODY_H
+#pragma once
 
 #include "skeleton/rig.h"
 
@@ -40,10 +39,9 @@ typedef struct {
 } hr_body;
 
 /* `up` and `forward` are orthogonal coordinate axes. On HR_BODY_ROLE_ABOVE_ITS_LIMB, `*faulty_role`
- * names the role. */
+ * names the role. The body is one allocation, to be passed to free(). */
 hr_body_status hr_body_create(const hr_rig *rig, hr_vec up, hr_vec forward, hr_rest_rules rules,
                               hr_body **body, int *faulty_role);
-void hr_body_destroy(hr_body *body);
 
 static inline bool hr_has_role(const hr_body *body, int role) {
     return hr_maps(&body->rig, role);
@@ -76,5 +74,3 @@ int32_t hr_last_mapped(const hr_body *body, int first, int last);
 
 /* The bone that a side's fingers belong to: the hand, or what there is of the arm. */
 int32_t hr_finger_base(const hr_body *body, int side);
-
-#endif

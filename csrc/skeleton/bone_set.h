@@ -2,8 +2,7 @@
  *
  * World poses are in the set's space. For a body that is body space: Y up, Z forward, and one leg
  * length to the unit. */
-#ifndef HR_BONE_SET_H
-#define HR_BONE_SET_H
+#pragma once
 
 #include "skeleton/body.h"
 
@@ -33,5 +32,3 @@ int32_t hr_include(hr_bone_set *set, int32_t bone);
 
 /* A bone's pose in the normalised rest, in body space. */
 hr_pose hr_rest_in_space(const hr_body *body, int32_t bone);
-
-#endif

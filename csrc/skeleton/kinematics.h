@@ -1,6 +1,5 @@
 /* Forward kinematics, one frame at a time in double precision. */
-#ifndef HR_KINEMATICS_H
-#define HR_KINEMATICS_H
+#pragma once
 
 #include <assert.h>
 #include <stdint.h>
@@ -23,5 +22,3 @@ static inline bool hr_is_above(const int32_t *parent, int32_t ancestor, int32_t 
     }
     return bone >= 0;
 }
-
-#endif

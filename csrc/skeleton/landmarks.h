@@ -1,7 +1,6 @@
 /* Landmarks of a posed rig, from joint positions alone. Where a role is missing, a landmark falls
  * back on a neighbour, or is the zero vector. */
-#ifndef HR_LANDMARKS_H
-#define HR_LANDMARKS_H
+#pragma once
 
 #include "skeleton/rig.h"
 
@@ -37,5 +36,3 @@ typedef struct {
 } hr_knuckles;
 
 hr_knuckles hr_find_knuckles(hr_posed posed, int side);
-
-#endif

@@ -1,7 +1,6 @@
 /* Forward kinematics of a set of bones, on the first HR_LANES rows of a block. For kernels only.
  * `slots` has room for the set's count, and ends up with world poses in the set's space. */
-#ifndef HR_LANES_KINEMATICS_H
-#define HR_LANES_KINEMATICS_H
+#pragma once
 
 #include "math/lanes_transpose.h"
 #include "math/prefetch.h"
@@ -61,5 +60,3 @@ HR_INLINE void hr_chain_bones(const hr_bone_set *set, int32_t first, int32_t end
         slots[slot] = hr_poses_compose(slots[set->slots[slot].parent], slots[slot]);
     }
 }
-
-#endif

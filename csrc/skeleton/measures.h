@@ -1,7 +1,6 @@
 /* Lengths and heights. Those of a body are of its rest, as that is posed at the time of the call.
  */
-#ifndef HR_MEASURES_H
-#define HR_MEASURES_H
+#pragma once
 
 #include "skeleton/body.h"
 
@@ -19,5 +18,3 @@ double hr_lowest_sole(const hr_body *body);
 
 /* Zero if the rest already stands above the origin; otherwise what would put it there. */
 hr_vec hr_find_standing_shift(const hr_body *body);
-
-#endif

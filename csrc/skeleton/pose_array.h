@@ -1,6 +1,5 @@
 /* A caller's (..., bones, 7) array with any strides, and the slow ways in and out of it. */
-#ifndef HR_POSE_ARRAY_H
-#define HR_POSE_ARRAY_H
+#pragma once
 
 #include <assert.h>
 #include <stdbool.h>
@@ -72,5 +71,3 @@ static inline hr_pose hr_view_pose(const hr_pose_array *view, ptrdiff_t frame, i
     }
     return (hr_pose){{n[0], n[1], n[2]}, {n[3], n[4], n[5], n[6]}};
 }
-
-#endif

@@ -1,9 +1,6 @@
-#ifndef HR_REST_H
-#define HR_REST_H
+#pragma once
 
 #include "skeleton/body.h"
 
 /* Brings `body->rest` into a T-pose with palms down and legs straight down. */
 void hr_normalize_rest(hr_body *body, hr_rest_rules rules);
-
-#endif

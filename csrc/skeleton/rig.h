@@ -1,6 +1,5 @@
 /* A skeleton with roles, and one pose of it. Any role may be missing. */
-#ifndef HR_RIG_H
-#define HR_RIG_H
+#pragma once
 
 #include "skeleton/kinematics.h"
 #include "skeleton/roles.h"
@@ -31,5 +30,3 @@ static inline hr_pose hr_pose_of(hr_posed posed, int role) {
     return hr_maps(posed.rig, role) ? posed.world[posed.rig->bone[role]]
                                     : (hr_pose){HR_ORIGIN, HR_IDENTITY};
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Role numbers: the trunk, then each side's arm and leg, then each side's digits. */
-#ifndef HR_ROLES_H
-#define HR_ROLES_H
+#pragma once
 
 #include <assert.h>
 #include <stdbool.h>
@@ -57,5 +56,3 @@ static inline int hr_first_of_chain(int role) {
 static inline int hr_last_of_chain(int role) {
     return role < HR_TRUNK_ROLES ? HR_HEAD : hr_first_of_chain(role) + HR_DISTAL;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Forward kinematics of every bone, for float32 frames. */
-#ifndef HR_WORLD_H
-#define HR_WORLD_H
+#pragma once
 
 #include "skeleton/blocks.h"
 #include "skeleton/bone_set.h"
@@ -15,5 +14,3 @@ static inline size_t hr_world_scratch_bytes(const hr_tree *tree) {
 typedef void hr_frames_to_world_fn(const hr_tree *tree, float *poses, ptrdiff_t frames,
                                    void *scratch);
 HR_DECLARE_KERNEL(hr_frames_to_world_fn, hr_frames_to_world);
-
-#endif

@@ -1,6 +1,5 @@
 /* The kernel: runs a program on one block of frames, one frame per lane. */
-#ifndef HR_SOLVE_BLOCK_H
-#define HR_SOLVE_BLOCK_H
+#pragma once
 
 #include <stddef.h>
 
@@ -44,5 +43,3 @@ HR_DECLARE_KERNEL(hr_solve_block_fn, hr_solve_block);
 /* Does the traffic at once, and makes all streamed writes visible to other threads. */
 typedef void hr_flush_fn(const hr_traffic *traffic);
 HR_DECLARE_KERNEL(hr_flush_fn, hr_flush_traffic);
-
-#endif

@@ -1,7 +1,6 @@
 /* Canonical frames: axes for each joint that come from the body's shape, so that they mean the
  * same on every rig. X runs along the bone, Z is a secondary direction, and Y = Z x X. */
-#ifndef HR_CANONICAL_H
-#define HR_CANONICAL_H
+#pragma once
 
 #include "solve/preset.h"
 
@@ -40,5 +39,3 @@ static inline hr_quat hr_bone_from_canonical(const hr_canonical *canonical, int3
     return hr_mul(hr_inverse(canonical->body->rest[bone].rotation),
                   canonical->frame[bone].rotation);
 }
-
-#endif

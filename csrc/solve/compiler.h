@@ -3,8 +3,7 @@
  * Every target bone's world rotation is `left * W(node) * right`, where W is the product of the
  * locals along a path of source bones. Between two such terms with the same `left`, the shared part
  * of their paths cancels, so most target locals need no forward kinematics at all. */
-#ifndef HR_COMPILER_H
-#define HR_COMPILER_H
+#pragma once
 
 #include "skeleton/kinematics.h"
 #include "solve/program.h"
@@ -65,5 +64,3 @@ void hr_product_matrix(hr_quat left, hr_quat right, float matrix[16]);
 static inline hr_term hr_times(hr_term term, hr_quat right) {
     return (hr_term){term.left, term.node, hr_mul(term.right, right)};
 }
-
-#endif

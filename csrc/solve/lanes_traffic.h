@@ -1,6 +1,5 @@
 /* Does an hr_traffic a few cache lines at a time. For kernels only. */
-#ifndef HR_LANES_TRAFFIC_H
-#define HR_LANES_TRAFFIC_H
+#pragma once
 
 #include "math/lanes.h"
 #include "solve/block.h"
@@ -88,5 +87,3 @@ HR_INLINE void hr_end_traffic(hr_traffic *traffic) {
         hr_write_floats(traffic, traffic->finished_count);
     }
 }
-
-#endif

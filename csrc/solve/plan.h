@@ -1,6 +1,5 @@
 /* A plan: everything about one pair of bodies that does not depend on the motion. Immutable. */
-#ifndef HR_PLAN_H
-#define HR_PLAN_H
+#pragma once
 
 #include "solve/preset.h"
 
@@ -39,5 +38,3 @@ typedef struct {
 hr_plan *hr_plan_create(const hr_body *source, const hr_body *target,
                         const hr_plan_options *options);
 void hr_plan_destroy(hr_plan *plan);
-
-#endif

@@ -1,7 +1,6 @@
 /* The state that the steps of planning share. Each step gives some target bones their world
  * rotation as a term; plan.c then derives the locals. */
-#ifndef HR_PLANNER_H
-#define HR_PLANNER_H
+#pragma once
 
 #include "solve/canonical.h"
 #include "solve/compiler.h"
@@ -41,5 +40,3 @@ hr_pose hr_carried_pose(const hr_body *body, int32_t bone);
 void hr_plan_spine_and_neck(hr_planner *planner);
 void hr_plan_fingers(hr_planner *planner);
 void hr_plan_positions(hr_planner *planner);
-
-#endif

@@ -1,11 +1,10 @@
 /* All that differs between the presets. `classic` is the original method. */
-#ifndef HR_PRESET_H
-#define HR_PRESET_H
+#pragma once
 
 #include "skeleton/body.h"
 #include "solve/program.h"
 
-typedef enum { HR_DEFAULT, HR_CLASSIC, HR_PRESET_COUNT } hr_preset_number;
+enum { HR_DEFAULT, HR_CLASSIC, HR_PRESET_COUNT };
 typedef enum { HR_ABSOLUTE, HR_DELTA, HR_CHARACTER_DELTA, HR_NO_MODE } hr_mode;
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by subject
@@ -43,5 +42,3 @@ typedef struct {
 
 extern const hr_preset HR_PRESETS[HR_PRESET_COUNT];
 extern const char *const HR_PRESET_NAMES[HR_PRESET_COUNT];
-
-#endif

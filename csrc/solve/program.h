@@ -3,8 +3,7 @@
  * A register holds four numbers per frame: a quaternion, a vector with a spare number, or two
  * angles. Register i < source_bones is that source bone's local rotation, normalised. Operation j
  * writes register source_bones + j, and reads only earlier ones. */
-#ifndef HR_PROGRAM_H
-#define HR_PROGRAM_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -56,5 +55,3 @@ static inline bool hr_op_reads(const hr_op *op, int32_t reg) {
     bool reads_a = op->code != HR_OP_CONSTANT && op->code != HR_OP_POSITION;
     return (reads_a && op->a == reg) || (reads_b && op->b == reg);
 }
-
-#endif

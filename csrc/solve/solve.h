@@ -1,6 +1,5 @@
 /* Solves any number of frames, from and into arrays of any layout. */
-#ifndef HR_SOLVE_H
-#define HR_SOLVE_H
+#pragma once
 
 #include "math/backend.h"
 #include "skeleton/pose_array.h"
@@ -20,5 +19,3 @@ typedef struct {
 
 /* Scratch is a few blocks of frames per thread, however long the clip is. */
 hr_outcome hr_solve(const hr_program *program, const hr_job *job);
-
-#endif

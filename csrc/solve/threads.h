@@ -1,7 +1,6 @@
 /* Threads that live for one call. With no pool and no lock, there is nothing for a fork to break.
  */
-#ifndef HR_THREADS_H
-#define HR_THREADS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -13,5 +12,3 @@ int hr_usable_cpus(void);
 /* Calls `task` on each of `count` <= HR_MAX_THREADS items of `size` bytes, and waits for all.
  * Where a thread cannot start, the caller does that item itself. */
 void hr_run_in_parallel(void (*task)(void *item), void *items, size_t size, int count);
-
-#endif

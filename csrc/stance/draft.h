@@ -1,6 +1,5 @@
 /* A neutral stance in the making. Its world is the character's: X left, Y up and Z forward. */
-#ifndef HR_DRAFT_H
-#define HR_DRAFT_H
+#pragma once
 
 #include "stance/samples.h"
 
@@ -78,5 +77,3 @@ static inline void hr_accumulate(hr_quat *sum, hr_quat q, double weight) {
 
 /* Palm down and fingers out, if the hand has the knuckles to tell. */
 bool hr_level_hand(hr_draft *draft, int side);
-
-#endif

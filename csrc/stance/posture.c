@@ -86,17 +86,12 @@ hr_posture hr_measure_posture(hr_posed posed, hr_vec up) {
     return posture;
 }
 
-static hr_quat local_rotation(hr_posed posed, int bone) {
-    hr_quat parent = posed.world[posed.rig->tree.parent[bone]].rotation;
-    return hr_mul(hr_inverse(parent), posed.world[bone].rotation);
-}
-
 double hr_measure_step(hr_posed from, hr_posed to) {
     double sum = 0, joints = 0;
     for (int role = HR_HIPS + 1; role < HR_BODY_ROLES; role++) {
         int bone = from.rig->bone[role];
         if (bone >= 0 && from.rig->tree.parent[bone] >= 0) {
-            sum += hr_degrees_apart(local_rotation(from, bone), local_rotation(to, bone));
+            sum += hr_degrees_apart(hr_local_rotation(from, bone), hr_local_rotation(to, bone));
             joints++;
         }
     }

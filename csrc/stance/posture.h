@@ -1,6 +1,5 @@
 /* How far one pose is from a neutral stance, measured on joint positions alone. */
-#ifndef HR_POSTURE_H
-#define HR_POSTURE_H
+#pragma once
 
 #include "stance/samples.h"
 
@@ -29,5 +28,3 @@ hr_posture hr_measure_posture(hr_posed posed, hr_vec up);
 
 /* The mean turn of the body's joints from one pose to another, in degrees. */
 double hr_measure_step(hr_posed from, hr_posed to);
-
-#endif

@@ -1,6 +1,5 @@
 /* A few frames from all over a clip. */
-#ifndef HR_SAMPLES_H
-#define HR_SAMPLES_H
+#pragma once
 
 #include <stddef.h>
 
@@ -20,4 +19,8 @@ static inline hr_posed hr_sample(const hr_samples *samples, int frame) {
     return (hr_posed){samples->rig, samples->world + (ptrdiff_t)frame * samples->rig->tree.bones};
 }
 
-#endif
+/* Of a bone that has a parent. */
+static inline hr_quat hr_local_rotation(hr_posed posed, int bone) {
+    hr_quat parent = posed.world[posed.rig->tree.parent[bone]].rotation;
+    return hr_mul(hr_inverse(parent), posed.world[bone].rotation);
+}

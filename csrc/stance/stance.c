@@ -37,8 +37,7 @@ static void average_locals(const hr_samples *samples, hr_stance_bone *bones, hr_
         }
         hr_quat sum = {0, 0, 0, 0};
         for (int frame = 0; frame < samples->frames; frame++) {
-            const hr_pose *world = hr_sample(samples, frame).world;
-            hr_quat local = hr_mul(hr_inverse(world[parent].rotation), world[bone].rotation);
+            hr_quat local = hr_local_rotation(hr_sample(samples, frame), bone);
             hr_accumulate(&sum, local, 1.0 / samples->frames);
         }
         bones[bone].rigid = hr_quat_dot(sum, sum) > RIGID;

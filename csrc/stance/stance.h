@@ -1,6 +1,5 @@
 /* Infers a neutral standing pose for a rig whose rest is none. */
-#ifndef HR_STANCE_H
-#define HR_STANCE_H
+#pragma once
 
 #include "stance/draft.h"
 
@@ -23,5 +22,3 @@ typedef struct {
  * `scratch` and `typical` are [bones]. The hips must be mapped. */
 void hr_infer_stance(const hr_stance_job *job, hr_stance_bone *scratch, hr_pose *typical,
                      hr_pose *pose);
-
-#endif

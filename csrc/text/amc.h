@@ -1,6 +1,5 @@
 /* The frames of an AMC file: a line with the frame's number, then a line for each bone. */
-#ifndef HR_AMC_H
-#define HR_AMC_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -41,5 +40,3 @@ typedef struct {
 
 ptrdiff_t hr_count_amc_frames(const char *text, size_t size);
 hr_amc_outcome hr_parse_amc(const hr_amc *job);
-
-#endif

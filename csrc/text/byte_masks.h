@@ -1,6 +1,5 @@
 /* Text as bit masks, one bit per byte. For kernels only. */
-#ifndef HR_BYTE_MASKS_H
-#define HR_BYTE_MASKS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -70,5 +69,3 @@ HR_INLINE hr_byte_masks hr_classify_bytes(const char *block) {
     }
     return masks;
 }
-
-#endif

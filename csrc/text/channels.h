@@ -1,6 +1,5 @@
 /* Between poses and rows of channels: positions, and Euler angles in degrees. */
-#ifndef HR_CHANNELS_H
-#define HR_CHANNELS_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -45,5 +44,3 @@ typedef struct {
 
 typedef void hr_poses_to_channels_fn(const hr_channel_writing *job);
 HR_DECLARE_KERNEL(hr_poses_to_channels_fn, hr_poses_to_channels);
-
-#endif

@@ -1,6 +1,5 @@
 /* One decimal number from text, whatever the locale. */
-#ifndef HR_DECIMAL_H
-#define HR_DECIMAL_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -14,5 +13,3 @@ bool hr_parse_decimal(const char *begin, const char *end, float *value);
 
 enum { HR_MOST_DECIMALS = 22 };
 extern const double hr_tenths[HR_MOST_DECIMALS + 1]; /* 10^-i */
-
-#endif

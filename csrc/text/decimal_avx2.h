@@ -1,8 +1,7 @@
 /* Four plain decimals at once. Each is loaded as the 16 bytes that end with it. The bytes before
  * its digits are cleared, those before its point move up by one to close the gap, and three
  * multiply-adds join the digits. The result equals that of hr_parse_decimal. */
-#ifndef HR_DECIMAL_AVX2_H
-#define HR_DECIMAL_AVX2_H
+#pragma once
 #if defined(HR_BUILD_AVX2)
 
 #include "math/lanes.h"
@@ -85,5 +84,4 @@ HR_INLINE unsigned hr_parse_four_decimals(const char *text, const size_t *edges,
     return 15u ^ (unsigned)_mm256_movemask_pd((__m256d)_mm256_permute4x64_epi64(sound, 0xD8));
 }
 
-#endif
 #endif

@@ -7,7 +7,6 @@
 #include "math/lanes_transpose.h"
 #include "math/lanes_trig.h"
 
-#define DEGREES (180 / HR_PI_F)
 #define LOCKED 2e-6f /* a pair this much shorter than the other is rounding noise */
 
 /* In degrees, for each lane. */
@@ -28,9 +27,9 @@ HR_INLINE angles angles_of(hr_quats q, const hr_channel_map *map) {
     hr_lanes sum = hr_sqrt(sum_cos * sum_cos + sum_sin * sum_sin);
     hr_lanes other = hr_sqrt(other_cos * other_cos + other_sin * other_sin);
     angles found;
-    hr_store(found.half_sum, hr_atan2(sum_sin, sum_cos) * DEGREES);
-    hr_store(found.half_difference, hr_atan2(other_sin, other_cos) * DEGREES);
-    hr_store(found.middle, hr_atan2(sum - other, sum + other) * (2 * DEGREES));
+    hr_store(found.half_sum, hr_atan2(sum_sin, sum_cos) * HR_DEGREES_PER_RADIAN);
+    hr_store(found.half_difference, hr_atan2(other_sin, other_cos) * HR_DEGREES_PER_RADIAN);
+    hr_store(found.middle, hr_atan2(sum - other, sum + other) * (2 * HR_DEGREES_PER_RADIAN));
     hr_store(found.balance, other / (sum + other));
     return found;
 }

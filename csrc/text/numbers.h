@@ -1,6 +1,5 @@
 /* A block of text that holds nothing but numbers, such as the motion of a BVH file. */
-#ifndef HR_NUMBERS_H
-#define HR_NUMBERS_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -24,5 +23,3 @@ HR_DECLARE_KERNEL(hr_count_words_fn, hr_count_words);
  * number or for which there is no room. */
 typedef size_t hr_parse_numbers_fn(const hr_numbers *numbers);
 HR_DECLARE_KERNEL(hr_parse_numbers_fn, hr_parse_numbers);
-
-#endif

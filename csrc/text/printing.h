@@ -1,6 +1,5 @@
 /* Rows of numbers as text, with six decimals, whatever the locale. */
-#ifndef HR_PRINTING_H
-#define HR_PRINTING_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -14,5 +13,3 @@ enum { HR_MOST_PRINTED = 24 }; /* bytes that one number may touch */
 typedef char *hr_print_rows_fn(const double *values, size_t rows, size_t width, bool exponents,
                                char *text);
 HR_DECLARE_KERNEL(hr_print_rows_fn, hr_print_rows);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a writer must know about a clip's values before it starts. */
-#ifndef HR_SURVEY_H
-#define HR_SURVEY_H
+#pragma once
 
 #include <stddef.h>
 
@@ -14,5 +13,3 @@ HR_DECLARE_KERNEL(hr_find_bad_pose_fn, hr_find_bad_pose);
 typedef void hr_measure_strays_fn(const float *poses, ptrdiff_t frames, ptrdiff_t width,
                                   const float *rest, float *farthest);
 HR_DECLARE_KERNEL(hr_measure_strays_fn, hr_measure_strays);
-
-#endif

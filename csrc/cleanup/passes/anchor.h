@@ -6,8 +6,7 @@
  * A planted foot has no slack, so it takes exactly the steps that cancel its slide, and the second
  * sum centres its offset on zero. A free foot has slack, and lets go within the release time.
  * One sweep each way solves it, as in a Kalman smoother. */
-#ifndef HR_CLEANUP_ANCHOR_H
-#define HR_CLEANUP_ANCHOR_H
+#pragma once
 
 #include "cleanup/pass.h"
 
@@ -58,5 +57,3 @@ static inline void hr_anchor_feet(hr_anchoring left, hr_anchoring right, ptrdiff
         b = hr_anchor_smooth(right, i, b);
     }
 }
-
-#endif

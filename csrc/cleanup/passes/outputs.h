@@ -1,6 +1,5 @@
 /* What passes hand on to later ones, which only read it. */
-#ifndef HR_CLEANUP_OUTPUTS_H
-#define HR_CLEANUP_OUTPUTS_H
+#pragma once
 
 #include "cleanup/filters.h"
 
@@ -76,5 +75,3 @@ HR_INLINE hr_lanes hr_hips_bias(const hr_trace_output *trace, const hr_cleanup_p
     hr_lanes above_standing = hr_load(trace->hips.y + frame) - plan->source_standing_height;
     return sum * 0.5f - plan->standing_height - above_standing * plan->height_scale;
 }
-
-#endif
