@@ -29,8 +29,7 @@ def _with_large_mesh(source: Path, path: Path) -> None:
     positions = draft.add_accessor(np.ones((_MESH_VERTICES, 3), np.float32), bounds=True)
     mesh = draft.append("meshes", {"primitives": [{"attributes": {"POSITION": positions}}]})
     draft.add_to_scene(draft.append("nodes", {"mesh": mesh}))
-    with open(path, "wb") as file:
-        draft.write_glb(file, path)
+    draft.write_glb(path)
 
 
 def _parse_json(path: Path) -> object:

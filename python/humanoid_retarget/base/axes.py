@@ -3,7 +3,7 @@
 import numpy as np
 
 from . import quaternions
-from .arrays import Float64s, frozen
+from .arrays import Flags, Float64s, Floats, frozen
 from .errors import check_choice
 
 AXES: dict[str, Float64s] = {
@@ -35,3 +35,9 @@ def character_frame(up: str, forward: str) -> Float64s:
     """The rotation from a Y-up world that faces +Z to one with these axes."""
     left = np.cross(AXES[up], AXES[forward])
     return quaternions.from_matrix(np.stack([left, AXES[up], AXES[forward]], axis=-1))
+
+
+def turn_roots(poses: Floats, roots: Flags, turn: Float64s) -> None:
+    """Turns whole bodies about the origin, in place. Each bone keeps its own axes."""
+    poses[..., roots, :3] = quaternions.rotate(turn, poses[..., roots, :3])
+    poses[..., roots, 3:] = quaternions.multiply(turn, poses[..., roots, 3:])

@@ -52,12 +52,6 @@ def from_rotation_vector(vectors: ArrayLike) -> Float64s:
     return np.concatenate([array * np.sinc(half / np.pi) / 2, np.cos(half)], axis=-1)
 
 
-def as_rotation_vector(q: ArrayLike) -> Float64s:
-    unit = normalize(q)
-    sign = np.where(unit[..., 3:] < 0, -2.0, 2.0)
-    return np.asarray(unit[..., :3] * sign / np.sinc(angle(unit)[..., None] / (2 * np.pi)))
-
-
 def as_matrix(q: ArrayLike) -> Float64s:
     """(..., 3, 3) matrices that act on column vectors."""
     return np.stack([rotate(q, axis) for axis in np.eye(3)], axis=-1)

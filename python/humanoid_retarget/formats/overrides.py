@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base import quaternions
 from ..base.arrays import Float64s, frozen
-from ..base.axes import character_frame, usual_forward
+from ..base.axes import character_frame, turn_roots, usual_forward
 from ..base.errors import MappingError, RetargetError, warn
 from ..model.rig import Rig, label_of, skeleton_of
 from ..skeleton.description import Description, Known
@@ -60,9 +60,8 @@ def amended(stored: Description, skeleton: Skeleton, given: Known) -> Descriptio
         # The reference keeps standing, on the new axes.
         back = quaternions.inverse(character_frame(stored.up, stored.forward))
         turn = quaternions.multiply(character_frame(up, forward), back)
-        reference, roots = reference.copy(), skeleton.parents < 0
-        reference[roots, :3] = quaternions.rotate(turn, reference[roots, :3])
-        reference[roots, 3:] = quaternions.multiply(turn, reference[roots, 3:])
+        reference = reference.copy()
+        turn_roots(reference, skeleton.parents < 0, turn)
     facts = {"up": given.up, "unit": given.meters_per_unit, "reference": given.reference}
     by_user = {fact: "user" for fact, value in facts.items() if value is not None}
     return replace(

@@ -36,16 +36,13 @@ _EXPLANATIONS = {
 def read(path: Path, options: LoadOptions) -> Contents:
     raw = read_checked(path, ".amc")
     text, guess = decode(raw, path, options.get("encoding"))
-    header = with_line_feeds(text[: _header_end(text)])
+    header = with_line_feeds(_header(text))
     given = options.get("skeleton")
     skeleton_path = find_skeleton(path, header) if given is None else as_path(given)
     asf = read_asf(skeleton_path, options)
     if guess and asf.guess:  # the names must come out as the skeleton's did
         text = decode(raw, path, asf.guess).text
-    data, start = (
-        text.encode(errors="replace"),
-        len(text[: _header_end(text)].encode(errors="replace")),
-    )
+    data, start = text.encode(errors="replace"), len(_header(text).encode(errors="replace"))
     keywords = {key.upper(): rest for key, rest in re.findall(r"(?m)^[ \t]*:(\S+)(.*)", header)}
     rows = _rows(data, start, asf, "FULLY-SPECIFIED" in keywords, limits_of(options), path)
     in_radians = "RADIANS" in keywords or (asf.in_radians and "DEGREES" not in keywords)
@@ -56,8 +53,8 @@ def read(path: Path, options: LoadOptions) -> Contents:
     return Contents(asf.skeleton, [take], asf.stated)
 
 
-def _header_end(text: str) -> int:
-    return _HEADER.match(text).end()  # type: ignore[union-attr]
+def _header(text: str) -> str:
+    return _HEADER.match(text)[0]  # type: ignore[index]
 
 
 def _rows(

@@ -27,7 +27,7 @@ _STATEMENT = re.compile(
     rf"""{_GAP}(?:
       (?P<close>\}})
     | OFFSET\b:?(?P<offset>(?:\s*[-+\u2212.\d][^\s{{}}]*)*)
-    | CHANNELS\b:?\s*(?P<channels>\d{{1,9}}(?:[\s,]*[XYZ][a-z]+)*)
+    | CHANNELS\b:?\s*(?P<listed_channels>\d{{1,9}}(?:[\s,]*[XYZ][a-z]+)*)
     | (?:JOINT|ROOT)\b(?P<bone>
           [^\n{{]*(?:(?!{_BLOCK})\{{[^\n{{]*)*(?=\n\s*\{{|{_BLOCK})
         | {_UP_TO_A_BRACE}(?:\n\s*[^\s{{}}]+(?![^\s{{}}]))?
@@ -99,6 +99,8 @@ def _parse(text: str, limits: Limits) -> BvhHierarchy:
 
 
 class _Parser:
+    """Each group of _STATEMENT is handled by the method of its name."""
+
     def __init__(self, text: str, limits: Limits) -> None:
         self.text, self.limits = text, limits
         self.names: list[str] = []
@@ -116,7 +118,7 @@ class _Parser:
         for statement in _STATEMENT.finditer(self.text, opening.end()):
             kind = str(statement.lastgroup)
             try:
-                _ACTIONS[kind](self, statement[kind])
+                getattr(self, kind)(statement[kind])
             except ValueError as error:
                 at = statement.start(kind)
                 found = f"found {quoted(self.text, at)}, " if kind == "other" else ""
@@ -194,14 +196,3 @@ class _Parser:
             "but expected OFFSET, CHANNELS with a count, '}', MOTION, or else ROOT, JOINT or "
             "End Site followed by '{'. The file is damaged or cut short."
         )
-
-
-_ACTIONS = {
-    "bone": _Parser.bone,
-    "site": _Parser.site,
-    "offset": _Parser.offset,
-    "channels": _Parser.listed_channels,
-    "close": _Parser.close,
-    "finish": _Parser.finish,
-    "other": _Parser.other,
-}

@@ -25,7 +25,6 @@ _FIELD = re.compile(
 )
 # A file that was cut off may end in the first part of a number.
 _CUT_NUMBER = re.compile(rb"(?<=\s)(?:[-+]?\.?|[-+]?[\d.]+[eE][-+]?)\Z")
-_USUAL_START = re.compile(rb"\}\s*(MOTION)\s+Frames:")
 
 
 @dataclass(frozen=True)
@@ -37,9 +36,6 @@ class Header:
 
 def motion_start(data: bytes) -> int:
     """The offset of the section, or the length of a file that has none."""
-    found = data.find(b"MOTION")
-    if found > 0 and _USUAL_START.match(data, max(data.rfind(b"}", 0, found), 0)):
-        return found
     return next((match.start(1) for match in _SECTION.finditer(data) if match[1]), len(data))
 
 

@@ -32,7 +32,8 @@ def read(path: Path, options: LoadOptions) -> Contents:
     if len(poses):
         info = _place(hierarchy, poses, options, path)
         skeleton = _with_lengths_from_channels(hierarchy, poses)
-        skeleton = _with_scale_folded(skeleton, _scales(hierarchy, rows, path), poses, path)
+        if ((scales := _scales(hierarchy, rows, path)) != 1).any():
+            skeleton = _with_scale_folded(skeleton, scales, poses, path)
     fps = options.get("fps") or _rate(header.frame_time, len(poses), path)
     take = Take(path.stem, lambda: Motion(poses, fps, info=info), has_motion=len(poses) > 0)
     return Contents(skeleton, [take], origin=hierarchy.layout)
@@ -114,10 +115,8 @@ def _with_lengths_from_channels(hierarchy: BvhHierarchy, poses: Float32s) -> Ske
     return Skeleton(skeleton.names, skeleton.parents, rest, skeleton.tips)
 
 
-def _scales(hierarchy: BvhHierarchy, rows: Float32s, path: Path) -> Float64s | None:
-    """Each bone's steady, uniform scale, or None if nothing is scaled. Warns about any other."""
-    if not hierarchy.scale_columns:
-        return None
+def _scales(hierarchy: BvhHierarchy, rows: Float32s, path: Path) -> Float64s:
+    """Each bone's steady, uniform scale. Warns about any other."""
     scales, ignored = np.ones(len(hierarchy.columns)), []
     for bone, columns in hierarchy.scale_columns.items():
         low, high = float(rows[:, columns].min()), float(rows[:, columns].max())
@@ -133,15 +132,13 @@ def _scales(hierarchy: BvhHierarchy, rows: Float32s, path: Path) -> Float64s | N
             "differs by axis or is not positive. A pose has no scale, so it was ignored.",
             place=path,
         )
-    return scales if (scales != 1).any() else None
+    return scales
 
 
 def _with_scale_folded(
-    skeleton: Skeleton, scales: Float64s | None, poses: Float32s, path: Path
+    skeleton: Skeleton, scales: Float64s, poses: Float32s, path: Path
 ) -> Skeleton:
     """Moves each bone's scale into the translations below it, in `poses` too."""
-    if scales is None:
-        return skeleton
     inherited, rest = np.ones((len(scales), 1)), skeleton.rest.copy()
     with np.errstate(all="ignore"):
         for bone, parent in enumerate(skeleton.parents.tolist()):

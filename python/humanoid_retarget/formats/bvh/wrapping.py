@@ -4,26 +4,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def has_one_row_a_line(line_ends: NDArray[np.int64], width: int) -> bool:
-    """Blank lines aside."""
-    rows = np.count_nonzero(line_ends[1:] - line_ends[:-1] == width) + (line_ends[0] == width)
-    return bool(rows * width == line_ends[-1])
-
-
 def first_odd_row(
     line_ends: NDArray[np.int64], width: int, frames: int | None
 ) -> tuple[int, int] | None:
     """The line on which the first damaged row begins, and how many numbers it has.
 
-    `line_ends` counts the numbers up to the end of each line. A short last row is no damage.
+    `line_ends` counts the numbers up to the end of each line, and there is at least one number.
+    A short last row is no damage.
     """
-    if has_one_row_a_line(line_ends, width):
-        return None
     counts = np.diff(line_ends, prepend=0)
     lines = np.flatnonzero(counts)
     counts, ends = counts[lines], line_ends[lines]
     whole = counts == width
-    if whole[:-1].all() and counts[-1] < width:
+    if whole[:-1].all() and counts[-1] <= width:
         return None
     if len(lines) == frames:
         return int(lines[whole.argmin()]), int(counts[whole.argmin()])

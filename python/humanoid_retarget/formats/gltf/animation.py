@@ -21,23 +21,14 @@ _INTERPOLATIONS = ("LINEAR", "STEP", "CUBICSPLINE")
 class AnimationTake(Take):
     """Reads no key until its motion, or whether it has any, is asked for."""
 
-    _source: "_Animation"
-
-    def __init__(
-        self, asset: Asset, bones: Bones, animation: JsonObject, options: LoadOptions
-    ) -> None:
-        source = _Animation(asset, bones, animation, options)
-        vars(self).update(name=animation.text("name", "") or None, read=source.read, _source=source)
+    def __init__(self, asset: Asset, bones: Bones, entry: JsonObject, options: LoadOptions) -> None:
+        vars(self)["name"] = entry.text("name", "") or None  # a Take's own fields are frozen
+        self._asset, self._bones, self._entry = asset, bones, entry
+        self._fps, self._limits = options.get("fps"), limits_of(options)
 
     @cached_property
     def has_motion(self) -> bool:
-        return any(track.moves for track in self._source.tracks)
-
-
-class _Animation:
-    def __init__(self, asset: Asset, bones: Bones, entry: JsonObject, options: LoadOptions) -> None:
-        self._asset, self._bones, self._entry = asset, bones, entry
-        self._fps, self._limits = options.get("fps"), limits_of(options)
+        return any(track.moves for track in self.tracks)
 
     def read(self) -> Motion:
         tracks = self.tracks
@@ -45,8 +36,7 @@ class _Animation:
         times = key_times(tracks)
         fps = self._fps or frame_rate(times, self._noted_rate())
         grid = Grid.covering(float(times[0]), float(times[-1]), fps)
-        name = self._entry.text("name", "")
-        place = f"{self._entry.label}: take {name!r}" if name else self._entry.place
+        place = f"{self._entry.label}: take {self.name!r}" if self.name else self._entry.place
         return Motion(sample(self._bones, tracks, grid, self._limits, place), fps)
 
     @cached_property

@@ -3,12 +3,13 @@
 import base64
 import json
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...base.errors import FormatError
+from ...base.files import replacing
 from .accessors import COMPONENTS, WIDTHS
 from .asset import BIN_CHUNK, CHUNK_HEADER, GLB_HEADER, GLB_MAGIC, JSON_CHUNK
 from .entry import JsonObject
@@ -64,7 +65,7 @@ class Draft:
         if node not in scene.array("nodes"):
             scene.data["nodes"] = [*scene.array("nodes"), node]
 
-    def write_glb(self, file: BinaryIO, path: Path) -> None:
+    def write_glb(self, path: Path) -> None:
         text = self._text({})
         chunks = [(JSON_CHUNK, [text, b" " * (-len(text) % 4)]), (BIN_CHUNK, self._pieces)]
         chunks += [(kind, [data, bytes(-len(data) % 4)]) for kind, data in self.other_chunks]
@@ -76,15 +77,17 @@ class Draft:
                 "Save fewer or shorter clips.",
                 place=path,
             )
-        file.write(GLB_HEADER.pack(GLB_MAGIC, 2, total))
-        for (kind, pieces), size in zip(chunks, sizes, strict=True):
-            file.write(CHUNK_HEADER.pack(size, kind))
-            file.writelines(pieces)
+        with replacing(path) as file:
+            file.write(GLB_HEADER.pack(GLB_MAGIC, 2, total))
+            for (kind, pieces), size in zip(chunks, sizes, strict=True):
+                file.write(CHUNK_HEADER.pack(size, kind))
+                file.writelines(pieces)
 
-    def write_gltf(self, file: BinaryIO) -> None:
+    def write_gltf(self, path: Path) -> None:
         """With the buffer inside, so that it is one file, replaced in one step."""
         encoded = base64.b64encode(b"".join(self._pieces)).decode()
-        file.write(self._text({"uri": f"data:application/octet-stream;base64,{encoded}"}))
+        with replacing(path) as file:
+            file.write(self._text({"uri": f"data:application/octet-stream;base64,{encoded}"}))
 
     def _text(self, location: Json) -> bytes:
         first, *others = self.root.array("buffers")

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...base import quaternions
 from ...base.arrays import Floats
-from ...base.axes import character_frame, usual_forward
+from ...base.axes import character_frame, turn_roots, usual_forward
 from ...model.rig import Rig
 from ...version import VERSION
 from ..nodes.bones import TIP_SUFFIX
@@ -13,14 +13,12 @@ from .entry import OUR_EXTRAS, JsonObject
 
 
 def to_gltf_space(rig: Rig, poses: Floats) -> Floats:
-    """Only the roots turn, so each bone keeps its own axes."""
     if rig.up == "+y" and rig.meters_per_unit == 1:
         return poses
     turn = quaternions.inverse(character_frame(rig.up, usual_forward(rig.up)))
-    roots, converted = rig.parents < 0, poses.copy()
+    converted = poses.copy()
     converted[..., :3] *= rig.meters_per_unit
-    converted[..., roots, :3] = quaternions.rotate(turn, converted[..., roots, :3])
-    converted[..., roots, 3:] = quaternions.multiply(turn, converted[..., roots, 3:])
+    turn_roots(converted, rig.parents < 0, turn)
     return converted
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ...base.errors import FormatError, warn
-from ...base.files import check_file, replacing
+from ...base.files import check_file
 from ...base.limits import Limits
 from ...model.clip import Clip
 from ...model.origins import ForeignMesh, GltfOrigin
@@ -29,15 +29,11 @@ _REATTACH = "save Clip(load_rig(character_path), clip.poses, clip.fps)."
 
 
 def write_glb(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
-    draft = _animated(clips, path)
-    with replacing(path) as file:
-        draft.write_glb(file, path)
+    _animated(clips, path).write_glb(path)
 
 
 def write_gltf(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
-    draft = _animated(clips, path)
-    with replacing(path) as file:
-        draft.write_gltf(file)
+    _animated(clips, path).write_gltf(path)
 
 
 def write_vrm(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
@@ -48,8 +44,7 @@ def write_vrm(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
             "carries its author's licence. Save as .glb, or retarget onto the .vrm file itself.",
             place=path,
         )
-    with replacing(path) as file:
-        draft.write_glb(file, path)
+    draft.write_glb(path)
 
 
 def _animated(clips: Sequence[Clip], path: Path) -> Draft:

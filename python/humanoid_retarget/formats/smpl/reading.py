@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.arrays import POSE_WIDTH, positive_number
+from ...base.arrays import POSE_WIDTH
 from ...base.errors import FormatError, warn
 from ...base.limits import check_limit
 from ...bodies.smpl import Model
@@ -88,7 +88,7 @@ class ParameterFile:
 
     def fps(self, keys: tuple[str, ...], frames: int) -> float:
         if (given := self.options.get("fps")) is not None:
-            return positive_number(given, "fps")
+            return given
         try:
             stored = float(self.word(*keys) or "nan")
         except ValueError:
