@@ -1,5 +1,7 @@
 """Coordinate axes by name: "+y", "-z" and so on."""
 
+import functools
+
 import numpy as np
 
 from . import quaternions
@@ -31,10 +33,11 @@ def usual_forward(up: str) -> str:
     return "-y" if up[1] == "z" else "+z"
 
 
+@functools.cache
 def character_frame(up: str, forward: str) -> Float64s:
     """The rotation from a Y-up world that faces +Z to one with these axes."""
     left = np.cross(AXES[up], AXES[forward])
-    return quaternions.from_matrix(np.stack([left, AXES[up], AXES[forward]], axis=-1))
+    return frozen(quaternions.from_matrix(np.stack([left, AXES[up], AXES[forward]], axis=-1)))
 
 
 def turn_roots(poses: Floats, roots: Flags, turn: Float64s) -> None:

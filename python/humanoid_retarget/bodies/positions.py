@@ -1,6 +1,5 @@
 """from_positions: a clip from joint positions alone. The method is in csrc/positions."""
 
-import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -171,17 +170,12 @@ def _body_size(lengths: list[float]) -> float:
     return leg + max(sum(lengths[: len(TRUNK)]), 0.75 * leg) or 1.0
 
 
-@functools.cache
-def _upright(up: str) -> list[float]:
-    return [float(part) for part in character_frame(up, usual_forward(up))]
-
-
 def _rig(
     sticks: Sticks, model: Model | None, stance: Float64s, up: str, unit: float, unit_source: str
 ) -> Rig:
     bones = sticks.hierarchy.index
     hips, height = bones[sticks.roles["hips"]], stance.item(bones[sticks.roles["hips"]], 1)
-    stance[hips] = [part * height for part in AXES[up].tolist()] + _upright(up)
+    stance[hips] = np.concatenate([height * AXES[up], character_frame(up, usual_forward(up))])
     stance += 0.0  # no -0.0, so that equal rigs have equal bytes
     rest = sticks.hierarchy.rest.copy()
     rest[:, :3] = stance[:, :3]

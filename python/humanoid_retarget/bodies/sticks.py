@@ -10,7 +10,12 @@ from ..base.arrays import Float64s, Indices, frozen
 from ..base.errors import MappingError, suggest
 from ..base.quaternions import IDENTITY
 from ..skeleton.hierarchy import Skeleton
-from ..skeleton.roles import ARMS, CHAINS, FINGERS, LEGS, ROLE_NUMBER, ROLES, SIDES, SPINE, TRUNK
+from ..skeleton.roles import (
+    ROLE_NUMBER,
+    ROLES,
+    SIDES,
+    toward_hips,
+)
 from .smpl import BODY_JOINTS, FINGER_OFFSETS, SMPL, Model
 
 SMPL_JOINT_COUNTS = (BODY_JOINTS, len(SMPL.names))
@@ -94,23 +99,11 @@ def _sticks(
     bones = {role: bone for bone, role in enumerate(columns)}
     table, parents = np.full((len(ROLES), 3), -1, np.int32), np.full(len(names), -1, np.int32)
     for role, bone in bones.items():
-        parent = next((other for other in _carriers(role) if other in bones), "")
+        parent = next((other for other in toward_hips(role) if other in bones), "")
         table[ROLE_NUMBER[role]] = bone, columns[role], ROLE_NUMBER.get(parent, -1)
         parents[bone] = bones.get(parent, -1)
     hierarchy = Skeleton(names, parents, np.tile((0, 0, 0, *IDENTITY), (len(names), 1)))
     return Sticks(hierarchy, roles, tuple(columns.values()), frozen(table))
-
-
-def _carriers(role: str) -> tuple[str, ...]:
-    """The roles that it may hang from, the nearest first."""
-    chain = next(chain for chain in CHAINS if role in chain)
-    above = chain[: chain.index(role)][::-1]
-    if chain in FINGERS.values():
-        hand = ARMS[role.partition("_")[0]][-1]
-        return (*above, hand, *_carriers(hand))
-    if chain is TRUNK:
-        return above
-    return (*above, *(() if chain in LEGS.values() else SPINE[::-1]), "hips")
 
 
 def has_proportions_of(model: Model, lengths: Float64s) -> bool:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from ..base.errors import hearing
 from ..skeleton.description import Description, Evidence, Known, RoleMap
 from ..skeleton.hierarchy import Skeleton
-from ..skeleton.roles import LEGS, SIDES
+from ..skeleton.roles import LEGS
+from ..skeleton.tree import Tree
 from .detection import describe
 from .roles.assignment import Assignment, by_user
 from .roles.checks import missing_limbs
@@ -46,13 +47,7 @@ def _forward_was_given(skeleton: Skeleton, old: Description) -> bool:
 
 def _changes_sides(skeleton: Skeleton, old: dict[str, str], new: dict[str, str]) -> bool:
     """Whether a thigh moved to another branch, and not merely along its own."""
-    for side in SIDES:
-        thigh = LEGS[side][0]
-        if thigh in new:
-            before, after = skeleton.index[old[thigh]], skeleton.index[new[thigh]]
-            if before not in (
-                after,
-                *skeleton.ancestors(after),
-            ) and after not in skeleton.ancestors(before):
-                return True
-    return False
+    tree = Tree(skeleton)
+    thighs = [leg[0] for leg in LEGS.values() if leg[0] in new]
+    moves = [(skeleton.index[old[thigh]], skeleton.index[new[thigh]]) for thigh in thighs]
+    return any(tree.fork(move) not in move for move in moves)

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from typing_extensions import Unpack
 
 from ..base.arrays import Flags, Floats, as_array, as_poses, positive_number
-from ..base.errors import PoseError, RetargetError, warn
+from ..base.errors import PoseError, warn
 from ..base.public import public
 from .edits.centering import centered
 from .edits.mirroring import MIRRORED_CONTACTS, mirrored
 from .edits.resampling import resampled
-from .rig import Rig
+from .rig import Rig, checked_rig
 
 if TYPE_CHECKING:
     from ..formats.options import SaveOptions
@@ -54,9 +54,7 @@ class Clip:
 
     @rig.setter
     def rig(self, rig: Rig) -> None:
-        if not isinstance(rig, Rig):
-            raise RetargetError(f"rig must be a Rig, not {type(rig).__name__}. Use load_rig().")
-        self._rig = rig
+        self._rig = checked_rig(rig)
 
     @property
     def poses(self) -> Floats:

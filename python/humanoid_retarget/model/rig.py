@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..base.arrays import Float64s, Floats, Indices, positive_number
 from ..base.axes import axis_name
-from ..base.errors import MappingError, suggest
+from ..base.errors import MappingError, RetargetError, suggest
 from ..base.public import public
 from ..detect.detection import describe
 from ..detect.revision import revised
@@ -254,3 +254,9 @@ def checked_known(
         None if meters_per_unit is None else positive_number(meters_per_unit, "meters_per_unit"),
         None if reference is None else skeleton.checked_pose(reference, "reference"),
     )
+
+
+def checked_rig(rig: object) -> Rig:
+    if not isinstance(rig, Rig):
+        raise RetargetError(f"rig must be a Rig, not {type(rig).__name__}. Use load_rig().")
+    return rig

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _core
 from ..base.arrays import POSE_WIDTH, Floats, as_array, as_poses
 from ..base.errors import PoseError, RetargetError, check_choice
-from .rig import Rig
+from .rig import Rig, checked_rig
 
 # The shape of one rotation.
 LAYOUTS: dict[str, tuple[int, ...]] = {
@@ -72,7 +72,8 @@ def from_rotations(
         )
     poses = np.zeros((*source.shape[: -len(shape)], POSE_WIDTH), source.dtype)
     if rig is not None:
-        _set_rest_translations(poses, rig)
+        rest = checked_rig(rig).rest
+        as_poses(poses, len(rest), "rotations")[..., :3] = rest[:, :3]
     if translations is not None:
         _fill(poses[..., :3], translations, "translations")
     if root_translation is not None:
@@ -99,12 +100,6 @@ def _real(values: ArrayLike, what: str) -> Floats:
         raise PoseError(f"{what} has dtype {array.dtype}, but must hold real numbers.")
     dtype = np.float64 if array.dtype.char == "d" else np.float32
     return np.require(array, dtype, ["C", "A", "E"])
-
-
-def _set_rest_translations(poses: Floats, rig: Rig) -> None:
-    if not isinstance(rig, Rig):
-        raise RetargetError(f"rig must be a Rig, not {type(rig).__name__}. Use load_rig().")
-    as_poses(poses, len(rig.names), "rotations")[..., :3] = rig.rest[:, :3]
 
 
 def _fill(target: Floats, values: ArrayLike, what: str) -> None:

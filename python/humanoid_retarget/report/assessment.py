@@ -65,7 +65,7 @@ class Assessment:
 def assess(source: Clip, result: Clip) -> Assessment:
     check_comparable(source, result)
     pairing = pairing_of(source.rig, result.rig, driven_roles(source, result))
-    guidance = guidance_of(pairing, result.info.get("preset") == "classic")
+    guidance = guidance_of(source.rig, pairing, result.info.get("preset") == "classic")
     modes, table = read_intent(source, result, guidance)
     compared = compare(source, result, pairing, table)
     figures = summarize(compared.errors)

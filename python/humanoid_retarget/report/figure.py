@@ -8,10 +8,9 @@ from ..base import quaternions
 from ..base.arrays import Float32s, Float64s, Floats, frozen
 from ..model.rig import Rig, body_of
 from ..skeleton.body import find_landmarks
-from ..skeleton.roles import CHAINS, ROLE_NUMBER, ROLES, SIDES
+from ..skeleton.roles import ROLE_NUMBER, ROLES, SIDES
 
 LEFT, UP, FORWARD = np.eye(3)
-CHAIN_OF = {role: chain for chain in CHAINS for role in chain}
 _SHORTEST_SEGMENT_LEGS = 1e-3
 
 
@@ -86,17 +85,3 @@ class MeasuredFigure:
         """(2, 3): from each ankle to the floor under its toe."""
         ankles, toes = self.positions[self.foot_bones[::2]], self.positions[self.foot_bones[1::2]]
         return np.asarray(toes * (1 - UP) - ankles)
-
-
-def toward_hips(role: str) -> list[str]:
-    """Every role that can carry this one, nearest first."""
-    chain = CHAIN_OF[role]
-    before = list(reversed(chain[: chain.index(role)]))
-    side, _, part = chain[0].partition("_")
-    if side == "hips":
-        return before
-    if part == "upper_leg":
-        return [*before, "hips"]
-    if part == "clavicle":
-        return before + toward_hips("neck")
-    return [*before, f"{side}_hand", *toward_hips(f"{side}_hand")]

@@ -82,7 +82,7 @@ class Inquiry:
             wrong &= (above <= tolerances.ERROR_DEG) | (error > above + tolerances.INHERITED_DEG)
         if flips.any():
             jumps = self.compared.flips[row]
-            frame, spans, when = self._worst(jumps.astype(np.float32), flips)
+            frame = int((jumps * flips).argmax())
             spans = self._spans(wrong | flips)
             message = f"{role} flips by {jumps[frame]}° at frame {frame}"
             if (count := int(flips.sum())) > 1:

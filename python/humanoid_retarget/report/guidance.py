@@ -57,10 +57,7 @@ class Guidance:
         return table
 
 
-def guidance_of(pairing: Pairing, classic: bool) -> Guidance:
-    return _guidance(pairing.figures[0].rig, pairing, classic)
-
-
 @remembered
-def _guidance(source: Rig, pairing: Pairing, classic: bool) -> Guidance:
+def guidance_of(source: Rig, pairing: Pairing, classic: bool) -> Guidance:
+    """Kept in the cache of `source`."""
     return Guidance(pairing, classic)

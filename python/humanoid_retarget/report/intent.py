@@ -21,11 +21,6 @@ ABSOLUTE, REPLAYED = "absolute", "character_delta"
 _USUALLY_ABSOLUTE = {*LIMB_SEGMENTS, *FINGER_ROLES, "left_hand", "right_hand"}
 
 
-class Intent(NamedTuple):
-    modes: list[str]  # one a row
-    table: NDArray[np.void]
-
-
 class _Sample(NamedTuple):
     frames: NDArray[np.intp]
     turns: Float64s  # (frames, rows, 4), of the source
@@ -40,7 +35,7 @@ def stated_modes(result: Clip) -> Mapping[str, Any]:
 def driven_roles(source: Clip, result: Clip) -> tuple[str, ...]:
     """All roles but the fingers that were left at rest on purpose."""
     stated = stated_modes(result)
-    dummies = {digit for clip in (source, result) for digit in _dummy_digits(clip)}
+    dummies = {d for clip in (source, result) for d in description_of(clip.rig).traits.dummy_digits}
     return tuple(
         role
         for role in ROLES
@@ -49,7 +44,10 @@ def driven_roles(source: Clip, result: Clip) -> tuple[str, ...]:
     )
 
 
-def read_intent(source: Clip, result: Clip, guidance: Guidance) -> Intent:
+def read_intent(
+    source: Clip, result: Clip, guidance: Guidance
+) -> tuple[list[str], NDArray[np.void]]:
+    """Each row's mode, and the kernel's table."""
     pairing = guidance.pairing
     count = min(len(source), tolerances.CALIBRATION_FRAMES)
     frames = np.linspace(0, len(source) - 1, count).astype(int)
@@ -67,11 +65,7 @@ def read_intent(source: Clip, result: Clip, guidance: Guidance) -> Intent:
         slack = _allow_levelled_soles(
             source, result, pairing, _Sample(frames, theirs, seen), offsets
         )
-    return Intent(modes, guidance.table(offsets, absolute, slack))
-
-
-def _dummy_digits(clip: Clip) -> tuple[str, ...]:
-    return description_of(clip.rig).traits.dummy_digits
+    return modes, guidance.table(offsets, absolute, slack)
 
 
 def _between(a: Float64s, b: Float64s) -> Float64s:

@@ -10,8 +10,8 @@ from ..base import quaternions
 from ..base.arrays import frozen
 from ..model.rig import Rig
 from ..skeleton.cache import remembered
-from ..skeleton.roles import ARMS, LEGS, ROLES
-from .figure import MeasuredFigure, toward_hips
+from ..skeleton.roles import ARMS, LEGS, ROLES, toward_hips
+from .figure import MeasuredFigure
 from .segments import shared_segment
 from .tolerances import KERNEL_LIMITS
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..base.arrays import Float64s
 from ..model.rig import skeleton_of
-from ..skeleton.roles import FINGERS, ROLES, SPINE
-from .figure import CHAIN_OF, UP, MeasuredFigure
+from ..skeleton.roles import CHAIN_OF, FINGERS, ROLES, SPINE
+from .figure import UP, MeasuredFigure
 
 
 class Guide(NamedTuple):
@@ -86,9 +86,8 @@ def _chain(
     if not bones:
         return [], np.zeros(0)
     end = next((figure.bone[role] for role in ends if role in figure.bone), bones[-1])
-    skeleton = skeleton_of(figure.rig)
-    if not classic and set(bones) <= set(above := skeleton.ancestors(end)):
-        line = [bone for bone in skeleton.order.tolist() if bone in above]
+    line = skeleton_of(figure.rig).ancestors(end)[::-1]
+    if not classic and set(bones) <= set(line):
         bones = line[line.index(bones[0]) :]
     segments = np.diff(figure.positions[[*bones, end]], axis=0)
     lengths = np.linalg.norm(segments, axis=1)

@@ -11,6 +11,7 @@ from ..base.public import public
 from .assessment import MEASURES, Assessment
 from .comparison import DIRECTION, POSITION, REAL, ROTATION
 from .findings import Finding
+from .markup import count
 from .plots import plot
 from .tables import report_html
 from .verdict import verdict
@@ -112,8 +113,7 @@ class Report:
 
     def __repr__(self) -> str:
         facts = self._assessment
-        count = len(facts.findings)
-        found = f"{count or 'no'} finding{'s' * (count != 1)}"
+        found = count(len(facts.findings), "finding") if facts.findings else "no findings"
         return f"<Report: {facts.frames} frames, {len(facts.roles)} roles, {found}>"
 
     def __str__(self) -> str:

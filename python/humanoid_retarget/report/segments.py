@@ -10,8 +10,8 @@ import numpy as np
 
 from ..base import quaternions
 from ..base.arrays import Float64s
-from ..skeleton.roles import FINGER_ROLES, TRUNK
-from .figure import CHAIN_OF, FORWARD, LEFT, UP, MeasuredFigure
+from ..skeleton.roles import CHAIN_OF, FINGER_ROLES, TRUNK
+from .figure import FORWARD, LEFT, UP, MeasuredFigure
 
 _PARALLEL_SINE = 1e-3
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..base import quaternions
 from ..base.arrays import Float64s, Floats
-from ..skeleton.roles import ROLES, SIDES
-from .figure import FORWARD, LEFT, UP, MeasuredFigure, toward_hips
+from ..skeleton.roles import ROLES, SIDES, toward_hips
+from .figure import FORWARD, LEFT, UP, MeasuredFigure
 
 # In leg lengths, at rest: where a body part ends if no role lies beyond it.
 _STUBS = {

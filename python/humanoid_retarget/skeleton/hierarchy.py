@@ -146,8 +146,6 @@ def _checked_names(names: Iterable[str]) -> tuple[str, ...]:
     listed: tuple[Any, ...] = tuple(names)
     if not listed:
         raise RetargetError("A rig needs at least one bone, but names is empty.")
-    if set(map(type, listed)) == {str}:
-        return listed
     for bone, name in enumerate(listed):
         if not isinstance(name, str):
             raise RetargetError(f"The name of bone {bone} is {name!r}, but must be a string.")

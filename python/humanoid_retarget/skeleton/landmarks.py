@@ -67,10 +67,6 @@ def is_on_all_fours(tree: Tree, bones: Bones) -> bool:
     return abs(feet - hands) < _FORELEG_SHORTFALL * (feet - hips)
 
 
-def _end(bones: Bones, middle: str, end: str) -> list[int]:
-    return both(bones, end) or both(bones, middle)
-
-
 def _limb_vector(tree: Tree, bones: Bones, start: str, middle: str, end: str) -> Vector:
-    starts, ends = both(bones, start), _end(bones, middle, end)
+    starts, ends = both(bones, start), both(bones, end) or both(bones, middle)
     return minus(tree.middle(ends), tree.middle(starts)) if starts and ends else (0.0, 0.0, 0.0)

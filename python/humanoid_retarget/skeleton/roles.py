@@ -14,6 +14,7 @@ FINGERS = {
     for digit in DIGITS
 }
 CHAINS = (TRUNK, *ARMS.values(), *LEGS.values(), *FINGERS.values())
+CHAIN_OF = {role: chain for chain in CHAINS for role in chain}
 
 BODY_ROLES = (*TRUNK, *ARMS["left"], *LEGS["left"], *ARMS["right"], *LEGS["right"])
 FINGER_ROLES = tuple(role for finger in FINGERS.values() for role in finger)
@@ -25,3 +26,15 @@ def opposite(role: str) -> str:
     """The same role on the other side; a trunk role is its own opposite."""
     side, _, part = role.partition("_")
     return f"{SIDES[side == 'left']}_{part}" if side in SIDES else role
+
+
+def toward_hips(role: str) -> tuple[str, ...]:
+    """Every role that can carry this one, nearest first."""
+    chain, side = CHAIN_OF[role], role.partition("_")[0]
+    before = chain[: chain.index(role)][::-1]
+    if chain is TRUNK:
+        return before
+    if chain is LEGS[side]:
+        return (*before, "hips")
+    arm = () if chain is ARMS[side] else ARMS[side][::-1]
+    return (*before, *arm, *SPINE[::-1], "hips")

@@ -1,7 +1,6 @@
 """A stance for a rig whose rest is none. The method is in csrc/stance."""
 
 import fnmatch
-import functools
 import json
 import math
 from collections.abc import Mapping
@@ -96,7 +95,7 @@ def _infer(
         **figure.arrays,
         poses=poses,
         up=DIRECTIONS[up],
-        frame=_frame(*axes),
+        frame=character_frame(*axes).tolist(),
         conventions=conventions,
         legs_only=legs_only,
         stance=stance,
@@ -109,8 +108,3 @@ def _canonical(stance: Float64s) -> Float64s:
     largest = rotations[np.arange(len(stance)), np.abs(rotations).argmax(axis=1)]
     stance[:, 3:] = rotations * np.sign(largest)[:, None] + 0.0
     return stance
-
-
-@functools.cache
-def _frame(up: str, forward: str) -> tuple[float, ...]:
-    return tuple(character_frame(up, forward).tolist())

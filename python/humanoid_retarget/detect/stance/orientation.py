@@ -1,6 +1,5 @@
 """Which way is up, and which way forward."""
 
-import functools
 import operator
 from typing import NamedTuple
 
@@ -82,11 +81,12 @@ def _standing_axis(figure: Figure, evidence: Evidence) -> str | None:
 
 def _vote(figure: Figure, evidence: Evidence, expected: tuple[str | None, ...]) -> Vertical:
     assert evidence.motion is not None
+    priors = [_CUSTOM.get(axis, 0) + _EXPECTED * (axis in expected) for axis in AXES]
     for samples in (_FIRST_SAMPLES, _SAMPLES):
         scores = _core.score_verticals(
             **figure.arrays, poses=sample_frames(evidence.motion, samples)
         )
-        ranked = sorted(zip(map(operator.add, scores, _priors(expected)), AXES, strict=True))
+        ranked = sorted(zip(map(operator.add, scores, priors), AXES, strict=True))
         (second_score, second), (best_score, best) = ranked[-2:]
         if best_score - second_score >= _PLAIN_MARGIN:
             break
@@ -99,8 +99,3 @@ def _vote(figure: Figure, evidence: Evidence, expected: tuple[str | None, ...]) 
         keywords=("up",),
     )
     return Vertical(best, "motion", doubt)
-
-
-@functools.cache
-def _priors(expected: tuple[str | None, ...]) -> tuple[float, ...]:
-    return tuple(_CUSTOM.get(axis, 0) + _EXPECTED * (axis in expected) for axis in AXES)

@@ -1,1 +1,1 @@
-"""Edits of a clip on its own rig. Clip imports them on first use."""
+"""Edits of a clip on its own rig."""

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base import quaternions
-from ...base.arrays import POSE_WIDTH, Flags, Float64s, Floats, check_pose_values
+from ...base.arrays import POSE_WIDTH, Float64s, Floats, check_pose_values
 from ...base.axes import AXES
 from ...skeleton.cache import remembered
+from ...skeleton.tree import Tree
 from ..rig import Rig, body_of, skeleton_of
 from .partners import find_partners
 
@@ -69,11 +70,10 @@ def _plan(rig: Rig) -> _Mirror:
     # Below the hips, each bone keeps its own length, even where its twin's differs.
     own = rig.reference[:, :3]
     offsets = own - np.einsum("bi,bij->bj", own[twin], matrices[:, :3, :3])
-    offsets[
-        ~(fits & _below_hips(rig)) | (np.abs(offsets).max(axis=1) < 1e-12 * body.leg_length)
-    ] = 0
-    order = skeleton_of(rig).order.tolist()
-    misfits = [(bone, twin[bone]) for bone in order if bone in partners and not fits[bone]]
+    tree = Tree(skeleton_of(rig))
+    below_hips = np.isin(bones, tree.subtree(rig.index("hips"))[1:])
+    offsets[~(fits & below_hips) | (np.abs(offsets).max(axis=1) < 1e-12 * body.leg_length)] = 0
+    misfits = [(bone, twin[bone]) for bone in tree.order if bone in partners and not fits[bone]]
     source = np.where(fits, twin, bones).tolist()
     return _Mirror(source, matrices, offsets, half_turn, swaps, misfits)
 
@@ -82,14 +82,6 @@ def _signs(reference: Float64s, twin: list[int], matrices: Float64s) -> Float64s
     """The same for both of a pair, so that mirroring twice gives back the very numbers."""
     agreement = np.einsum("bi,bij,bj->b", reference[twin], matrices, reference)
     return np.where(agreement + agreement[twin] < 0, -1.0, 1.0)
-
-
-def _below_hips(rig: Rig) -> Flags:
-    below, hips = np.zeros(len(rig.names), np.bool_), rig.index("hips")
-    for bone in skeleton_of(rig).order.tolist():
-        parent = rig.parents[bone]
-        below[bone] = parent >= 0 and (parent == hips or below[parent])
-    return below
 
 
 def _turn_misfits(rig: Rig, mirror: _Mirror, poses: Floats, result: Floats) -> None:

@@ -9,6 +9,7 @@ from ...base.axes import AXES
 from ...model.rig import Rig, body_of, skeleton_of
 from ...skeleton.cache import remembered
 from ...skeleton.roles import SIDES
+from ...skeleton.tree import Tree
 from ...skeleton.words import Words, words_of_bones
 
 # Meanings of the words in a name; see skeleton/vocabulary.json.
@@ -61,17 +62,10 @@ def _find_markers(rig: Rig, positions: Float64s) -> Indices:
 
 def _free_bones(rig: Rig) -> list[int]:
     """Those that no limb carries, and that carry no role."""
-    parents, order = rig.parents.tolist(), skeleton_of(rig).order.tolist()
-    index = skeleton_of(rig).index
-    bearing = {index[name] for name in rig.roles.values()}
-    in_limb = bearing - {rig.index("hips")}
-    for bone in order:
-        if parents[bone] in in_limb:
-            in_limb.add(bone)
-    for bone in reversed(order):
-        if bone in bearing:
-            bearing.add(parents[bone])
-    return [bone for bone in order if bone not in bearing and bone not in in_limb]
+    tree, mapped = Tree(skeleton_of(rig)), set(map(rig.index, rig.roles))
+    in_limb = {bone for start in mapped - {rig.index("hips")} for bone in tree.subtree(start)}
+    others = (bone for bone in tree.order if bone not in in_limb)
+    return [bone for bone in others if not any(tree.carries(bone, held) for held in mapped)]
 
 
 def _find_root(rig: Rig, positions: Float64s) -> int:
