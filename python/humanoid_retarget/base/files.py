@@ -43,11 +43,8 @@ class MissingFileError(FileNotFoundError, FormatError):
     __init__ = FormatError.__init__  # OSError's takes no keywords
 
 
-# Hears of each file that a load opens, with its bytes if they are in memory. A file may be
-# reported again without them.
-on_read: ContextVar[Callable[[Path, bytes | memoryview | None], None] | None] = ContextVar(
-    "on_read", default=None
-)
+_ReadListener = Callable[[Path, bytes | memoryview | None], None]
+_on_read: ContextVar[_ReadListener | None] = ContextVar("on_read", default=None)
 
 
 def as_path(path: object) -> Path:
@@ -58,8 +55,18 @@ def as_path(path: object) -> Path:
     return Path(path).expanduser() if os.fspath(path).startswith("~/") else Path(path)
 
 
+@contextmanager
+def noting_reads(listener: _ReadListener) -> Iterator[None]:
+    """It hears of each file that a load opens, perhaps twice, with any bytes that are in memory."""
+    token = _on_read.set(listener)
+    try:
+        yield
+    finally:
+        _on_read.reset(token)
+
+
 def note_read(path: Path, data: bytes | memoryview | None = None) -> None:
-    if listener := on_read.get():
+    if listener := _on_read.get():
         listener(path, data)
 
 

@@ -5,11 +5,10 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..base.files import on_read
+from ..base.files import noting_reads
 from ..dataset.edits import prepare
 from ..dataset.sources import Selection, is_pattern
 from ..formats.loading import load, load_clips
-from ..formats.options import LoadOptions
 from ..formats.registry import Format
 from ..formats.saving import save_clips
 from ..model.clip import Clip
@@ -26,11 +25,8 @@ def convert_to_file(sources: list[str], format: Format, args: Namespace) -> int:
     options.refuse_overwriting(output, [*files, *options.named_files(args)])
     _require_room(len(files), "files", format)
     opened: list[str] = []  # side files too, such as an .asf
-    listener = on_read.set(lambda path, _: opened.append(str(path)))
-    try:
+    with noting_reads(lambda path, _: opened.append(str(path))):
         results = _results(files, options.target_rig(args), format, args)
-    finally:
-        on_read.reset(listener)
     options.refuse_overwriting(output, opened)
     with naming(OUTPUT_FLAGS):
         save_clips(results, output, format=format.name, **options.save_options(args, format))
@@ -44,7 +40,8 @@ def _results(files: list[str], target: Rig, format: Format, args: Namespace) -> 
     loading = options.load_options(args)
     results: list[Clip] = []
     for file in files:
-        clips = _takes(file, loading, args)
+        takes = load_clips(file, **loading) if args.all_clips else []
+        clips = [clip for clip in takes if len(clip)] or [load(file, clip=args.clip, **loading)]
         _require_room(len(clips), "takes", format)
         results += _converted(clips, target, args)
         if len(files) > 1 and len(clips) == 1:  # exporters give all their takes one name
@@ -56,7 +53,7 @@ def _files(source: str, output: Path) -> list[str]:
     if not os.path.isdir(source) and not is_pattern(source):
         return [source]
     selection = Selection(source, str(output))
-    if files := list(selection.files()):
+    if files := list(selection.files(selection.base, selection.tree)):
         return files
     raise selection.nothing_found()
 
@@ -67,11 +64,6 @@ def _require_room(count: int, what: str, format: Format) -> None:
             f"There are {count} {what}, but a {format.name} file holds one clip. "
             "Name a folder as the output, or a .glb file."
         )
-
-
-def _takes(file: str, loading: LoadOptions, args: Namespace) -> list[Clip]:
-    clips = load_clips(file, **loading) if args.all_clips else []
-    return [clip for clip in clips if len(clip)] or [load(file, clip=args.clip, **loading)]
 
 
 def _converted(clips: list[Clip], target: Rig, args: Namespace) -> Iterator[Clip]:

@@ -1,8 +1,7 @@
 """`convert` into a dataset's folder."""
 
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import nullcontext
 from typing import Any
 
 from ..base.errors import RetargetError, import_extra
@@ -16,7 +15,7 @@ from .messages import with_flags
 
 def convert_to_folder(sources: list[str], format: Format, args: Namespace) -> int:
     target = Target(options.target_rig(args), tuple(map(absolute, options.named_files(args))))
-    with _cluster(args.scheduler) as executor:
+    with nullcontext() if args.scheduler is None else _dask_client(args.scheduler) as executor:
         summary = convert_dataset(
             sources,
             target,
@@ -41,18 +40,12 @@ def convert_to_folder(sources: list[str], format: Format, args: Namespace) -> in
     return 1 if summary.failed else 0
 
 
-@contextmanager
-def _cluster(address: str | None) -> Iterator[Any]:
-    if address is None:
-        yield None
-        return
+def _dask_client(address: str) -> Any:
     distributed = import_extra("distributed", "dask", "Running on a cluster")
     try:
-        client = distributed.Client(address, set_as_default=False)
+        return distributed.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise RetargetError(
             f"Cannot reach a Dask scheduler at {address}: {error}. Check the address, which looks "
             "like tcp://HOST:8786, and that `dask scheduler` runs there."
         ) from None
-    with client:
-        yield client.get_executor(pure=False)

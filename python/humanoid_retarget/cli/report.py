@@ -34,14 +34,15 @@ def run(args: Namespace) -> int:
     result = retarget(source, options.target_rig(args), **options.retarget_options(args))
     facts = assess(source, result)
     report = Report(facts)
+    as_json = json.dumps(report.to_dict(), indent=2) + "\n"
     if output is None:
-        print(_as_json(report), end="")
+        print(as_json, end="")
         return 0
     if output.suffix.lower() in _PAGE_SUFFIXES:
         View([source, result], facts).save(output)
     else:
         with replacing(output) as file:
-            file.write(_as_json(report).encode())
+            file.write(as_json.encode())
     print(f"{report}\nWrote {output}")
     return 0
 
@@ -56,7 +57,3 @@ def _output(args: Namespace) -> Path | None:
         raise UsageError(f"the report's name must end in {' or '.join(suffixes)}.", place=output)
     options.refuse_overwriting(output, [args.source, *options.named_files(args)])
     return output
-
-
-def _as_json(report: Report) -> str:
-    return json.dumps(report.to_dict(), indent=2) + "\n"

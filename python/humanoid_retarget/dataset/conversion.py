@@ -95,7 +95,7 @@ def convert_dataset(
         fps=None if fps is None else positive_number(fps, "fps"),
         trim_calibration=bool(trim_calibration),
         center=bool(center),
-        mirror=bool(mirror),
+        mirrorings=(False, True) if mirror else (False,),
         quality=bool(quality),
         reject=checked_limits(reject, quality),
         load_options=checked_options(load_options, LoadOptions, "load_options"),
@@ -109,7 +109,10 @@ def convert_dataset(
         closing(Workers(executor, checked_jobs(jobs), layout.count)) as workers,
         folder.locked(job.output),
     ):
-        _recover(manifest)
+        if revoke_old_tickets(job.output) or manifest.journal.exists():  # a run was killed
+            folder.remove_partial_files(job.output)
+        if manifest.journal.exists():
+            manifest.commit()
         with published(job) as ticket:
             summary = run(job, ticket, layout, manifest, workers, progress)
             if statistics:
@@ -137,14 +140,6 @@ def _layout(
             )
     selection = Selection(sources, str(job.output), manifest.is_output, side_files)
     return OutputLayout(selection, job.format.suffixes[0], [*side_files, *target.files])
-
-
-def _recover(manifest: Manifest) -> None:
-    """Tidy up after a run that was killed."""
-    if revoke_old_tickets(manifest.output) or manifest.journal.exists():
-        folder.remove_partial_files(manifest.output)
-    if manifest.journal.exists():
-        manifest.commit()
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from ..base.errors import FormatError, warn
+from ..base.files import noting_reads
 from ..formats.contents import Motion, Take
 from ..formats.loading import clip_of
 from ..formats.saving import save_clips
@@ -85,7 +86,8 @@ class Converter:
         row = blank_row(source, job)
         if source.problem:
             return Outcome((failure(row, source.problem),))
-        with SourceFile(source.path, job) as file, collecting(row["warnings"]):
+        file = SourceFile(source.path, job)
+        with noting_reads(file.note), collecting(row["warnings"]):
             try:
                 earlier = EarlierRows(order.earlier_lines, source, job, self._references)
                 if rows := earlier.complete():
@@ -130,7 +132,7 @@ class Converter:
         earlier: EarlierRows,
     ) -> Iterator[EncodedRow]:
         result = None
-        for mirrored in (False, True) if self._job.mirror else (False,):
+        for mirrored in self._job.mirrorings:
             output = names[mirrored] + self._job.format.suffixes[0]
             if kept := earlier.get(output, row["take_index"], mirrored):
                 yield encoded(kept, reused=True)
@@ -172,7 +174,7 @@ class Converter:
 
     def _write(self, result: Clip, row: Row) -> EncodedRow:
         job = self._job
-        path = f"{job.output}{os.sep}{row['output']}"
+        path = os.path.join(job.output, row["output"])
         try:
             with collecting(list(row["warnings"])) as messages:
                 result = result.mirror() if row["mirrored"] else result

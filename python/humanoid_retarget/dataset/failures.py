@@ -8,7 +8,6 @@ from ..base.errors import RetargetError
 
 # No later file would fare better after one of these.
 _CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT)
-_CAUSE_OF_KIND = {"dependency": "dependency", "format": "format", "mapping": "mapping"}
 # The keys are stored in manifests.
 CAUSE_TITLES = {
     "unreadable": "cannot be opened",
@@ -39,7 +38,7 @@ def problem_of(error: Exception, path: str, cause: str | None = None) -> Problem
     if fatal := error if isinstance(error, StateError) else full_disk(error):
         raise fatal
     if isinstance(error, RetargetError):
-        kind = _CAUSE_OF_KIND.get(error.kind, "motion")
+        kind = error.kind if error.kind in ("dependency", "format", "mapping") else "motion"
         place, keywords = error.place, error.keywords
     else:
         kind = "memory" if isinstance(error, MemoryError) else "internal"

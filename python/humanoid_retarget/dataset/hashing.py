@@ -1,6 +1,5 @@
 """Content hashes. XXH3 runs at the speed of memory, where SHA-256 would rival the parser."""
 
-import os
 from contextlib import suppress
 
 import xxhash
@@ -17,7 +16,7 @@ def hash_bytes(data: bytes | memoryview) -> str:
 
 def hash_file(path: PathLike) -> str | None:
     """None for what cannot be read."""
-    with suppress(OSError), open(os.fspath(path), "rb", buffering=0) as file:
+    with suppress(OSError), open(path, "rb", buffering=0) as file:
         state = xxhash.xxh3_128()
         while chunk := file.read(_CHUNK_BYTES):
             state.update(chunk)

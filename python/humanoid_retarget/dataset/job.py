@@ -34,7 +34,7 @@ class Job:
     fps: float | None
     trim_calibration: bool
     center: bool
-    mirror: bool
+    mirrorings: tuple[bool, ...]  # for each copy of a clip, whether it is mirrored
     quality: bool
     reject: Mapping[str, float]
     load_options: LoadOptions

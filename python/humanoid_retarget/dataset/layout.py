@@ -118,14 +118,11 @@ class OutputLayout:
         )
         destination = os.path.realpath(os.path.join(self.selection.output, place))
         among_inputs = self._is_source_folder(destination)
-        inputs = self._inputs.get(destination, set())
-        input_stems = Stems([], inputs, lambda *_: False)
+        inputs = Stems([], self._inputs.get(destination, set()), lambda *_: False)
         for name in listing.files:
             stem = stems.of(name)
             size, problem = _examine(folder + name)
-            reserved = stems.reserved_labels(stem)
-            if inputs:
-                reserved += input_stems.reserved_labels(stem)
+            reserved = stems.reserved_labels(stem) + inputs.reserved_labels(stem)
             if among_inputs or fold(stem) in inputs:
                 problem = Problem(
                     "output",

@@ -26,11 +26,6 @@ from .sources import is_within, path_order
 # Adding a key to the rows needs no new version. Changing the meaning of one does.
 MANIFEST_VERSION = 1
 Row = dict[str, Any]
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, allow_nan=False).encode
-
-
-def encode_row(row: Row) -> bytes:
-    return _encode(row).encode() + b"\n"
 
 
 def read_rows(path: Path, start: int = 0) -> Iterator[tuple[Row, int, bytes]]:

@@ -20,7 +20,7 @@ _MOST_LABEL_BYTES = 60
 
 def fold(name: str) -> str:
     """Equal for any two names that some file system takes for one."""
-    return name.lower() if name.isascii() else unicodedata.normalize("NFD", name).casefold()
+    return unicodedata.normalize("NFD", name).casefold()
 
 
 def numbered(name: str, taken: Container[str]) -> str:
@@ -98,6 +98,6 @@ def _plain_stem(file: str) -> str:
 
 def _cut(text: str, most_bytes: int) -> str:
     text = text[:most_bytes]
-    while not text.isascii() and len(os.fsencode(text)) > most_bytes:
+    while len(os.fsencode(text)) > most_bytes:
         text = text[:-1]
     return text

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from ..base.arrays import Float64s
 from ..base.errors import FormatError, RetargetError, hearing, warn
-from ..base.files import on_read
 from ..detect.detection import describe, up_axis
 from ..formats.contents import Contents, Motion, Take
 from ..formats.loading import pick_take, read_contents, rig_of
@@ -31,20 +30,13 @@ class SourceFile:
         self._job = job
         self._hashes: dict[Path, str | None] = {}
 
-    def __enter__(self) -> "SourceFile":
-        self._token = on_read.set(self._note)
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        on_read.reset(self._token)
-
-    def _note(self, path: Path, data: bytes | memoryview | None) -> None:
+    def note(self, path: Path, data: bytes | memoryview | None) -> None:
         if path not in self._hashes:
             self._hashes[path] = hash_file(path) if data is None else hash_bytes(data)
 
     def hashes(self) -> dict[str, object]:
         """The row's `hash` and `side_files`, for what has been read so far."""
-        self._note(self.path, None)
+        self.note(self.path, None)
         sides = {
             os.path.relpath(path, self.path.parent): value
             for path, value in self._hashes.items()

@@ -111,18 +111,18 @@ class References:
             if reference.rig.up == offer.rig.up:
                 return reference
         self._folder.mkdir(exist_ok=True)
-        with replacing(Path(self._path(offer.key, len(self._stored(offer.key))))) as file:
+        with replacing(self._path(offer.key, len(self._stored(offer.key)))) as file:
             file.write(json.dumps(_as_json(offer)).encode())
         return self._stored(offer.key)[-1]
 
-    def _path(self, key: str, number: int) -> str:
-        return f"{self._folder}{os.sep}{key}-{number}.json"
+    def _path(self, key: str, number: int) -> Path:
+        return self._folder / f"{key}-{number}.json"
 
     def _stored(self, key: str) -> list[SharedReference]:
         with self._guard:
             known = self._known.setdefault(key, [])
             while os.access(path := self._path(key, len(known)), os.F_OK):
-                known.append(_read(Path(path), key))
+                known.append(_read(path, key))
             return known
 
 

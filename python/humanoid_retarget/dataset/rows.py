@@ -11,11 +11,11 @@ from .failures import Problem
 from .hashing import hash_file
 from .job import Job
 from .layout import Source
-from .manifest import MANIFEST_VERSION, Row, encode_row
+from .manifest import MANIFEST_VERSION, Row
 from .names import clip_names
 from .references import References, SharedReference
 
-RANKING_FIGURE = "limb_error_mean_deg"
+_RANKING_FIGURE = "limb_error_mean_deg"
 
 
 class EncodedRow(NamedTuple):
@@ -33,13 +33,13 @@ class EncodedRow(NamedTuple):
 
 def encoded(row: Row, reused: bool = False, problem: Problem | None = None) -> EncodedRow:
     return EncodedRow(
-        encode_row(row),
+        json.dumps(row, separators=(",", ":"), allow_nan=False).encode() + b"\n",
         reused,
         row["output"],
         row["take"] if (row["takes"] or 0) > 1 else None,
         row["frames"] / row["fps"] if problem is None else 0.0,
         bool(row["warnings"]),
-        row["quality"][RANKING_FIGURE] if row["quality"] and not row["mirrored"] else None,
+        row["quality"][_RANKING_FIGURE] if row["quality"] and not row["mirrored"] else None,
         problem,
     )
 
@@ -130,7 +130,7 @@ class EarlierRows:
         rows = [
             self.get(pair[mirrored] + self._job.format.suffixes[0], row["take_index"], mirrored)
             for row, pair in zip(originals, names, strict=True)
-            for mirrored in ((False, True) if self._job.mirror else (False,))
+            for mirrored in self._job.mirrorings
         ]
         return [row for row in rows if row] if all(rows) else None
 

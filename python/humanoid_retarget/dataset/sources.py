@@ -110,17 +110,15 @@ class Selection:
         listing.files.sort()
         return listing
 
-    def files(self) -> Iterator[str]:
-        """Every selected file, by sorted path."""
-        pending: list[tuple[str, Picks | Pick]] = [(self.base, self.tree)]
-        while pending:
-            path, node = pending.pop()
-            if node in (Pick.FOUND, Pick.NAMED):
+    def files(self, folder: str, node: "Picks | Pick") -> Iterator[str]:
+        """Every selected file in and below a folder, by sorted path."""
+        listing = self.listing(folder, node)
+        for name in sorted([*listing.files, *listing.folders]):
+            path = os.path.join(folder, name)
+            if name in listing.folders:
+                yield from self.files(path, listing.folders[name])
+            else:
                 yield path
-                continue
-            listing = self.listing(path, node)
-            children = dict.fromkeys(listing.files, Pick.FOUND) | listing.folders
-            pending += [(os.path.join(path, n), children[n]) for n in sorted(children)[::-1]]
 
     def nothing_found(self) -> RetargetError:
         places = ", ".join(self.given[:3]) + (", ..." if len(self.given) > 3 else "")

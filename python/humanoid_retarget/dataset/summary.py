@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .failures import CAUSE_TITLES
-from .manifest import read_rows
+from .manifest import Manifest
 from .rows import EncodedRow
 
 _MOST_WORST = 5
@@ -50,7 +50,7 @@ class Summary:
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """The rows of the manifest, read one at a time."""
-        return (row for row, _, _ in read_rows(self.manifest))
+        return Manifest(self.manifest.parent).rows()
 
     def _add(self, source: str, rows: tuple[EncodedRow, ...]) -> None:
         if not rows:
