@@ -84,6 +84,7 @@ def create_cleanup(
     scale: tuple[float, float],
     turn: Sequence[float],
     copied: bool,
+    source_has_floor: bool,
     marked: Indices,
     named_twist: Flags,
 ) -> tuple[object, dict[str, str], tuple[int, int]]: ...

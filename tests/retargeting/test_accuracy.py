@@ -17,7 +17,7 @@ def takes():
 
 
 def test_copied_rotations_get_their_known_score(takes):
-    assert score(takes, copy_rotations) == pytest.approx((3.98, 0.051, 0), abs=0.005)
+    assert score(takes, copy_rotations) == pytest.approx((0.23, 0.051, 0), abs=0.005)
 
 
 def test_the_default_preset_keeps_its_scores(takes):

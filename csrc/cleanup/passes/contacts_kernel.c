@@ -31,7 +31,7 @@ static bool is_contact(const contacts *self, const hr_run *run, int side, int en
             level < hr_foot_clearance(self->trace, self->standing, 1 - side, i) + HR_SAME_LEVEL &&
             level < self->trace->hips.y[i] - HR_UNDER_THE_HIPS;
         if (within(self, side, end, i, true) &&
-            (bears || level < self->floor->height + HR_ON_THE_FLOOR)) {
+            (bears || level < self->floor->underfoot + HR_ON_THE_FLOOR)) {
             return true;
         }
     }

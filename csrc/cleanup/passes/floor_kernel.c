@@ -1,10 +1,12 @@
 /* The source's floor: the lowest level on which its feet rest for a while. Without one, it is the
- * level that the body's underside keeps coming down to. */
+ * level that the body's underside keeps coming down to. But a body may also lie on a bed, hang or
+ * swim, so height 0 stays the floor unless the feet show that they bear the body on that level. */
 #include "cleanup/passes/outputs.h"
 #include "math/selection.h"
 
 typedef struct {
     hr_floor_output out;
+    bool authored; /* the source's rig was modelled on its floor */
     const hr_trace_output *trace;
     const hr_speeds_output *speeds;
     const hr_standing_output *standing;
@@ -66,7 +68,7 @@ static bool outvoted(const floor_finder *self, const hr_run *run, float floor, p
     return 2 * below > rests;
 }
 
-static float find_floor(const floor_finder *self, const hr_run *run) {
+static float find_lowest_level(const floor_finder *self, const hr_run *run) {
     float *resting = run->samples[0], *underside = run->samples[1];
     ptrdiff_t rests = sample_resting_feet(self, run, resting),
               frames = sample_underside(self, run, underside);
@@ -81,13 +83,66 @@ static float find_floor(const floor_finder *self, const hr_run *run) {
     return hr_select_rank(underside, frames, (ptrdiff_t)(HR_LOWEST_SHARE * (double)frames));
 }
 
+/* A foot that dangles may be still too, but it is not flat, and it goes where the hips go. */
+static bool bears_the_body(const floor_finder *self, const hr_run *run, int side, ptrdiff_t i) {
+    const hr_foot_trace *foot = &self->trace->foot[side];
+    hr_vec_track hips = self->trace->hips;
+    float x = hips.x[i + 1] - hips.x[i], z = hips.z[i + 1] - hips.z[i];
+    float travel = sqrtf(x * x + z * z) * (float)run->job->fps;
+    float speed = self->speeds->of[side][HR_BALL][i];
+    const float *height = foot->end[HR_BALL].y + i;
+    ptrdiff_t window = hr_speed_window(run);
+    double seconds = fmax(2 * (double)window, 1) / run->job->fps;
+    float climb = fabsf(height[window] - height[-window]) / (float)seconds;
+    float tilt = foot->tilt_x[i] * foot->tilt_x[i] + foot->tilt_z[i] * foot->tilt_z[i];
+    float flat = self->authored ? HR_FLAT_SOLE : HR_LARGEST_TILT;
+    return hips.y[i] - foot->end[HR_HEEL].y[i] > HR_UNDER_THE_HIPS &&
+           ((climb < HR_RESTING_SPEED && tilt < flat * flat) ||
+            (travel > HR_RUNNING_SPEED && speed < HR_LEFT_BEHIND * travel));
+}
+
+static bool stands_on(const floor_finder *self, const hr_run *run, float level, float margin) {
+    double needed = fmin(HR_FLOOR_SUPPORT_S * run->job->fps, HR_LOWEST_SHARE * (double)run->frames);
+    for (ptrdiff_t i = 0; i < run->frames && needed > 0; i += run->sample_step) {
+        for (int side = 0; side < HR_SIDES; side++) {
+            float off = hr_foot_clearance(self->trace, self->standing, side, i) - level;
+            if (fabsf(off) < margin && bears_the_body(self, run, side, i)) {
+                needed -= (double)run->sample_step;
+            }
+        }
+    }
+    return needed <= 0;
+}
+
+/* A rig with no floor of its own does not know its soles either, so it takes a level near 0 on
+ * trust. It also takes any level under 0, as its origin may be the hips or a camera. */
+static float find_floor(const floor_finder *self, const hr_run *run, float level) {
+    if (!self->authored && level < HR_FAR_BELOW) {
+        return level;
+    }
+    if (self->authored && (fabsf(level) < HR_OWN_FLOOR || stands_on(self, run, 0, HR_OWN_FLOOR))) {
+        return 0;
+    }
+    return stands_on(self, run, level, HR_ON_THE_FLOOR) ? level : 0;
+}
+
+static const char *plan(void *state, const hr_planning *planning) {
+    ((floor_finder *)state)->authored = planning->request->source_has_floor;
+    return NULL;
+}
+
 static bool study(void *state, const hr_run *run) {
     floor_finder *self = state;
-    self->out.height = find_floor(self, run);
+    float level = find_lowest_level(self, run);
+    self->out.height = find_floor(self, run, level);
+    self->out.underfoot = fabsf(level) < HR_OWN_FLOOR ? level : self->out.height;
     hr_record(run, "floor", self->out.height);
     return false;
 }
 
-const hr_pass HR_KERNEL(hr_floor_pass) = {HR_STATE(floor_finder), HR_INPUT(floor_finder, trace),
+const hr_pass HR_KERNEL(hr_floor_pass) = {HR_STATE(floor_finder),
+                                          HR_INPUT(floor_finder, trace),
                                           HR_INPUT(floor_finder, speeds),
-                                          HR_INPUT(floor_finder, standing), .study = study};
+                                          HR_INPUT(floor_finder, standing),
+                                          .plan = plan,
+                                          .study = study};

@@ -29,7 +29,7 @@ HR_INLINE void measure_leg(const legs *self, const hr_cleanup_plan *plan, int si
     }
     int first = plan->leading_end[side], second = 1 - first;
     /* An end that is under the floor, like the tip of a foot without toes, bears no more. */
-    hr_lanes above = clearance[first] - hr_max(clearance[second], hr_splat(self->floor->height));
+    hr_lanes above = clearance[first] - hr_max(clearance[second], hr_splat(self->floor->underfoot));
     hr_lanes by_first = hr_faded(above, HR_END_LEADS);
     hr_lanes raised = rise[second] + (rise[first] - rise[second]) * by_first;
     hr_store(out->rise + frame, hr_clamp(raised, -HR_LARGEST_OFFSET, HR_LARGEST_OFFSET));

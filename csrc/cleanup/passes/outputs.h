@@ -27,7 +27,8 @@ typedef struct {
 } hr_standing_output;
 
 typedef struct {
-    float height; /* of the source's floor */
+    float height;    /* of the source's floor */
+    float underfoot; /* where its feet are down; an animator's may miss the floor a little */
 } hr_floor_output;
 
 /* Weights from 0 to 1. The pins stay for a frame past the clip. */

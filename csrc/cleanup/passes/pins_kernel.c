@@ -23,7 +23,7 @@ static void weigh_foot(const pins *self, const hr_run *run, int side) {
         for (int end = 0; end < HR_FOOT_ENDS; end++) {
             hr_vec_track point = self->trace->foot[side].end[end];
             hr_lanes height =
-                hr_load(point.y + i) - (self->standing->height[side][end] + self->floor->height);
+                hr_load(point.y + i) - (self->standing->height[side][end] + self->floor->underfoot);
             hr_lanes step =
                 hr_min(ground_step_squared(point, i - 1), ground_step_squared(point, i));
             hr_lanes stops = hr_faded(hr_sqrt(step) * (float)run->job->fps, HR_PIN_STEP_SPEED);

@@ -50,7 +50,15 @@ def measure_travel(source: Clip, result: Clip, pairing: Pairing, compared: Compa
     theirs, ours = np.minimum(heights[:, _HEELS], heights[:, _TOES])
     lowest = quantile(np.minimum(*theirs), tolerances.GROUND_SHARE)
     touching = planted if planted.any() else (theirs <= lowest) & (theirs < _FAR)
-    floors = _floors(theirs, ours, touching, lowest, result.info.get("grounded") is True)
+    grounded = result.info.get("grounded") is True
+    if grounded and _keeps_the_floor(result):
+        # Feet that hang, swim or lie on a bed have no floor to be measured against.
+        off_the_floor = np.abs(theirs) > tolerances.NEAR_FLOOR_LEGS
+        touching = touching & ~off_the_floor
+        ours = np.where(off_the_floor & (theirs < 0), theirs, ours)
+        floors = (0.0, 0.0)
+    else:
+        floors = _floors(theirs, ours, touching, lowest, grounded)
     theirs, ours = theirs - floors[0], ours - floors[1]
     floating = np.maximum(ours - np.maximum(theirs, 0), 0) * touching
     penetration = np.maximum(np.minimum(theirs, 0) - ours, 0)
@@ -88,6 +96,11 @@ def _contacts(heights: Float32s, steps: Float32s, fps: float) -> Flags:
     low &= raised < tolerances.STANDING_HEIGHT_LEGS
     low |= raised < tolerances.PLANTED_HEIGHT_LEGS
     return np.asarray(low & (steps < tolerances.PLANTED_SPEED_LEGS_S / fps))
+
+
+def _keeps_the_floor(result: Clip) -> bool:
+    floor = result.info.get("floor")
+    return isinstance(floor, float) and floor == 0
 
 
 def _floors(

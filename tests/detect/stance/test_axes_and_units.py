@@ -97,6 +97,30 @@ def test_lying_on_the_floor_throughout(walk, pitch, heading):
     assert redetected(walk, poses).rig.up == "+y"
 
 
+def coughing_on_a_bed(walk, heading, pitch):
+    poses = np.tile(walk.rig.rest, (40, 1, 1))
+    lifts = Rotation.from_euler("y", np.linspace(0, -80, 40)[:, None], degrees=True)
+    poses[:, walk.rig.index("left_upper_arm"), 3:] = lifts.as_quat()
+    poses[:, 0, 3:] = Rotation.from_euler("xy", [pitch, heading], degrees=True).as_quat()
+    poses[:, 0, 1] = 0.8 + np.linspace(0, 0.01, 40)
+    return poses
+
+
+@pytest.mark.parametrize("heading", [0, 90, 180, 270])
+@pytest.mark.parametrize("pitch", [-90, 90], ids=["supine", "prone"])
+def test_a_body_on_a_bed_follows_its_rest(walk, pitch, heading):
+    poses = coughing_on_a_bed(walk, heading, pitch)
+    assert redetected(walk, poses).rig.up == "+y"
+    poses[:, 0, [0, 2]] += 4
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", hr.RetargetWarning)
+        assert redetected(walk, poses).rig.up == "+y"
+
+
+def test_steps_on_a_raised_floor_overrule_the_rest(walk):
+    assert redetected(walk, moved(walk.rig, walk.poses, onto("+z"), (0, 9, 2))).rig.up == "+z"
+
+
 def test_a_handstand_on_the_floor(walk):
     poses = np.tile(walk.rig.rest, (40, 1, 1))
     poses = moved(walk.rig, poses, Rotation.from_euler("x", 180, degrees=True), (0.5, 1.62, 2))

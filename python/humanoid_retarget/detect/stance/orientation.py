@@ -3,7 +3,10 @@
 import operator
 from typing import NamedTuple
 
+import numpy as np
+
 from ... import _core
+from ...base.arrays import Floats
 from ...base.axes import AXES, usual_forward
 from ...base.errors import Doubt, RetargetError
 from ...skeleton.description import Evidence
@@ -17,6 +20,12 @@ _EXPECTED = 0.4  # for the rest's axis, and for the family's
 _SURE_MARGIN = 0.3
 _PLAIN_MARGIN = 1.2  # at which the first few samples are enough
 _SURE_SURPRISE = 2.0  # an axis that was not expected needs a floor as well as an upright body
+# A body that lies on a bed scores up to 2 along its own length, for its soles keep one place.
+_NO_DOUBT = 2.1
+# Leg lengths.
+_LOWEST_HIPS = 0.03
+_OVER_THE_ORIGIN = 0.5
+_STRIDE = 0.5  # how far one ankle passes the other in a walk
 
 
 class Vertical(NamedTuple):
@@ -91,7 +100,16 @@ def _vote(figure: Figure, evidence: Evidence, expected: tuple[str | None, ...]) 
         if best_score - second_score >= _PLAIN_MARGIN:
             break
     surprises = any(expected) and best not in expected and best_score < _SURE_SURPRISE
-    if best_score - second_score >= _SURE_MARGIN and not surprises:
+    sure = best_score - second_score >= _SURE_MARGIN and not surprises
+    own, *others = {*filter(None, expected)} or {""}
+    rival = second if best == own else best
+    disputed = own and not others and not (sure and best == own)
+    if disputed and scores[list(AXES).index(rival)] < _NO_DOUBT:
+        if _starts_over_the_origin(figure, evidence.motion, own):
+            return Vertical(own, "rest")
+        if _may_lie(figure, evidence.motion, own):
+            best, second, sure = own, rival, False
+    if sure:
         return Vertical(best, "motion")
     doubt = Doubt(
         f"The motion of {evidence.label} does not show which way is up: {best} is a guess, and "
@@ -99,3 +117,27 @@ def _vote(figure: Figure, evidence: Evidence, expected: tuple[str | None, ...]) 
         keywords=("up",),
     )
     return Vertical(best, "motion", doubt)
+
+
+def _starts_over_the_origin(figure: Figure, motion: Floats, up: str) -> bool:
+    """As an authored take does. Along any other axis, its hips would begin in the floor."""
+    hips = _places(figure, motion[:1], "hips")[0]
+    height = hips @ AXES[up]
+    aside = np.linalg.norm(hips - height * AXES[up])
+    return bool(height > _LOWEST_HIPS and aside < _OVER_THE_ORIGIN)
+
+
+def _may_lie(figure: Figure, motion: Floats, up: str) -> bool:
+    """Whether the body stays above the floor of `up`, and takes no steps on another."""
+    poses = sample_frames(motion, _SAMPLES)
+    ends = "foot" if {"left_foot", "right_foot"} <= figure.roles.keys() else "upper_leg"
+    gaps = _places(figure, poses, f"left_{ends}") - _places(figure, poses, f"right_{ends}")
+    heights = _places(figure, poses, "hips") @ AXES[up]
+    return bool(heights.min() > _LOWEST_HIPS and np.ptp(gaps, axis=0).max() < _STRIDE)
+
+
+def _places(figure: Figure, poses: Floats, role: str) -> Floats:
+    """(frames, 3), in leg lengths."""
+    assert figure.rest
+    bone = figure.skeleton.index[figure.roles[role]]
+    return figure.skeleton.world(poses)[:, bone, :3] / figure.rest.leg_length

@@ -70,7 +70,7 @@ def judge_travel(skeleton: Skeleton, poses: Floats, shift: Floats) -> Verdict:
         return REPLACE
     both = np.array([sampled(poses)] * 2, np.float64)
     both[1, :, :, :3] += shift
-    body = ~_carriers(skeleton) if not _carriers(skeleton).all() else slice(None)
+    body = _body(skeleton)
     joints = np.ascontiguousarray(skeleton.world(both)[:, :, body, :3].swapaxes(2, 3))
     lowest = joints.min(axis=3)
     extent = (joints[0].max(axis=2) - lowest[0]).mean(axis=0)
@@ -109,6 +109,8 @@ def _nearer_the_floor(replaced: float, added: float) -> Verdict:
     best, other = sorted((replacing, adding))
     if abs(replaced - added) < (_ON_THE_FLOOR if best > _ON_THE_FLOOR else _NEGLIGIBLE):
         return REPLACE
+    if 0 < replaced < added:  # it hangs or flies, and adding would only lift it further
+        return REPLACE
     if best > _NO_FLOOR:
         return Verdict(adds=False, certain=replacing < adding)
     return Verdict(adding < replacing, best < _ON_THE_FLOOR or other > 2 * best)
@@ -130,6 +132,16 @@ def _carriers(skeleton: Skeleton) -> Flags:
         # A chain that never branches is a limb itself.
         carriers[chain] = bool(skeleton.children[bone])
     return carriers
+
+
+@remembered
+def _body(skeleton: Skeleton) -> Flags:
+    """Without the helpers that exporters hang from the hips, back at the origin."""
+    carriers = _carriers(skeleton)
+    lone = carriers[skeleton.parents] & np.array([not below for below in skeleton.children])
+    from_origin = np.linalg.norm(skeleton.world(skeleton.rest)[:, :3], axis=1)
+    helpers = lone & (from_origin < _ON_THE_FLOOR * np.linalg.norm(skeleton.rest[:, :3], axis=1))
+    return next(kept for kept in (~carriers & ~helpers, ~carriers, carriers) if kept.any())
 
 
 @remembered

@@ -17,6 +17,7 @@ from .helpers import helpers_of
 from .options import ROOT_MOTIONS, Cleanup
 
 _MOST_KEPT_BYTES = 64 << 20
+_SAME_PLACE_LEGS = 1e-3
 
 
 class CleanupPlan:
@@ -69,6 +70,7 @@ class CleanupPlan:
             scale=scale,
             turn=_turn(source, target, preset),
             copied=copied,
+            source_has_floor=_has_floor(source),
             marked=helpers.marked,
             named_twist=helpers.named_twist,
         )
@@ -119,6 +121,13 @@ class CleanupPlan:
             "far for float32 to place its feet. Repair that frame, or pass cleanup=False.",
             keywords=["cleanup"],
         )
+
+
+def _has_floor(rig: Rig) -> bool:
+    """Whether the file has the hips where the reference, which stands on height 0, has them."""
+    rest, reference = rig.world(np.array([rig.rest, rig.reference]))[:, rig.index("hips"), :3]
+    body = body_of(rig)
+    return math.dist(rest, reference + body.standing_shift) < _SAME_PLACE_LEGS * body.leg_length
 
 
 def _turn(source: Rig, target: Rig, preset: str) -> list[float]:
