@@ -216,9 +216,13 @@ def assemble(
     return rig
 
 
-@remembered
 def body_of(rig: Rig, preset: str = "default") -> Body:
     """Raises MappingError for what is no humanoid."""
+    return _body(rig, preset)
+
+
+@remembered
+def _body(rig: Rig, preset: str) -> Body:
     require_humanoid(rig)
     return measure_body(rig._skeleton, rig._description, preset, rig._label)
 
