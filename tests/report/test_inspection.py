@@ -7,7 +7,8 @@ from scipy.spatial.transform import Rotation
 import humanoid_retarget as hr
 from humanoid_retarget.cli import main
 from humanoid_retarget.report.inspection import calibration_frames, inspect
-from support.corpus import corpus_file, corpus_names
+from humanoid_retarget.skeleton.roles import SIDES
+from support.corpus import corpus_clip, corpus_file, corpus_names
 from support.stance import IDENTITY, bone_aligned, detected
 
 # Seen in drawings of each file's first frames: the least and the most that is a T-pose.
@@ -78,6 +79,37 @@ def test_a_t_pose_that_the_actor_holds_and_then_leaves(walk):
     assert (
         30 <= calibration_frames(joined(walk, held(walk.rig.rest, 30), lowering, walk.poses)) < 50
     )
+
+
+def loosened(clip, droop, elbow):
+    """The LAFAN1 actor's T-pose, with the arms lowered and bent by so many more degrees."""
+    rig, poses = clip.rig, clip.poses[45:400].copy()
+    across = np.subtract(*(rig.world(poses[0])[rig.index(f"{s}_upper_leg"), :3] for s in SIDES))
+    ahead = np.cross(across / np.linalg.norm(across), [0, 1, 0])
+    fading = np.interp(np.arange(len(poses)), [58, 70], [1, 0])[:, None]
+    for side, sign in zip(SIDES, (-1, 1), strict=True):
+        for part, turn in (("upper_arm", droop * ahead), ("lower_arm", [0, elbow, 0])):
+            bone = rig.index(f"{side}_{part}")
+            own = Rotation.from_quat(rig.world(poses)[:, bone, 3:]).inv()
+            extra = Rotation.from_rotvec(own.apply(sign * fading * turn), degrees=True)
+            poses[:, bone, 3:] = (Rotation.from_quat(poses[:, bone, 3:]) * extra).as_quat()
+    return hr.Clip(rig, poses, clip.fps)
+
+
+@pytest.mark.parametrize(("droop", "elbow"), [(0, 0), (25, 0), (0, 25), (20, 20)])
+def test_two_seconds_of_a_loosely_held_t_pose(droop, elbow):
+    clip = loosened(corpus_clip("bvh/lafan1_fall_getup.bvh"), droop, elbow)
+    assert 57 <= flags_of(clip)["calibration"]["frames"] <= 66
+
+
+def test_walking_with_the_arms_loosely_out_is_no_calibration(walk):
+    poses = walk.poses.copy()
+    for side, sign in zip(SIDES, (-1, 1), strict=True):
+        lowered = Rotation.from_euler("z", 35 * sign, degrees=True)
+        poses[:120, walk.rig.index(f"{side}_upper_arm"), 3:] = lowered.as_quat()
+    legs = [walk.rig.index(role) for role in walk.rig.roles if "leg" in role]
+    poses[:120, legs] = (poses[:120, legs] + walk.rig.rest[legs]) / 2  # short steps
+    assert calibration_frames(joined(walk, poses)) == 0
 
 
 def test_what_is_no_calibration(walk):

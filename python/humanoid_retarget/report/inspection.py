@@ -24,7 +24,7 @@ def calibration_frames(clip: Clip) -> int:
     if not (figure.rest and len(poses) > 1 and (first := figure.posture(poses[0], rig.up))):
         return 0
     spliced = sum(find_splice(figure, poses, first, clip.fps))
-    if not (spliced or first.is_t_pose):
+    if not (spliced or first.is_loose_t_pose):
         return 0
     return spliced + count_acted_frames(figure, poses[spliced:], rig.up, clip.fps)
 

@@ -1,5 +1,6 @@
 """Calibration frames: a pose at the start of a clip that is there for the software's sake."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,9 @@ _BLEND_OVER_STEP = 3.0
 _LEAST_BLEND_STEP = 1.0
 _LOOKS_PER_SECOND = 10
 _LEAST_HOLD_SECONDS, _MOST_HOLD_SECONDS = 0.25, 20.0
+_LEAST_LOOSE_SECONDS = 1.0
+_LOWERING_SECONDS = 0.5  # for which arms are still loosely out as they leave a T-pose
+_STILL_LOOKS, _LARGEST_SWAY = 6, 4.0  # a step from each look to the next
 
 
 class Splice(NamedTuple):
@@ -48,16 +52,35 @@ def find_splice(figure: Figure, motion: Floats, first: Posture, fps: float = 0) 
 
 def count_acted_frames(figure: Figure, motion: Floats, up: str, fps: float) -> int:
     """How long the actor holds a T-pose at the start; 0 if that is all there is."""
+    exact = _count_held(figure, motion, up, fps, lambda posture: posture.is_t_pose)
+    loose = _count_held(figure, motion, up, fps, lambda posture: posture.is_loose_t_pose)
+    if loose - exact > _LOWERING_SECONDS * fps and _keeps_still(figure, motion[:loose], fps):
+        return loose
+    return exact if exact >= _LEAST_HOLD_SECONDS * fps else 0
+
+
+def _count_held(
+    figure: Figure, motion: Floats, up: str, fps: float, fits: Callable[[Posture], bool]
+) -> int:
     stride = max(round(fps / _LOOKS_PER_SECOND), 1)
     looks = range(0, min(len(motion), round(_MOST_HOLD_SECONDS * fps)), stride)
 
     def holds(frame: int) -> bool:
         posture = figure.posture(motion[frame], up)
-        return posture is not None and posture.is_t_pose
+        return posture is not None and fits(posture)
 
     end = next((frame for frame in looks if not holds(frame)), 0)
-    end = next((frame for frame in range(max(end - stride, 0), end) if not holds(frame)), end)
-    return end if end >= _LEAST_HOLD_SECONDS * fps else 0
+    return next((frame for frame in range(max(end - stride, 0), end) if not holds(frame)), end)
+
+
+def _keeps_still(figure: Figure, held: Floats, fps: float) -> bool:
+    """Arms that are loosely out may be part of the motion, unless nothing else happens."""
+    if len(held) < _LEAST_LOOSE_SECONDS * fps:
+        return False
+    frames = np.linspace(0, len(held) - 1 - _LOWERING_SECONDS * fps, _STILL_LOOKS).clip(0)
+    poses = np.array(held[frames.astype(int)], np.float64, order="C")
+    steps = _core.measure_steps(**figure.arrays, poses=poses)
+    return max(steps, default=0) < _LARGEST_SWAY
 
 
 def _count_repeats(motion: Floats) -> int:

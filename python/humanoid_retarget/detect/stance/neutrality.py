@@ -88,6 +88,13 @@ class Posture(_Measures):
         legs = max(self.thigh_swing, self.thigh_splay, self.knee_bend)
         return max(self.lean, self.skew) < 15 and legs < 25 and self.arm_swing < 30
 
+    @property
+    def is_loose_t_pose(self) -> bool:
+        """As a tired actor holds one, or a dancer passes through."""
+        legs = max(self.thigh_swing, self.thigh_splay, self.knee_bend)
+        arms = self.arm_swing < 55 and self.arm_lift > 50
+        return self.is_t_pose or (max(self.lean, self.skew) < 20 and legs < 35 and arms)
+
     @cached_property
     def is_folded(self) -> bool:
         """True for the zero pose of bone-aligned offsets, which no body can take."""
