@@ -21,7 +21,11 @@ class Row:
     def met(self) -> bool:
         if self.ratio is None:
             return self.at_most is None and self.at_least is None
-        return (self.at_least or 0) <= self.ratio <= (self.at_most or float("inf"))
+        return (
+            (self.at_least or 0)
+            <= self.ratio
+            <= (float("inf") if self.at_most is None else self.at_most)
+        )
 
 
 def _seconds_per_call(function: Callable[[], object], calls: int) -> float:

@@ -117,7 +117,7 @@ static bool stands_on(const floor_finder *self, const hr_run *run, float level, 
 /* A rig with no floor of its own does not know its soles either, so it takes a level near 0 on
  * trust. It also takes any level under 0, as its origin may be the hips or a camera. */
 static float find_floor(const floor_finder *self, const hr_run *run, float level) {
-    if (!self->authored && level < HR_FAR_BELOW) {
+    if (!self->authored && level < HR_ON_THE_FLOOR) {
         return level;
     }
     if (self->authored && (fabsf(level) < HR_OWN_FLOOR || stands_on(self, run, 0, HR_OWN_FLOOR))) {

@@ -110,12 +110,19 @@ static bool is_doubtful(tilt own, tilt other) {
            (!walks && other.share > 0 && fabsf(own.z) > fabsf(other.z) + HR_TILT_SPREAD);
 }
 
+/* A reference is as good as symmetric, so a few steps cannot show that one sole is far off. */
+static bool is_lopsided(const hr_run *run, tilt own, tilt other) {
+    return own.share * (double)run->frames < HR_LOPSIDED_EVIDENCE_S * run->job->fps &&
+           other.share > 0 &&
+           hypotf(own.x, own.z) > fmaxf(hypotf(other.x, other.z), HR_TILT_SPREAD) + HR_TILT_SPREAD;
+}
+
 static bool study(void *state, const hr_run *run) {
     standing *self = state;
     tilt tilts[HR_SIDES] = {measure_tilt(self, run, HR_LEFT), measure_tilt(self, run, HR_RIGHT)};
     for (int side = 0; side < HR_SIDES; side++) {
         tilt own = tilts[side], other = tilts[1 - side];
-        if (is_doubtful(own, other)) {
+        if (is_doubtful(own, other) || is_lopsided(run, own, other)) {
             own = (tilt){other.share, -other.x, other.z};
         }
         self->out.flat_frame[side] = own.share > 0 ? most_typical_frame(self, run, side, own) : -1;

@@ -111,7 +111,8 @@ def find_reference(
     if not rest.posture.is_neutral:
         found = _inferred(figure, rest, evidence, hint, axes)
     elif rest.source == "rest":
-        mended = with_straight_wrists(figure, evidence.motion)
+        mended, unsure = with_straight_wrists(figure, evidence.motion, evidence.label)
+        found = found._replace(doubt=found.doubt or unsure)
         found = found if mended is None else Reference(mended, "straightened", found.doubt)
     pose = _standing(figure, found.pose.tobytes(), rest.posture.is_neutral, axes, traits)
     return Reference(pose, found.source, found.doubt)
