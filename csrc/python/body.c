@@ -1,6 +1,7 @@
 #include "python/binding.h"
 
 #include "skeleton/landmarks.h"
+#include "skeleton/measures.h"
 #include "solve/preset.h"
 
 static const char CAPSULE[] = "humanoid_retarget.body";
@@ -51,10 +52,10 @@ HR_FUNCTION(create_body, hr_call *call) {
     if (!capsule) {
         return NULL;
     }
-    return Py_BuildValue("Ny#y#y#d", capsule, body->rest,
-                         rig.tree.bones * (Py_ssize_t)sizeof(hr_pose), &body->frame,
-                         (Py_ssize_t)sizeof(hr_quat), &body->standing_shift,
-                         (Py_ssize_t)sizeof(hr_vec), body->leg_length);
+    return Py_BuildValue(
+        "Ny#y#y#dd", capsule, body->rest, rig.tree.bones * (Py_ssize_t)sizeof(hr_pose),
+        &body->frame, (Py_ssize_t)sizeof(hr_quat), &body->standing_shift,
+        (Py_ssize_t)sizeof(hr_vec), body->leg_length, hr_standing_pelvis_height(body));
 }
 
 HR_FUNCTION(find_landmarks, hr_call *call) {

@@ -38,9 +38,6 @@ HR_FUNCTION(create_plan, hr_call *call) {
     }
     options.still_digits = (unsigned)hr_integer(call, "still_digits", 0, (1 << HR_DIGITS) - 1);
     options.changes_nothing = hr_flag(call, "changes_nothing");
-    options.reference_is_inferred = hr_flag(call, "reference_is_inferred");
-    HR_UNPACK(call, "neutral_head_lean", "(dd)", &options.neutral_head_forward,
-              &options.neutral_head_left);
     options.horizontal_scale = read_scale(call, "horizontal_scale");
     options.vertical_scale = read_scale(call, "vertical_scale");
     if (!hr_accepted(call) ||

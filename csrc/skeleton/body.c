@@ -169,6 +169,7 @@ static hr_body_status analyze(hr_body *body, hr_vec forward, hr_rest_rules rules
         face_forward(body, forward);
     }
     body->frame = hr_from_axes(body->left, body->up, body->forward);
+    body->reference_limbs = hr_measure_limb_angles(body);
     hr_normalize_rest(body, rules);
     hr_vec mid_hips = hr_mid_hips(hr_at_rest(body));
     body->standing_height = hr_dot(mid_hips, body->vertical) - hr_lowest_sole(body) + clearance;

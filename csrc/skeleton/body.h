@@ -23,6 +23,12 @@ typedef enum {
     HR_BODY_ROLE_ABOVE_ITS_LIMB,
 } hr_body_status;
 
+/* What the limbs say about a stance, in radians. */
+typedef struct {
+    double off_t_pose; /* the most that an upper arm or a forearm differs from straight out */
+    double asymmetry;  /* the most that a limb's segment differs from its partner's mirror image */
+} hr_limb_angles;
+
 typedef struct {
     hr_rig rig;      /* its arrays are the body's own copies, and its rotations have unit length */
     hr_vec vertical; /* the rig's up axis */
@@ -36,6 +42,7 @@ typedef struct {
     double standing_height;   /* mid-hips above the floor */
     double leg_length;        /* thigh plus shin, the mean of both sides; positive */
     hr_vec standing_shift;    /* moves the reference as it was given onto the floor at the origin */
+    hr_limb_angles reference_limbs; /* of the reference as it was given */
 } hr_body;
 
 /* `up` and `forward` are orthogonal coordinate axes. On HR_BODY_ROLE_ABOVE_ITS_LIMB, `*faulty_role`

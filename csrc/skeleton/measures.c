@@ -6,6 +6,7 @@
  * lowest joint is then flesh and shoe, which must not sink. */
 static const double STANDING_RADIUS = 0.25, DEEPEST_SOLE = -0.05, HIGHEST_TOE = 0.1,
                     HIGHEST_ANKLE = 0.2;
+static const double TALLEST_PELVIS = 0.15; /* leg lengths above mid-hips */
 
 double hr_leg_segments_length(hr_posed posed) {
     double sum = 0;
@@ -54,6 +55,37 @@ double hr_hip_height(const hr_body *body) {
     }
     return hr_dot(hr_mid_hips(hr_at_rest(body)), body->up) -
            (isfinite(lowest_foot) ? lowest_foot : lowest_joint);
+}
+
+double hr_standing_pelvis_height(const hr_body *body) {
+    hr_vec offset = hr_sub(hr_joint(body, HR_HIPS), hr_mid_hips(hr_at_rest(body)));
+    double rise = fmax(hr_dot(offset, body->vertical), 0);
+    return body->standing_height + fmin(rise, TALLEST_PELVIS * body->leg_length);
+}
+
+hr_limb_angles hr_measure_limb_angles(const hr_body *body) {
+    static const int parts[] = {HR_UPPER_ARM, HR_LOWER_ARM, HR_UPPER_LEG, HR_LOWER_LEG};
+    hr_limb_angles most = {0, 0};
+    for (int i = 0; i < 4; i++) {
+        int left_role = hr_limb_role(HR_LEFT, parts[i]),
+            right_role = hr_limb_role(HR_RIGHT, parts[i]);
+        hr_vec left = hr_rest_segment(body, left_role, hr_last_of_chain(left_role));
+        hr_vec right = hr_rest_segment(body, right_role, hr_last_of_chain(right_role));
+        if (hr_is_zero(left) || hr_is_zero(right)) {
+            continue;
+        }
+        hr_vec mirrored = hr_sub(right, hr_scale(body->left, 2 * hr_dot(right, body->left)));
+        double apart = hr_angle_between(left, mirrored);
+        if (parts[i] <= HR_LOWER_ARM) {
+            /* How far an arm is lowered sideways must change no result. */
+            apart = fabs(hr_angle_between(left, body->forward) -
+                         hr_angle_between(right, body->forward));
+            most.off_t_pose = fmax(most.off_t_pose, fmax(hr_angle_between(left, body->left),
+                                                         hr_angle_between(mirrored, body->left)));
+        }
+        most.asymmetry = fmax(most.asymmetry, apart);
+    }
+    return most;
 }
 
 /* Only the foot, the toe and what ends them: controls further down may lie under the floor. */

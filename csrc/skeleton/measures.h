@@ -13,6 +13,12 @@ double hr_leg_length(const hr_body *body);
 /* Mid-hips above the lowest foot or toe joint, along the character's up. */
 double hr_hip_height(const hr_body *body);
 
+/* The hips joint above the floor. One that lies outside the pelvis, as on rigs whose hips are their
+ * root, counts as at the pelvis's edge. */
+double hr_standing_pelvis_height(const hr_body *body);
+
+hr_limb_angles hr_measure_limb_angles(const hr_body *body);
+
 /* The floor: the height, along the vertical, of the lowest joint or tip of the feet. */
 double hr_lowest_sole(const hr_body *body);
 

@@ -4,15 +4,16 @@
 
 #include "solve/planner.h"
 
+static double choose_scale(const hr_planner *planner, double given, hr_size size) {
+    double ratio = size(planner->target.body) / size(planner->source.body);
+    return !isnan(given) ? given : isfinite(ratio) && ratio > 0 ? ratio : 1;
+}
+
 static void choose_scales(hr_planner *planner) {
-    const hr_body *source = planner->source.body, *target = planner->target.body;
-    const hr_plan_options *options = planner->options;
-    double ratio = planner->preset->size(target) / planner->preset->size(source);
-    ratio = isfinite(ratio) && ratio > 0 ? ratio : 1;
     planner->plan->horizontal_scale =
-        isnan(options->horizontal_scale) ? ratio : options->horizontal_scale;
+        choose_scale(planner, planner->options->horizontal_scale, planner->preset->horizontal_size);
     planner->plan->vertical_scale =
-        isnan(options->vertical_scale) ? ratio : options->vertical_scale;
+        choose_scale(planner, planner->options->vertical_scale, planner->preset->vertical_size);
 }
 
 static void plan_rotations(hr_planner *planner) {

@@ -18,11 +18,9 @@ typedef enum {
 
 typedef struct {
     const hr_preset *preset;
-    uint8_t mode[HR_ROLES];     /* hr_mode; HR_NO_MODE leaves the role to the preset */
-    unsigned still_digits;      /* bit d set: digit d stays at rest on both hands */
-    bool changes_nothing;       /* the rigs are equal, and no option asks for a change */
-    bool reference_is_inferred; /* the source's */
-    double neutral_head_forward, neutral_head_left; /* radians; the lean of the source's family */
+    uint8_t mode[HR_ROLES]; /* hr_mode; HR_NO_MODE leaves the role to the preset */
+    unsigned still_digits;  /* bit d set: digit d stays at rest on both hands */
+    bool changes_nothing;   /* the rigs are equal, and no option asks for a change */
     double horizontal_scale, vertical_scale; /* target units per source unit; NaN is automatic */
 } hr_plan_options;
 

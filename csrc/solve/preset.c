@@ -2,8 +2,8 @@
 
 #include "skeleton/measures.h"
 
-static double leg_length(const hr_body *body) {
-    return body->leg_length;
+static double standing_height(const hr_body *body) {
+    return body->standing_height;
 }
 
 const char *const HR_PRESET_NAMES[] = {[HR_DEFAULT] = "default", [HR_CLASSIC] = "classic"};
@@ -16,14 +16,14 @@ const hr_preset HR_PRESETS[HR_PRESET_COUNT] = {
                     .toeless_foot_mode = HR_NO_MODE,
                     .interpolated_mode = HR_NO_MODE,
                     .head_deg = {.back = 8, .forward = 33, .sideways = 6},
-                    .allows_family_lean = true,
-                    .trusts_inferred_head = true,
+                    .needs_evidence_of_pose = true,
                     .drives_unmapped_links = true,
                     .sampled_share = 0.5,
                     .interpolation = HR_OP_NLERP,
                     .unflips_curled_phalanges = true,
                     .matches_rest_curls = true,
-                    .size = leg_length,
+                    .horizontal_size = hr_standing_pelvis_height,
+                    .vertical_size = standing_height,
                     .follows_mid_hips = true},
     [HR_CLASSIC] = {.trunk_and_toe_mode = HR_ABSOLUTE,
                     .neck_and_clavicle_mode = HR_DELTA,
@@ -33,5 +33,6 @@ const hr_preset HR_PRESETS[HR_PRESET_COUNT] = {
                     .sampled_share = 0,
                     .interpolation = HR_OP_SLERP,
                     .swings_unlike_digits = true,
-                    .size = hr_hip_height},
+                    .horizontal_size = hr_hip_height,
+                    .vertical_size = hr_hip_height},
 };

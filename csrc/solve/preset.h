@@ -6,6 +6,7 @@
 
 enum { HR_DEFAULT, HR_CLASSIC, HR_PRESET_COUNT };
 typedef enum { HR_ABSOLUTE, HR_DELTA, HR_CHARACTER_DELTA, HR_NO_MODE } hr_mode;
+typedef double (*hr_size)(const hr_body *body);
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by subject
 typedef struct {
@@ -22,8 +23,7 @@ typedef struct {
     struct {
         double back, forward, sideways;
     } head_deg;
-    bool allows_family_lean;   /* that may count from the family's own lean as well */
-    bool trusts_inferred_head; /* an inferred reference holds no pose */
+    bool needs_evidence_of_pose; /* a lean alone may be a cartoon's neck */
 
     /* Spine and neck */
     bool drives_unmapped_links; /* bones without a role inside these chains move too */
@@ -36,7 +36,7 @@ typedef struct {
     bool swings_unlike_digits;     /* they take the source's direction without its twist */
 
     /* Travel */
-    double (*size)(const hr_body *body); /* its ratio is the automatic scale */
+    hr_size horizontal_size, vertical_size; /* their ratios are the automatic scales */
     bool follows_mid_hips; /* not the hips joint, so less of the pelvis's turn reaches the feet */
 } hr_preset;
 

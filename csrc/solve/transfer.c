@@ -7,6 +7,10 @@
  *     character_delta  M D inverse(M) N_target */
 #include "solve/planner.h"
 
+static const double EXACT_T_POSE = 5 * HR_DEGREE;
+/* Bodies that were scanned are lopsided by less: SMPL-X's head joint lies 9 degrees aside. */
+static const double LOPSIDED = 15 * HR_DEGREE;
+
 static hr_mode preset_mode(const hr_preset *preset, int role) {
     int part = hr_part_of(role);
     if (role == HR_HEAD || part == HR_FOOT) {
@@ -31,23 +35,25 @@ static bool is_anatomy(const hr_preset *preset, double forward, double left) {
            fabs(left) <= preset->head_deg.sideways * HR_DEGREE;
 }
 
-/* A family's own lean is neutral too, but not all its rigs have it: SMPL-X's exact joints lean
- * sideways, and symmetric ones do not. */
+/* Anatomy is symmetric, and so is the stance in which a character is modelled. */
+static bool shows_a_pose(hr_limb_angles limbs, double head_left) {
+    return limbs.off_t_pose > EXACT_T_POSE &&
+           (limbs.asymmetry > LOPSIDED || fabs(head_left) > LOPSIDED);
+}
+
 static bool head_is_posed(const hr_planner *planner) {
     const hr_body *body = planner->source.body;
-    const hr_plan_options *options = planner->options;
     const hr_preset *preset = planner->preset;
-    if ((options->reference_is_inferred && preset->trusts_inferred_head) ||
-        is_virtual(&planner->source, HR_HEAD) || is_virtual(&planner->target, HR_HEAD)) {
+    if (is_virtual(&planner->source, HR_HEAD) || is_virtual(&planner->target, HR_HEAD)) {
         return false;
     }
     hr_vec x = hr_frame_axis(&planner->source, body->rig.bone[HR_HEAD], HR_AXIS_X);
     double forward = atan2(hr_dot(x, body->forward), hr_dot(x, body->up));
     double left = atan2(hr_dot(x, body->left), hr_dot(x, body->up));
+    /* Unlike `left`, this stays small for a neck that runs level. */
+    double aside = HR_PI / 2 - hr_angle_between(x, body->left);
     return !is_anatomy(preset, forward, left) &&
-           !(preset->allows_family_lean &&
-             is_anatomy(preset, forward - options->neutral_head_forward,
-                        left - options->neutral_head_left));
+           (!preset->needs_evidence_of_pose || shows_a_pose(body->reference_limbs, aside));
 }
 
 hr_mode hr_choose_mode(hr_planner *planner, int role) {

@@ -36,7 +36,7 @@ def create_body(
     preset: str,
     feet_swing_with_legs: bool,
     **rig: Unpack[_Rig],
-) -> tuple[object, bytes, bytes, bytes, float]: ...
+) -> tuple[object, bytes, bytes, bytes, float, float]: ...
 def find_landmarks(
     *,
     body: object,
@@ -61,8 +61,6 @@ def create_plan(
     modes: NDArray[np.uint8],
     still_digits: int,
     changes_nothing: bool,
-    reference_is_inferred: bool,
-    neutral_head_lean: Sequence[float],
     horizontal_scale: float | None,
     vertical_scale: float | None,
 ) -> tuple[object, bytes, bytes, tuple[float, float]]: ...

@@ -115,12 +115,16 @@ def test_a_bad_option_is_named(rig, option, message):
         rebuilt(rig, **option)
 
 
-def test_rigs_that_the_solver_treats_differently_are_unequal():
+def test_a_rig_rebuilt_from_its_attributes_is_equal_and_retargets_alike():
     walk = hr.retarget(hr.load("standard"), "smpl")
-    fitted = hr.from_positions(walk.world()[:, :22, :3], fps=30, layout="smpl").rig
+    clip = hr.from_positions(walk.world()[:, :22, :3], fps=30, layout="smpl")
+    fitted = clip.rig
     facts = ("roles", "up", "forward", "meters_per_unit", "reference", "tips")
     given = {fact: getattr(fitted, fact) for fact in facts}
-    assert hr.Rig(fitted.names, fitted.parents, fitted.rest, **given) != fitted
+    again = hr.Rig(fitted.names, fitted.parents, fitted.rest, **given)
+    assert again == fitted
+    ours, theirs = (hr.Retargeter(rig, "standard").solve(clip.poses) for rig in (again, fitted))
+    assert np.array_equal(ours, theirs)
 
 
 def test_pickles_name_only_public_classes(tmp_path):

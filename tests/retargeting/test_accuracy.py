@@ -1,9 +1,9 @@
 """The scores against Mixamo's own retargeting, which benchmarks/accuracy.py defines."""
 
 import pytest
+from benchmarks.accuracy import copy_rotations, score, solve_only
 
 import humanoid_retarget as hr
-from benchmarks.accuracy import copy_rotations, score, solve_only
 from support.corpus import case_clip, case_names
 
 
@@ -22,6 +22,6 @@ def test_copied_rotations_get_their_known_score(takes):
 
 def test_the_default_preset_keeps_its_scores(takes):
     cleaned, plain = score(takes, hr.retarget), score(takes, solve_only)
-    assert cleaned.world < 14.2
-    assert plain.without_root < 1.45
-    assert cleaned.head_deg < 4.1
+    assert cleaned.world < 0.33
+    assert plain.without_root < 0.019
+    assert cleaned.head_deg < 0.01

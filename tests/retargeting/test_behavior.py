@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
 
 import humanoid_retarget as hr
-from support.comparison import assert_same_motion, leg_length
+from support.comparison import assert_same_motion
 from support.geometry import (
     degrees_between_directions,
     degrees_between_rotations,
@@ -17,9 +18,10 @@ from support.geometry import (
     quaternions_of,
 )
 from support.rigs import Build, builds, make_rig, random_poses, rebuilt, turn
-from support.solver_model import Model
+from support.solver_model import Figure, Model
 
 MODES = st.sampled_from(["absolute", "delta", "character_delta"])
+
 STANDARD = hr.load_rig("standard")
 
 
@@ -77,6 +79,50 @@ def test_a_fist_curls_as_far_with_fewer_phalanges():
     )
 
 
+def hips_height(rig):
+    return Figure(rig, classic=False).pelvis_height
+
+
+def turned(rig, **degrees):
+    """The rig with a reference in which some roles are turned, by rotation vectors."""
+    reference = rig.reference.copy()
+    for role, vector in degrees.items():
+        reference[rig.index(role), 3:] = Rotation.from_rotvec(vector, degrees=True).as_quat()
+    return hr.Rig(rig.names, rig.parents, rig.rest, roles=rig.roles, reference=reference)
+
+
+A_POSE = {"left_upper_arm": (0, 0, -45), "right_upper_arm": (0, 0, 45)}
+STRIDE = {"left_upper_leg": (-25, 0, 0)}
+
+
+@pytest.mark.parametrize(
+    ("stance", "mode"),
+    [
+        ({"neck": (45, 0, 0)}, "character_delta"),
+        ({"neck": (45, 0, 25), **STRIDE}, "character_delta"),
+        ({"neck": (45, 0, 0), **A_POSE}, "character_delta"),
+        ({"neck": (-35, 0, 0), **A_POSE}, "character_delta"),
+        ({"neck": (0, 0, 9), **A_POSE}, "character_delta"),
+        ({"neck": (0, 0, 25), **A_POSE}, "absolute"),
+        ({"neck": (45, 0, 0), **A_POSE, **STRIDE}, "absolute"),
+        ({"neck": (45, 0, 0), **A_POSE, "left_lower_arm": (0, -60, 0)}, "absolute"),
+    ],
+)
+def test_a_leaning_head_is_a_pose_only_on_a_lopsided_body_out_of_the_t_pose(stance, mode):
+    source = turned(STANDARD, **stance)
+    assert retargeter(source, "smplx").modes["head"] == mode
+    assert retargeter(source, "smplx", preset="classic").modes["head"] == "absolute"
+
+
+def test_travel_scales_with_the_height_of_the_hips():
+    raised = STANDARD.rest.copy()
+    raised[0, 1] += 0.04
+    raised[[STANDARD.index("left_toe"), STANDARD.index("right_toe")], 1] -= 0.04
+    in_heels = hr.Rig(STANDARD.names, STANDARD.parents, raised, tips=STANDARD.tips)
+    scale = hr.retarget(hr.load("standard"), in_heels).info["hip_scale"][0]
+    assert scale == pytest.approx(raised[0, 1] / STANDARD.rest[0, 1])
+
+
 def test_a_named_role_escapes_the_heuristics():
     source = make_rig(Build(head_lean=50, toes=False))
     guessed = retargeter(source, STANDARD, preset="classic")
@@ -100,7 +146,7 @@ def test_hip_scale_is_a_ratio_of_real_lengths(hip_scale, expected):
     hips = joints(target, retargeter(STANDARD, target, hip_scale=hip_scale).solve(poses))[
         :, target.index("hips")
     ]
-    automatic = leg_length(target) * 0.01 / leg_length(STANDARD)
+    automatic = hips_height(target) * 0.01 / hips_height(STANDARD)
     horizontal = automatic if expected[0] is None else expected[0]
     np.testing.assert_allclose(
         (hips[1] - hips[0]) * 0.01, (horizontal, 0.1 * expected[1], 0), atol=1e-5

@@ -20,7 +20,7 @@ from support.geometry import (
     matrices,
 )
 from support.rigs import builds, make_rig, random_poses, rebuilt, stored_otherwise, turn
-from support.solver_model import Model
+from support.solver_model import Figure, Model
 
 FRAME_COUNTS = (0, 1, 7, 8, 9)
 PRESETS = ("default", "classic")
@@ -139,7 +139,7 @@ def turning_and_moving_the_source_only_turns_and_moves_the_result(source, target
     step = np.array([3.0, 0, -2.0])
 
     def walked(rig, motion):
-        shift = character_axes(rig) @ step * leg_length(rig)
+        shift = character_axes(rig) @ step * Figure(rig, classic=False).pelvis_height
         return moved_in_world(rig, motion, turn(axis_vector(rig.up), 137), shift)
 
     mapped = [target.index(role) for role in target.roles]

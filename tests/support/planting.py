@@ -37,6 +37,7 @@ class Motion:
         positions, self.rotations = forward_kinematics(clip.rig.parents, clip.poses)
         self.positions = positions @ self.axes * self.scale
         self.rest = body.rest
+        self.travel = clip.info.get("hip_scale", [1])[0]
 
     def __getitem__(self, role):
         return self.positions[:, self.rig.index(role)]
@@ -82,9 +83,12 @@ def _mean(parts):
 
 
 def added_slide(source, result, central=False, percentile=5):
+    """Beyond the source's own creep, which grows with the travel."""
     excesses = []
+    units = source.rig.meters_per_unit / result.rig.meters_per_unit
+    travel = result.travel * units * result.scale / source.scale
     for role in _tips(source, result):
-        excess = result.ground_speed(role, central) - source.ground_speed(role, central)
+        excess = result.ground_speed(role, central) - travel * source.ground_speed(role, central)
         excesses.append(np.maximum(excess, 0)[source.planted(role, central, percentile)])
     return _mean(excesses)
 

@@ -69,10 +69,13 @@ class Figure:
         )
         clearance = self._clearance()
         self._find_axes()
+        self._judge_stance()
         for side, sign in SIDES.items():
             self._normalise_arm(side, sign * self.left)
             self._normalise_leg(side)
         self.standing = self.mid("upper_leg") @ self.vertical - self._sole() + clearance
+        rise = (self.at("hips") - self.mid("upper_leg")) @ self.vertical
+        self.pelvis_height = self.standing + np.clip(rise, 0, 0.15 * self.leg)
         feet = self.chain([f"{side}_{part}" for side in SIDES for part in LEG[2:]])
         self.hip_height = self.mid("upper_leg") @ self.up - min(self.p[feet] @ self.up)
 
@@ -135,6 +138,18 @@ class Figure:
             self.p, self.n, self.left = self.p @ facing.T, facing @ self.n, facing @ self.left
         self.forward = np.cross(self.left, self.up)
         self.q = np.stack([self.left, self.up, self.forward], axis=1)
+
+    def _judge_stance(self):
+        self.asymmetry = self.off_t_pose = 0
+        for limb in (ARM[1:], LEG[:3]):
+            left, right = (np.diff(self.p[self.limb(s, limb)], axis=0) @ self.q for s in SIDES)
+            for pair in zip(left, right * [-1, 1, 1], strict=False):
+                apart = degrees_between_directions(*pair)
+                if limb == ARM[1:]:
+                    off = degrees_between_directions(np.array(pair), np.array([1, 0, 0]))
+                    self.off_t_pose = max(self.off_t_pose, *off)
+                    apart = np.ptp(degrees_between_directions(np.array(pair), np.array([0, 0, 1])))
+                self.asymmetry = max(self.asymmetry, apart)
 
     def _turn(self, role, rotation):
         top = self.bone[role]
@@ -299,23 +314,14 @@ class Model:
 
     def _posed_head(self):
         s = self.s
-        inferred = description_of(s.rig).provenance.reference in (
-            "calibration",
-            "motion",
-            "geometry",
-            "family",
-            "straightened",
-        )
-        if (
-            s.bone["head"] in s.virtual
-            or self.t.bone["head"] in self.t.virtual
-            or (inferred and not self.classic)
-        ):
+        if s.bone["head"] in s.virtual or self.t.bone["head"] in self.t.virtual:
             return False
         left, up, forward = s.q.T @ s.c[s.bone["head"]][:, 0]
-        lean = np.degrees(np.arctan2([forward, left], up))
-        shifted = lean - ((0, 0) if self.classic else s.traits.neutral_head_lean_deg)
-        return not any(-8 <= ahead <= 33 and abs(aside) <= 6 for ahead, aside in (lean, shifted))
+        ahead, aside = np.degrees(np.arctan2([forward, left], up))
+        lopsided = max(s.asymmetry, np.degrees(np.arcsin(abs(left)))) > 15
+        return not (-8 <= ahead <= 33 and abs(aside) <= 6) and (
+            self.classic or (lopsided and s.off_t_pose > 5)
+        )
 
     def transfer(self, mode, source, target):
         k = self.t.c[target] @ self.s.c[source].T
@@ -458,7 +464,9 @@ class Model:
         else:
             thighs = [f"{side}_upper_leg" for side in SIDES]
             travel = source_positions[:, s.chain(thighs)].mean(axis=1) - s.standing * s.up
-            wanted = t.standing * t.up + travel @ self.m.T * t.leg / s.leg
+            level = t.pelvis_height / s.pelvis_height
+            scales = np.diag([level, t.standing / s.standing, level])
+            wanted = t.standing * t.up + travel @ s.q @ scales @ t.q.T
             now = positions[:, t.chain(thighs)].mean(axis=1)
         carried = [bone for bone in range(len(t.p)) if t.bone["hips"] in t.line(bone)]
         positions[:, carried] += (wanted - now)[:, None]

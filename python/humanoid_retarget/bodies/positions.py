@@ -1,6 +1,5 @@
 """from_positions: a clip from joint positions alone. The method is in csrc/positions."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,7 +14,7 @@ from ..base.errors import PoseError, RetargetError
 from ..detect.stance.units import find_unit
 from ..model.clip import Clip
 from ..model.rig import Rig, assemble
-from ..skeleton.description import Description, Provenance, Traits
+from ..skeleton.description import Description, Provenance
 from ..skeleton.roles import LEGS, ROLE_NUMBER, ROLES, TRUNK
 from .smpl import Model, model_by_neck
 from .sticks import (
@@ -29,7 +28,6 @@ from .sticks import (
 
 _LABEL = "the rig made from positions"
 _LARGEST = 1e14  # as in csrc/positions/lengths_kernel.c, whose squares must fit a float
-_USUAL_HEAD_LEAN_DEG = 12.0  # the middle of the solver's band for an unposed head
 
 
 def from_positions(
@@ -183,9 +181,6 @@ def _rig(
         rest[hips, :3] = model.offsets[0] / unit
     else:
         rest[hips] = stance[hips]
-    _, rise, ahead = rest[bones.get("head", hips), :3].tolist()
-    # However the head joint leans in this skeleton, the stance is neutral.
-    lean = math.degrees(math.atan2(ahead, rise)) - _USUAL_HEAD_LEAN_DEG
     description = Description(
         sticks.roles,
         up,
@@ -193,6 +188,5 @@ def _rig(
         unit,
         frozen(stance),
         Provenance(unit=unit_source, reference="geometry"),
-        Traits(neutral_head_lean_deg=(lean if "head" in sticks.roles else 0.0, 0.0)),
     )
     return assemble(sticks.hierarchy.with_rest(rest), description, _LABEL)

@@ -9,7 +9,6 @@ from ..base.arrays import as_poses, first_bad_pose
 from ..base.errors import FormatError, PoseError, RetargetError, warn
 from ..base.files import PathLike, as_path
 from ..model.clip import Clip
-from ..model.rig import look_alike
 from ..retargeting.retargeter import retarget
 from .contents import NeededRig
 from .loading import load_rig
@@ -52,7 +51,7 @@ def save_clips(
             raise RetargetError(
                 f"only a Clip can be saved, not {type(clip).__name__}.", place=place
             )
-        if not look_alike(clip.rig, listed[0].rig):
+        if clip.rig != listed[0].rig:
             raise RetargetError("its rig differs from the first clip's. Retarget it.", place=place)
         if error := first_bad_pose(as_poses(clip.poses, len(clip.rig.names)), clip.rig.names):
             raise PoseError(f"{place} was not written. {error}")

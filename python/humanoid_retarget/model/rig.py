@@ -140,7 +140,7 @@ class Rig:
     def _value(self) -> tuple[object, ...]:
         """All that the solver reads, so that equal rigs retarget alike."""
         known = self._description
-        return self._skeleton, known.facts, known.reference_is_inferred, known.traits
+        return self._skeleton, known.facts, known.traits
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Rig):
@@ -199,12 +199,6 @@ def label_of(rig: Rig) -> str:
 
 def origin_of(rig: Rig) -> Origin:
     return rig._origin
-
-
-def look_alike(first: Rig, second: Rig) -> bool:
-    """Whether they are equal, but for what only the solver reads."""
-    same_facts = first is second or first._description.facts == second._description.facts
-    return same_facts and first._skeleton == second._skeleton
 
 
 def assemble(

@@ -22,6 +22,7 @@ class MeasuredFigure:
         self.rig = rig
         self.bone = {role: rig.index(role) for role in rig.roles}
         self.leg_length = float(body.leg_length)
+        self.pelvis_legs = body.pelvis_height / body.leg_length
         self.leg_meters = self.leg_length * rig.meters_per_unit
         self.to_character = quaternions.inverse(body.frame)
         self.positions, self.rotations = self._in_character_axes(body.rest)

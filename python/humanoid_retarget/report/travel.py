@@ -34,7 +34,8 @@ class Travel(NamedTuple):
 def measure_travel(source: Clip, result: Clip, pairing: Pairing, compared: Comparison) -> Travel:
     tracks = compared.tracks
     paths = tracks[:, _LEVEL, _MID_HIPS] - tracks[:, _LEVEL, _MID_HIPS, :1]
-    paths[0] *= _path_scale(result, pairing)
+    scale = _path_scale(result, pairing)
+    paths[0] *= scale
     feet = tracks[:, _LEVEL, _FEET]
     if result.info.get("root_motion") == "in_place":
         feet = feet.copy()
@@ -44,7 +45,7 @@ def measure_travel(source: Clip, result: Clip, pairing: Pairing, compared: Compa
     contacts = _contacts(tracks[0, _UP], steps[0], source.fps)
     down = contacts & pairing.has_point
     planted = down[_TOES] | down[_HEELS]
-    added = np.where(down, steps[1] - steps[0], _FAR)
+    added = np.where(down, steps[1] - max(scale, 1) * steps[0], _FAR)
     slide = np.minimum(added[_HEELS], added[_TOES]) * planted  # a foot may pivot on either end
     heights = np.where(pairing.has_point, tracks[:, _UP, _FEET], _FAR)
     theirs, ours = np.minimum(heights[:, _HEELS], heights[:, _TOES])
@@ -125,5 +126,6 @@ def _path_scale(result: Clip, pairing: Pairing) -> float:
     try:
         horizontal = positive_number(result.info["hip_scale"][0], "hip_scale", or_zero=True)
     except (LookupError, TypeError, ValueError):
-        return 1.0
+        theirs, ours = (figure.pelvis_legs for figure in pairing.figures)
+        return ours / theirs if min(ours, theirs) > 0 else 1.0
     return horizontal * pairing.figures[0].leg_meters / pairing.figures[1].leg_meters

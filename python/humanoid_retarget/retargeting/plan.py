@@ -1,6 +1,5 @@
 """Plan: the solver's constants for one pair of rigs, made from the user's options."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 from .. import _core
 from ..base.arrays import positive_number
 from ..base.errors import MappingError, RetargetError, check_choice, suggest
-from ..model.rig import Rig, body_of, description_of, look_alike
+from ..model.rig import Rig, body_of, description_of
 from ..skeleton.roles import DIGITS, ROLES
 
 HipScale = float | Sequence[float | None] | None
@@ -47,11 +46,10 @@ def make_plan(
     fingers: bool,
 ) -> Plan:
     check_choice("preset", preset, PRESETS)
-    equal = look_alike(source, target)
+    equal = source == target
     traits = description_of(source).traits
     horizontal, vertical = _scale_in_units(hip_scale, source, target)
     still_digits = DIGITS if not fingers else () if equal else traits.dummy_digits
-    inferred = description_of(source).reference_is_inferred
     handle, chosen, reasons, scale = _core.create_plan(
         source=body_of(source, preset).handle,
         target=body_of(target, preset).handle,
@@ -59,8 +57,6 @@ def make_plan(
         modes=_mode_numbers({} if modes is None else modes),
         still_digits=sum(1 << DIGITS.index(digit) for digit in still_digits),
         changes_nothing=equal and fingers and {horizontal, vertical} <= {None, 1.0},
-        reference_is_inferred=inferred,
-        neutral_head_lean=[math.radians(degrees) for degrees in traits.neutral_head_lean_deg],
         horizontal_scale=horizontal,
         vertical_scale=vertical,
     )

@@ -35,6 +35,7 @@ class Body:
     frame: Float64s  # (4,)
     standing_shift: Float64s  # (3,)
     leg_length: float
+    pelvis_height: float  # the hips joint above the floor, standing
 
 
 class Landmarks(NamedTuple):
@@ -71,7 +72,7 @@ def measure_body(
 ) -> Body:
     roles = description.roles
     try:
-        handle, rest, frame, shift, leg_length = _core.create_body(
+        handle, rest, frame, shift, *sizes = _core.create_body(
             **rig_arguments(skeleton, roles, description.reference),
             up=AXES[description.up].tolist(),
             forward=AXES[description.forward].tolist(),
@@ -86,4 +87,4 @@ def measure_body(
             keywords=["roles", "up", "reference"],
         ) from None
     poses = np.frombuffer(rest).reshape(-1, POSE_WIDTH)
-    return Body(handle, poses, np.frombuffer(frame), np.frombuffer(shift), leg_length)
+    return Body(handle, poses, np.frombuffer(frame), np.frombuffer(shift), *sizes)

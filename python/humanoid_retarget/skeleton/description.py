@@ -52,7 +52,8 @@ class Traits:
 
     feet_swing_with_legs: bool = False
     dummy_digits: tuple[str, ...] = ()  # "thumb", "index", ...; on both sides
-    neutral_head_lean_deg: tuple[float, float] = (0.0, 0.0)  # shifts the band: forward, left
+    # Nothing reads it, but a stored rig that has one keeps it.
+    neutral_head_lean_deg: tuple[float, float] = field(default=(0.0, 0.0), compare=False)
 
 
 @dataclass(frozen=True)

@@ -113,7 +113,7 @@ def test_arbitrary_rolls_about_the_bones(walk, seed):
 
 def test_a_bone_aligned_rig_serves_as_a_target(walk):
     target = detected(*bone_aligned(walk, axis=1, mirrored=True)).rig
-    result = hr.retarget(walk, target, cleanup=False)
+    result = hr.retarget(walk, target, cleanup=False, hip_scale=1)
     assert np.linalg.norm(result.world()[..., :3] - walk.world()[..., :3], axis=-1).max() < 0.1
 
 

@@ -161,7 +161,9 @@ def test_turning_and_moving_the_source_only_turns_and_moves_the_result():
     poses[:, 0, :3] = turn.apply(poses[:, 0, :3]) + move
     poses[:, 0, 3:] = (turn * Rotation.from_quat(poses[:, 0, 3:])).as_quat()
     a, b = hr.retarget(WALK, UNLIKE), hr.retarget(with_poses(poses), UNLIKE)
-    expected = Motion(a).positions @ turn.as_matrix().T + move
+    expected = (
+        Motion(a).positions @ turn.as_matrix().T + move * a.info["hip_scale"][0] * Motion(a).scale
+    )
     np.testing.assert_allclose(Motion(b).positions, expected, atol=5e-4)
     np.testing.assert_array_equal(a.contacts, b.contacts)
 

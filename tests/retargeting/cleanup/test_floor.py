@@ -45,7 +45,8 @@ OFF_THE_FLOOR = {
 def test_a_body_that_does_not_stand_keeps_its_height(rig, name):
     clip = hr.Clip(rig, OFF_THE_FLOOR[name], 30)
     result = hr.retarget(clip, RIG)
-    np.testing.assert_allclose(result.poses[:, 0, 1], clip.poses[:, 0, 1], atol=0.03)
+    taller = 1 if rig is RIG else 1.023  # by its soles, which a rig without a floor lacks
+    np.testing.assert_allclose(result.poses[:, 0, 1], taller * clip.poses[:, 0, 1], atol=0.01)
     assert result.info["floor"] == 0
     assert not floor_findings(clip, hr.retarget(clip, "smpl"))
 

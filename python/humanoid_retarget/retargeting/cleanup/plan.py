@@ -11,7 +11,7 @@ from ...base import backend, quaternions
 from ...base.arrays import Flags, Float32s, Floats, check_pose_values
 from ...base.errors import MappingError, PoseError, check_choice
 from ...model.clip import Clip, contacts_of
-from ...model.rig import Rig, body_of, label_of, look_alike
+from ...model.rig import Rig, body_of, label_of
 from ...skeleton.roles import SIDES
 from .helpers import helpers_of
 from .options import ROOT_MOTIONS, Cleanup
@@ -49,7 +49,7 @@ class CleanupPlan:
                 keywords=["root_motion"],
             )
         asked = [name for name, on in vars(options).items() if on] if options else []
-        equal = look_alike(source, target) and all(math.isclose(factor, 1) for factor in scale)
+        equal = source == target and all(math.isclose(factor, 1) for factor in scale)
         copied = preset == "default" and equal
         needless = {name: "the rigs are equal" for name in asked if equal and name != "ground"}
         if scale[0] == 0:
