@@ -96,9 +96,12 @@ static bool bears_the_body(const floor_finder *self, const hr_run *run, int side
     float climb = fabsf(height[window] - height[-window]) / (float)seconds;
     float tilt = foot->tilt_x[i] * foot->tilt_x[i] + foot->tilt_z[i] * foot->tilt_z[i];
     float flat = self->authored ? HR_FLAT_SOLE : HR_LARGEST_TILT;
-    return hips.y[i] - foot->end[HR_HEEL].y[i] > HR_UNDER_THE_HIPS &&
-           ((climb < HR_RESTING_SPEED && tilt < flat * flat) ||
-            (travel > HR_RUNNING_SPEED && speed < HR_LEFT_BEHIND * travel));
+    bool stands = climb < HR_RESTING_SPEED && tilt < flat * flat;
+    bool runs = travel > HR_RUNNING_SPEED && speed < HR_LEFT_BEHIND * travel;
+    /* As on tiptoe. An animator may hold one foot of a swimmer still, but an actor cannot. */
+    bool steps = !self->authored && speed < HR_RESTING_SPEED &&
+                 self->speeds->of[1 - side][HR_BALL][i] > HR_RUNNING_SPEED;
+    return hips.y[i] - foot->end[HR_HEEL].y[i] > HR_UNDER_THE_HIPS && (stands || runs || steps);
 }
 
 static bool stands_on(const floor_finder *self, const hr_run *run, float level, float margin) {

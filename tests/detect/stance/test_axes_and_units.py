@@ -102,6 +102,8 @@ def coughing_on_a_bed(walk, heading, pitch):
     lifts = Rotation.from_euler("y", np.linspace(0, -80, 40)[:, None], degrees=True)
     poses[:, walk.rig.index("left_upper_arm"), 3:] = lifts.as_quat()
     poses[:, 0, 3:] = Rotation.from_euler("xy", [pitch, heading], degrees=True).as_quat()
+    feet = [walk.rig.index(f"{side}_foot") for side in ("left", "right")]
+    poses[:, feet, 3:] = Rotation.from_euler("x", 25, degrees=True).as_quat()
     poses[:, 0, 1] = 0.8 + np.linspace(0, 0.01, 40)
     return poses
 
@@ -119,6 +121,14 @@ def test_a_body_on_a_bed_follows_its_rest(walk, pitch, heading):
 
 def test_steps_on_a_raised_floor_overrule_the_rest(walk):
     assert redetected(walk, moved(walk.rig, walk.poses, onto("+z"), (0, 9, 2))).rig.up == "+z"
+
+
+def test_flat_soles_on_a_raised_floor_overrule_the_rest():
+    clip = corpus_clip("bvh/accad_pick_up_box.bvh")
+    poses = moved(clip.rig, clip.poses, onto("+z"), (0, 160, 80))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", hr.RetargetWarning)
+        assert redetected(clip, poses).rig.up == "+z"
 
 
 def test_a_handstand_on_the_floor(walk):

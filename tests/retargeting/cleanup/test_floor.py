@@ -68,9 +68,9 @@ def test_a_body_that_climbs_down_from_its_floor_keeps_it():
     assert hr.retarget(hr.Clip(RIG, poses, 30), RIG).info["floor"] == 0
 
 
-@pytest.mark.parametrize("name", ["bvh/bandai_dash.bvh", "bvh/mocopi_jump.bvh"])
-def test_a_real_take_on_another_level_is_shifted(name):
-    clip = corpus_clip(name)
+@pytest.mark.parametrize("name", ["bandai_dash", "mocopi_jump", "rokoko_dance"])
+def test_a_real_run_jump_or_dance_on_tiptoe_on_another_level_is_shifted(name):
+    clip = corpus_clip(f"bvh/{name}.bvh")[:400]
     raised = hr.Clip(clip.rig, moved(clip.rig, clip.poses, shift=(0, 70, 0)), clip.fps)
     floors = [hr.retarget(each, RIG).info["floor"] for each in (clip, raised)]
     assert floors[1] - floors[0] == pytest.approx(70, abs=1)

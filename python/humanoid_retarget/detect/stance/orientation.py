@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ... import _core
+from ...base import quaternions
 from ...base.arrays import Floats
 from ...base.axes import AXES, usual_forward
 from ...base.errors import Doubt, RetargetError
 from ...skeleton.description import Evidence
+from ...skeleton.roles import SIDES
 from .figure import Figure, sample_frames
 from .neutrality import Posture
 
@@ -20,8 +22,11 @@ _EXPECTED = 0.4  # for the rest's axis, and for the family's
 _SURE_MARGIN = 0.3
 _PLAIN_MARGIN = 1.2  # at which the first few samples are enough
 _SURE_SURPRISE = 2.0  # an axis that was not expected needs a floor as well as an upright body
-# A body that lies on a bed scores up to 2 along its own length, for its soles keep one place.
-_NO_DOUBT = 2.1
+# A body that lies on a bed scores 2 along its own length, for its soles keep one place, and a
+# falling one a little more.
+_NO_DOUBT = 2.4
+_ON_A_FLOOR = 1.3  # more than an upright body alone
+_FLAT_COSINE = 0.95
 # Leg lengths.
 _LOWEST_HIPS = 0.03
 _OVER_THE_ORIGIN = 0.5
@@ -104,10 +109,12 @@ def _vote(figure: Figure, evidence: Evidence, expected: tuple[str | None, ...]) 
     own, *others = {*filter(None, expected)} or {""}
     rival = second if best == own else best
     disputed = own and not others and not (sure and best == own)
-    if disputed and scores[list(AXES).index(rival)] < _NO_DOUBT:
+    if disputed and (score := scores[list(AXES).index(rival)]) < _NO_DOUBT:
         if _starts_over_the_origin(figure, evidence.motion, own):
             return Vertical(own, "rest")
-        if _may_lie(figure, evidence.motion, own):
+        poses = sample_frames(evidence.motion, _SAMPLES)
+        stands = score > _ON_A_FLOOR and _has_flat_soles(figure, poses, rival)
+        if not stands and _may_lie(figure, poses, own):
             best, second, sure = own, rival, False
     if sure:
         return Vertical(best, "motion")
@@ -127,9 +134,20 @@ def _starts_over_the_origin(figure: Figure, motion: Floats, up: str) -> bool:
     return bool(height > _LOWEST_HIPS and aside < _OVER_THE_ORIGIN)
 
 
-def _may_lie(figure: Figure, motion: Floats, up: str) -> bool:
+def _has_flat_soles(figure: Figure, poses: Floats, up: str) -> bool:
+    """Whether a foot is mostly level, as in the rest. Those of a body that lies fall outward."""
+    skeleton, names = figure.skeleton, [figure.roles.get(f"{side}_foot") for side in SIDES]
+    feet = [skeleton.index[name] for name in names if name is not None]
+    if not (feet and figure.rest and figure.rest.stands):
+        return False
+    back = quaternions.inverse(skeleton.world(skeleton.rest)[feet, 3:])
+    soles = quaternions.rotate(back, AXES[figure.rest.up])
+    cosines = quaternions.rotate(skeleton.world(poses)[:, feet, 3:], soles) @ AXES[up]
+    return bool(np.median(cosines.max(axis=1)) > _FLAT_COSINE)
+
+
+def _may_lie(figure: Figure, poses: Floats, up: str) -> bool:
     """Whether the body stays above the floor of `up`, and takes no steps on another."""
-    poses = sample_frames(motion, _SAMPLES)
     ends = "foot" if {"left_foot", "right_foot"} <= figure.roles.keys() else "upper_leg"
     gaps = _places(figure, poses, f"left_{ends}") - _places(figure, poses, f"right_{ends}")
     heights = _places(figure, poses, "hips") @ AXES[up]
