@@ -15,7 +15,6 @@ from ..base.errors import MappingError, RetargetError, suggest
 from ..base.public import public
 from ..detect.detection import describe
 from ..detect.revision import revised
-from ..detect.roles.assignment import refusal_of
 from ..detect.roles.checks import REMEDY, listed, missing_for_solver, order_faults
 from ..detect.roles.role_file import as_role_map, write_role_map
 from ..skeleton.body import Body, measure_body
@@ -224,10 +223,12 @@ def _body(rig: Rig, preset: str) -> Body:
 def require_humanoid(rig: Rig) -> None:
     """Raise unless the rig's roles are enough for the solver, and in order."""
     if missing := missing_for_solver(rig.roles):
-        cause = refusal_of(rig._skeleton)
+        found = rig._description.provenance
+        cause = found.reasons[:1] if found.mapping == "none" else ()
+        opening = " ".join([f"{rig._label} is not mapped as a humanoid.", *cause])
         raise MappingError(
-            f"{rig._label} is not mapped as a humanoid: {cause + ', and ' if cause else ''}"
-            f"no bone has the role {listed(missing)}. If it is one, name its bones with {REMEDY}.",
+            f"{opening} So far no bone has the role {listed(missing)}. "
+            f"If it is a humanoid, name its bones with {REMEDY}.",
             keywords=["roles"],
         )
     bones = {role: rig._skeleton.index[name] for role, name in rig.roles.items()}

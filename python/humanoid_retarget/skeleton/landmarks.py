@@ -3,12 +3,10 @@
 import math
 
 from .tree import Bones, Tree, both
-from .vectors import Vector, cosine, dot, minus, rejection
+from .vectors import Vector, cosine, minus
 
 _UPRIGHT_COSINE = math.cos(math.radians(50))  # between the trunk and the reversed legs
 _STRAIGHT_COSINE = math.cos(math.radians(25))
-_FORELEG_COSINE = math.cos(math.radians(45))  # between the arms and the way down
-_FORELEG_SHORTFALL = 0.35  # of the legs' extent
 
 
 def trunk_vector(tree: Tree, bones: Bones) -> Vector:
@@ -45,26 +43,6 @@ def is_folded(tree: Tree, bones: Bones) -> bool:
     if not limbs or any(abs(cosine(limbs[0], limb)) < _STRAIGHT_COSINE for limb in limbs):
         return False
     return any(cosine(limb, trunk) > _UPRIGHT_COSINE for limb in limbs)
-
-
-def is_on_all_fours(tree: Tree, bones: Bones) -> bool:
-    """Whether the trunk lies across the legs, and the arms reach down to the same floor."""
-    if is_upright(tree, bones) or is_folded(tree, bones):
-        return False
-    legs = _limb_vector(tree, bones, "upper_leg", "lower_leg", "foot")
-    down = rejection(legs, trunk_vector(tree, bones))
-    arms = _limb_vector(tree, bones, "upper_arm", "lower_arm", "hand")
-    if cosine(arms, down) < _FORELEG_COSINE:
-        return False
-    hands, feet, hips = (
-        max(dot(tree.position[bone], down) for bone in bones_below)
-        for bones_below in (
-            tree.subtree(bones.get("left_hand", bones["left_upper_arm"])),
-            tree.subtree(bones.get("left_foot", bones["left_upper_leg"])),
-            [bones["left_upper_leg"]],
-        )
-    )
-    return abs(feet - hands) < _FORELEG_SHORTFALL * (feet - hips)
 
 
 def _limb_vector(tree: Tree, bones: Bones, start: str, middle: str, end: str) -> Vector:

@@ -111,6 +111,14 @@ def test_names_that_contradict_the_hierarchy_yield_to_it():
     assert main_roles(assigned_to(body)[0].roles) == main_roles(body.expected())
 
 
+@pytest.mark.parametrize("spine", ["Spine", "Torso"], ids=["family", "names"])
+def test_the_hips_carry_the_legs_and_the_spine_whatever_else_is_called_hips(spine):
+    body = sketch(f"""Body=hips(Hips=~hips, {spine}=spine(Neck=neck Head=head, @Arm=upper_arm
+        @ForeArm=lower_arm @Hand=hand), @UpLeg=upper_leg @Leg=lower_leg @Foot=foot)""")
+    found, warned = assigned_to(body)
+    assert (found.roles, warned) == (body.expected(), [])
+
+
 def test_a_files_own_map_outranks_the_family():
     body = mixamo()
     stated = {role: name for role, name in body.expected().items() if role != "neck"}

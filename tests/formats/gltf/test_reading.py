@@ -209,6 +209,13 @@ def test_a_zero_scale_warns_and_counts_as_one(file, path):
     np.testing.assert_array_equal(clip.poses, expected)
 
 
+def test_all_that_is_odd_about_a_files_scale_makes_one_warning(file, path):
+    file.nodes[1]["scale"], file.nodes[2]["scale"] = [1, 2, 3], [0, 0, 0]
+    file.wiggle().key(0, "scale", [0, 0.1], [[1] * 3, [3] * 3])
+    _, (said,) = scale_warnings(file.save(path))
+    assert all(words in said for words in ("non-uniform", "zero", "a take changes"))
+
+
 def test_an_animated_ancestor_and_animated_scale_move_the_joints_below(file, path):
     file.nodes[0]["scale"] = [0.01] * 3
     file.wiggle(nodes=(0, 1, 2)).key(0, "scale", [0, 0.1], [[0.01] * 3, [0.03] * 3])

@@ -14,8 +14,9 @@ from ...skeleton.roles import ROLES
 from ...skeleton.tree import Bones, Tree
 from .checks import REMEDY, crossings, missing_for_solver, order_faults
 from .families import Hints, Match, match_family
-from .proposals import Proposal, best_proposal, second_opinion
+from .proposals import Proposal
 from .role_map import amended
+from .scorer import best_proposal, is_settled, second_opinion
 
 _SAMPLED_FRAMES = 9
 _MOST_DOUBTS = 3  # in one warning
@@ -77,12 +78,6 @@ def assign_roles(skeleton: Skeleton, evidence: Evidence) -> Assignment:
     return replace(found, family=family.name, traits=family.traits, hints=family.hints)
 
 
-def refusal_of(skeleton: Skeleton) -> str | None:
-    """Why no humanoid is found in this skeleton, if none is."""
-    proposal = _study(skeleton.shape).proposal
-    return proposal.reason if proposal.method == "none" else None
-
-
 def by_user(skeleton: Skeleton, base: Assignment, changes: RoleMap, label: str) -> Assignment:
     """`base` with the user's changes."""
     study = _study(skeleton.shape)
@@ -121,7 +116,7 @@ def _stated(study: _Study, evidence: Evidence) -> tuple[Assignment, list[str]] |
 
 def _detected(study: _Study, evidence: Evidence) -> tuple[Assignment, list[str]]:
     proposal = study.proposal
-    if not proposal.is_sure:  # not remembered: one clip's result must not depend on another's
+    if not is_settled(proposal):  # not remembered: one clip's result must not depend on another's
         poses = _other_poses(study.skeleton, evidence)
         proposal = second_opinion(proposal, study.tree, poses, study.match, evidence.given.forward)
     names = study.skeleton.names

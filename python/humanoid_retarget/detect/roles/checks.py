@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterator
 
-from ...skeleton.landmarks import is_folded, is_upright, trunk_vector
+from ...skeleton.landmarks import is_upright, trunk_vector
 from ...skeleton.roles import ARMS, FINGERS, LEGS, SIDES, TRUNK, opposite
 from ...skeleton.tree import Bones, Tree, both
 from ...skeleton.vectors import cosine
@@ -16,8 +16,6 @@ _LOWER_PER_UPPER = (0.45, 2.2)
 _ARM_PER_LEG = (0.25, 2.2)
 _LEG_PER_TRUNK = (0.4, 5.0)
 _CROSSED_COSINE = -0.5
-# An animal's forelegs are about as long as its hind legs, and those about as long as its trunk.
-_BEAST_ARM_PER_LEG, _BEAST_LEG_PER_TRUNK = 0.75, 1.1
 
 _LIMBS = {"arm": ("upper_arm", "lower_arm", "hand"), "leg": ("upper_leg", "lower_leg", "foot")}
 _CHAINS_AND_CARRIERS = (
@@ -56,6 +54,10 @@ def order_faults(tree: Tree, bones: Bones) -> Iterator[str]:
                 yield f"{upper} is above {lower} in the hierarchy"
 
 
+def is_legal(tree: Tree, bones: Bones) -> bool:
+    return len(set(bones.values())) == len(bones) and not any(order_faults(tree, bones))
+
+
 def crossings(tree: Tree, bones: Bones) -> Iterator[str]:
     """Bones that hang from a limb other than their own."""
     starts = [f"{side}_{limb[0]}" for side in SIDES for limb in _LIMBS.values()]
@@ -84,8 +86,6 @@ def doubts_about(tree: Tree, bones: Bones) -> Iterator[str]:
             yield f"it has a {role} but no {opposite(role)}"
     if not missing_limbs(bones) and any(trunk_vector(tree, bones)):
         yield from _odd_lengths(tree, bones)
-        if is_beast(tree, bones):
-            yield "it has the build of an animal"
 
 
 def _segments(tree: Tree, bones: Bones, side: str, limb: str) -> list[float]:
@@ -93,13 +93,13 @@ def _segments(tree: Tree, bones: Bones, side: str, limb: str) -> list[float]:
     return [tree.distance(*joints[place : place + 2]) for place in range(len(joints) - 1)]
 
 
-def _limb_length(tree: Tree, bones: Bones, limb: str) -> float:
+def limb_length(tree: Tree, bones: Bones, limb: str) -> float:
     segments = _segments(tree, bones, "left", limb)
     return 2 * sum(segments) / len(segments)
 
 
 def _odd_lengths(tree: Tree, bones: Bones) -> Iterator[str]:
-    arm, leg = (_limb_length(tree, bones, limb) for limb in _LIMBS)
+    arm, leg = (limb_length(tree, bones, limb) for limb in _LIMBS)
     trunk = math.hypot(*trunk_vector(tree, bones))
     ratios = []
     for limb in _LIMBS:
@@ -117,23 +117,6 @@ def _odd_lengths(tree: Tree, bones: Bones) -> Iterator[str]:
     for part, length, other, other_length, (low, high) in ratios:
         if not low * other_length <= length <= high * other_length:
             yield f"the {part} is {length:.3g} units long and {other} {other_length:.3g}"
-
-
-def is_beast(tree: Tree, bones: Bones) -> bool:
-    """Wings or paws for arms; or a tail, on a body that is not upright or has a dog's build."""
-    if tree.words[bones["left_lower_arm"]].say("animal"):
-        return True
-    if is_upright(tree, bones):
-        return False
-    if not any(words.say("tail") for words in tree.words):
-        return False
-    arm, leg = (_limb_length(tree, bones, limb) for limb in _LIMBS)
-    trunk = math.hypot(*trunk_vector(tree, bones))
-    return (
-        not is_folded(tree, bones)
-        or arm > _BEAST_ARM_PER_LEG * leg
-        or leg < _BEAST_LEG_PER_TRUNK * trunk
-    )
 
 
 def _named(tree: Tree, bones: Bones, role: str) -> str:

@@ -66,12 +66,22 @@ def _has_ends(tree: Tree, bones: Bones) -> bool:
 
 def _candidates(tree: Tree, chest: int, limbs: list[int]) -> list[tuple[int, int]]:
     """Bones and their depths. The neck may branch off one bone below the arms."""
+
+    def is_limb(bone: int) -> bool:
+        """A head has no mirror image, as a crab's spare leg has."""
+        return tree.height[bone] > 2 and any(
+            tree.size[other] == tree.size[bone]
+            and _mirror(tree, bone, other, tree.reach[bone])
+            and math.isclose(tree.reach[bone], tree.reach[other], rel_tol=_MIRROR_TOLERANCE)
+            for other in tree.children[tree.parent[bone]][:_MOST_CHILDREN]
+        )
+
     forks = [chest] if chest < 0 else [chest, tree.parent[chest]]
     found = [
         (bone, 1)
         for fork in forks
         for bone in tree.children[fork]
-        if not any(tree.carries(bone, limb) for limb in limbs)
+        if not any(tree.carries(bone, limb) for limb in limbs) and not is_limb(bone)
     ]
     for bone, depth in found:
         if depth < _MOST_BONES and len(found) < _MOST_CANDIDATES:

@@ -30,7 +30,7 @@ _SIZE = 2.0  # times the logarithm of a body's size, so that a skirt loses to th
 _IS_UPRIGHT, _HAS_HEAD, _IS_NARROW, _IS_ASKEW = 2.0, 2.0, -2.0, -3.0
 _HAS_LOOSE_FEET = 2.0
 _HANGS_FROM_CHEST = -3.0  # as simulators build a body; any other rig reads so upside down
-_LEAST_SCORE, _SURE_SCORE, _SURE_LEAD = -7.0, -2.5, 0.7
+_LEAST_SCORE, _SURE_SCORE = -7.0, -2.5
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,12 @@ class _Body:
         return self.score + _SIZE * math.log(self.size)
 
 
-def map_by_topology(tree: Tree) -> tuple[Bones, list[str]]:
-    """Hips, head and limbs, with left and right still arbitrary; and what casts doubt on them."""
+def map_by_topology(tree: Tree, margin: float) -> list[tuple[Bones, list[str], float]]:
+    """The best body, and the first with other elbows or knees that lags by less than `margin`.
+
+    Each comes as its hips, head and limbs, with left and right still arbitrary; what is odd about
+    it; and its lag.
+    """
     limbs = {
         kind: sorted(found, key=lambda pair: -pair.score - _SIZE * math.log(pair.length))[
             :_MOST_LIMBS
@@ -55,18 +59,25 @@ def map_by_topology(tree: Tree) -> tuple[Bones, list[str]]:
     bodies = [_body(tree, arms, legs) for arms in limbs["arm"] for legs in limbs["leg"]]
     bodies = _ranked(_with_trunk(tree, body) for body in _ranked(bodies)[:_MOST_BODIES] if body)
     if not (found := [body for body in bodies if body and _is_plausible(tree, body)]):
-        return {}, []
-    best, *rivals = found
-    doubts = []
-    if best.score < _SURE_SCORE or _lopsidedness(tree, best.bones) > _SURE_LOPSIDEDNESS:
-        doubts.append("its shape is unusual for a humanoid")
-    elif is_upright(tree, best.bones) and _tilt(tree, best.bones) > _SURE_TILT:
-        doubts.append("its hips or shoulders are far from level")
-    for rival in rivals:
-        if best.rank - rival.rank < _SURE_LEAD and (pair := _disagreement(best, rival)):
-            doubts.append(f"{tree.names[pair[1]]!r} fits as well as {tree.names[pair[0]]!r}")
-            break
-    return _with_feet(tree, best.bones), doubts
+        return []
+    best = found[0]
+    rivals = [b for b in found if best.rank - b.rank < margin and _middles(b) != _middles(best)]
+    return [
+        (_with_feet(tree, body.bones), _oddities(tree, body), best.rank - body.rank)
+        for body in (best, *rivals[:1])
+    ]
+
+
+def _middles(body: _Body) -> list[set[int]]:
+    return [set(both(body.bones, part)) for part in ("lower_arm", "lower_leg")]
+
+
+def _oddities(tree: Tree, body: _Body) -> list[str]:
+    if body.score < _SURE_SCORE or _lopsidedness(tree, body.bones) > _SURE_LOPSIDEDNESS:
+        return ["its shape is unusual for a humanoid"]
+    if is_upright(tree, body.bones) and _tilt(tree, body.bones) > _SURE_TILT:
+        return ["its hips or shoulders are far from level"]
+    return []
 
 
 def _is_plausible(tree: Tree, body: _Body) -> bool:
@@ -96,15 +107,6 @@ def _tilt(tree: Tree, bones: Bones) -> float:
 
 def _ranked(bodies: Iterable[_Body | None]) -> list[_Body | None]:
     return sorted(bodies, key=lambda body: -body.rank if body else math.inf)
-
-
-def _disagreement(best: _Body, rival: _Body) -> tuple[int, int] | None:
-    for part in ("lower_arm", "lower_leg"):
-        ours = [best.bones[f"{side}_{part}"] for side in SIDES]
-        for side in SIDES:
-            if rival.bones[f"{side}_{part}"] not in ours:
-                return ours[0], rival.bones[f"{side}_{part}"]
-    return None
 
 
 def _body(tree: Tree, arms: Limbs, legs: Limbs) -> _Body | None:

@@ -31,7 +31,13 @@ def find_hips(tree: Tree, bones: Bones) -> int | None:
     if fork < 0 or distance(fork) > _FAR_FROM_THIGHS * thigh_length:
         named = [bone for bone in tree.order if says_hips(tree, bone)]
         options = [bone for bone in (tree.fork(thighs), *named) if bone >= 0]
-        return min(options, key=lambda bone: (bone not in named, distance(bone)), default=None)
+
+        def faults(bone: int) -> tuple[bool, bool, float]:
+            is_near = distance(bone) < _FAR_FROM_THIGHS * thigh_length
+            holds_legs = is_near and tree.carries(bone, thighs[0])
+            return not holds_legs, bone not in named, distance(bone)
+
+        return min(options, key=faults, default=None)
     parent = tree.parent[fork]
     if parent < 0 or says_hips(tree, fork):
         return fork

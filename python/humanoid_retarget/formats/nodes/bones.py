@@ -32,6 +32,7 @@ class Bones:
     def __init__(self, tree: NodeTree, joints: Iterable[int], limits: Limits) -> None:
         depths = tree.depths()
         self.tree = tree
+        self._has_told_of_scale = False
         self.joints = frozenset(joints)
         self.nodes = tree.with_ancestors(self.joints)
         check_limit(limits, "max_bones", len(self.nodes), tree.label)
@@ -81,17 +82,28 @@ class Bones:
         uneven = size.max(axis=1) > size.min(axis=1) * (1 + SCALE_TOLERANCE)
         has_children = np.isin(np.arange(len(size)), self.parents)
         mirrored = (self.scale.prod(axis=1) < 0) & has_children
-        for found, problem in (
+        kinds = (
             (self._collapsed, "a scale of zero, which is read as one"),
             (uneven, "a non-uniform scale, so the joints below are exact only at rest"),
             (mirrored, "a mirroring scale, so left and right may be swapped below"),
-        ):
-            if found.any():
-                warn(
-                    f"{self.listed(np.flatnonzero(found).tolist())}: {problem}. "
-                    "To avoid this, apply the scale before exporting.",
-                    place=self.tree.label,
-                )
+        )
+        problems = [
+            f"{self.listed(np.flatnonzero(found).tolist())}: {problem}"
+            for found, problem in kinds
+            if found.any()
+        ]
+        if problems:
+            self.tell_of_scale(f"{self.tree.label}: {'; '.join(problems)}")
+
+    def tell_of_scale(self, problem: str) -> None:
+        """Only the first call warns, so its words hold for every take."""
+        if not self._has_told_of_scale:
+            self._has_told_of_scale = True
+            warn(
+                f"{problem}. A pose has no scale, so wherever a take changes one, its uniform part "
+                "moves the joints below, and the rest is dropped. "
+                "To avoid this, apply the scale before exporting."
+            )
 
     def listed(self, bones: list[int]) -> str:
         names = ", ".join(repr(self.names[bone]) for bone in bones[:_MOST_NAMED])

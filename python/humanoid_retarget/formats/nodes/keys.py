@@ -8,7 +8,7 @@ import numpy as np
 
 from ...base import quaternions
 from ...base.arrays import POSE_WIDTH, Float32s, Float64s, Floats
-from ...base.errors import FormatError, warn
+from ...base.errors import FormatError
 from ...base.limits import Limits, check_limit
 from .bones import LARGEST_VALUE, SCALE_TOLERANCE, Bones
 from .rate import Grid
@@ -169,10 +169,7 @@ def _fold_keyed_scale(
     }
     if not keyed:
         return
-    warn(
-        f"{place} changes the scale of {bones.listed(sorted(keyed))}. A pose has no scale, so "
-        "its uniform part moves the joints below, and the rest is dropped."
-    )
+    bones.tell_of_scale(f"{place} changes the scale of {bones.listed(sorted(keyed))}")
     growth: dict[int, Floats] = {}
     for bone in bones.order:
         if (above := growth.get(bones.parents[bone])) is not None:
