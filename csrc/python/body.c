@@ -32,8 +32,20 @@ hr_rig hr_read_rig(hr_call *call) {
     return rig;
 }
 
+static hr_volumes read_volumes(hr_call *call, int32_t bones) {
+    const hr_volume *each = hr_array(call, "volumes", NPY_FLOAT64,
+                                     HR_SHAPE(HR_ANY_SIZE, sizeof *each / sizeof(double)));
+    hr_volumes volumes = {each ? (int32_t)call->shape[0] : 0, each};
+    for (int32_t at = 0; at < volumes.count; at++) {
+        hr_require(call, each[at].bone >= 0 && each[at].bone < bones, "a bone is out of range");
+        hr_require(call, each[at].role >= 0 && each[at].role < HR_ROLES, "a role is out of range");
+    }
+    return volumes;
+}
+
 HR_FUNCTION(create_body, hr_call *call) {
     hr_rig rig = hr_read_rig(call);
+    hr_volumes volumes = read_volumes(call, rig.tree.bones);
     hr_vec up = hr_vector(call, "up"), forward = hr_vector(call, "forward");
     hr_rest_rules rules =
         HR_PRESETS[hr_choice(call, "preset", HR_PRESET_NAMES, HR_PRESET_COUNT)].rest;
@@ -43,7 +55,7 @@ HR_FUNCTION(create_body, hr_call *call) {
     }
     hr_body *body;
     int role = -1;
-    hr_body_status status = hr_body_create(&rig, up, forward, rules, &body, &role);
+    hr_body_status status = hr_body_create(&rig, volumes, up, forward, rules, &body, &role);
     if (status != HR_BODY_OK) {
         return status == HR_BODY_NO_MEMORY ? PyErr_NoMemory()
                                            : hr_fault(call, "si", FAULTS[status], role);

@@ -45,14 +45,16 @@ int32_t hr_finger_base(const hr_body *body, int side) {
 }
 
 /* One allocation: the struct, then its arrays by falling alignment. */
-static hr_body *copy_rig(const hr_rig *rig) {
+static hr_body *copy_rig(const hr_rig *rig, hr_volumes volumes) {
     size_t bones = (size_t)rig->tree.bones;
     size_t per_bone = 2 * sizeof(hr_pose) + sizeof(hr_vec) + 3 * sizeof(int32_t);
-    hr_body *body = calloc(1, sizeof *body + bones * per_bone);
+    size_t flesh = (size_t)volumes.count * sizeof(hr_volume);
+    hr_body *body = calloc(1, sizeof *body + flesh + bones * per_bone);
     if (!body) {
         return NULL;
     }
-    body->rest = (hr_pose *)(body + 1);
+    body->volumes = (hr_volumes){volumes.count, memcpy(body + 1, volumes.each, flesh)};
+    body->rest = (hr_pose *)((hr_volume *)(body + 1) + volumes.count);
     hr_pose *reference = body->rest + bones;
     hr_vec *tip = (hr_vec *)(reference + bones);
     body->carrier = (int32_t *)(tip + bones);
@@ -180,9 +182,9 @@ static hr_body_status analyze(hr_body *body, hr_vec forward, hr_rest_rules rules
     return HR_BODY_OK;
 }
 
-hr_body_status hr_body_create(const hr_rig *rig, hr_vec up, hr_vec forward, hr_rest_rules rules,
-                              hr_body **body, int *faulty_role) {
-    *body = copy_rig(rig);
+hr_body_status hr_body_create(const hr_rig *rig, hr_volumes volumes, hr_vec up, hr_vec forward,
+                              hr_rest_rules rules, hr_body **body, int *faulty_role) {
+    *body = copy_rig(rig, volumes);
     if (!*body) {
         return HR_BODY_NO_MEMORY;
     }

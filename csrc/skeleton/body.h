@@ -3,6 +3,7 @@
 #pragma once
 
 #include "skeleton/rig.h"
+#include "skeleton/volumes.h"
 
 /* How far the rest is normalised, beyond swinging its limbs into place. */
 typedef struct {
@@ -43,12 +44,13 @@ typedef struct {
     double leg_length;        /* thigh plus shin, the mean of both sides; positive */
     hr_vec standing_shift;    /* moves the reference as it was given onto the floor at the origin */
     hr_limb_angles reference_limbs; /* of the reference as it was given */
+    hr_volumes volumes;             /* its own copy; none unless the body was made with them */
 } hr_body;
 
 /* `up` and `forward` are orthogonal coordinate axes. On HR_BODY_ROLE_ABOVE_ITS_LIMB, `*faulty_role`
  * names the role. The body is one allocation, to be passed to free(). */
-hr_body_status hr_body_create(const hr_rig *rig, hr_vec up, hr_vec forward, hr_rest_rules rules,
-                              hr_body **body, int *faulty_role);
+hr_body_status hr_body_create(const hr_rig *rig, hr_volumes volumes, hr_vec up, hr_vec forward,
+                              hr_rest_rules rules, hr_body **body, int *faulty_role);
 
 static inline bool hr_has_role(const hr_body *body, int role) {
     return hr_maps(&body->rig, role);

@@ -39,7 +39,7 @@ def describe(skeleton: Skeleton, evidence: Evidence) -> Description:
         found.family, found.method, up.source, unit_source, reference.source, found.reasons
     )
     return Description(
-        found.roles, up.axis, forward, unit, reference.pose, provenance, found.traits
+        found.roles, up.axis, forward, unit, reference.pose, provenance, found.traits, evidence.skin
     )
 
 

@@ -31,7 +31,7 @@ def revised(skeleton: Skeleton, old: Description, changes: RoleMap, label: str) 
         meters_per_unit=old.meters_per_unit if was.unit in kept else None,
         reference=old.reference if was.reference in kept else None,
     )
-    fresh = describe(skeleton, Evidence(given, label=label))
+    fresh = describe(skeleton, Evidence(given, label=label, skin=old.skin))
     sources = {
         fact: how for fact in ("up", "unit", "reference") if (how := getattr(was, fact)) in kept
     }

@@ -22,6 +22,7 @@ from ..skeleton.cache import Cache, remembered
 from ..skeleton.description import Description, Evidence, Known, Provenance, RoleMap, Traits
 from ..skeleton.hierarchy import Skeleton, Tips
 from ..skeleton.roles import ROLES
+from ..skeleton.skin import Skin
 from ..skeleton.tree import Tree
 from . import origins
 from .origins import Origin
@@ -166,6 +167,7 @@ class Rig:
         skeleton = Skeleton(*bones)
         facts["reference"] = skeleton.checked_pose(facts["reference"], "reference")
         facts.update(provenance=Provenance(**facts["provenance"]), traits=Traits(**facts["traits"]))
+        facts["skin"] = facts.get("skin") and Skin(**facts["skin"])
         origin = origin and getattr(origins, origin[0])(**origin[1])
         vars(self).update(vars(assemble(skeleton, Description(**facts), label, origin)))
 

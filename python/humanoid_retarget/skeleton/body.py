@@ -13,7 +13,9 @@ from ..base.errors import MappingError
 from .description import Description
 from .hierarchy import Skeleton
 from .roles import ROLES, SIDES
+from .volumes import VOLUME, Volumes
 
+_NO_VOLUMES = np.empty(0, VOLUME)
 _FAULTS = {
     "no_hips": "no bone has the role hips",
     "no_upper_leg": "left_upper_leg and right_upper_leg are not both mapped",
@@ -68,12 +70,17 @@ def rig_arguments(skeleton: Skeleton, roles: Mapping[str, str], pose: Floats) ->
 
 
 def measure_body(
-    skeleton: Skeleton, description: Description, preset: str = "default", label: str = "The rig"
+    skeleton: Skeleton,
+    description: Description,
+    preset: str = "default",
+    label: str = "The rig",
+    volumes: Volumes = _NO_VOLUMES,
 ) -> Body:
     roles = description.roles
     try:
         handle, rest, frame, shift, *sizes = _core.create_body(
             **rig_arguments(skeleton, roles, description.reference),
+            volumes=volumes[:, None].view(np.float64),
             up=AXES[description.up].tolist(),
             forward=AXES[description.forward].tolist(),
             preset=preset,

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..base.arrays import Float64s, Floats
+from .skin import Skin
 
 RoleMap = Mapping[str, str | None]
 
@@ -31,6 +32,7 @@ class Evidence:
     bind_pose: Float64s | None = None  # (bones, 7), local; a rival of the rest as the reference
     motion: Floats | None = None  # (frames, bones, 7)
     label: str = "the rig"  # names the file in messages
+    skin: Skin | None = None
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ class Description:
     reference: Float64s  # (bones, 7), read-only
     provenance: Provenance = field(default_factory=Provenance)
     traits: Traits = field(default_factory=Traits)
+    skin: Skin | None = None  # what the volumes are fitted to, whatever the roles become
 
     @property
     def reference_is_inferred(self) -> bool:

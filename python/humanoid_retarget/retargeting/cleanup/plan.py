@@ -12,6 +12,7 @@ from ...base.arrays import Flags, Float32s, Floats, check_pose_values
 from ...base.errors import MappingError, PoseError, check_choice
 from ...model.clip import Clip, contacts_of
 from ...model.rig import Rig, body_of, label_of
+from ...model.volumes.flesh import solid_body_of
 from ...skeleton.roles import SIDES
 from .helpers import helpers_of
 from .options import ROOT_MOTIONS, Cleanup
@@ -62,8 +63,8 @@ class CleanupPlan:
             "root": root_motion != "keep",
         }
         self._handle, lacks, legs = _core.create_cleanup(
-            source=body_of(source).handle,
-            target=body_of(target).handle,
+            source=solid_body_of(source).handle,
+            target=solid_body_of(target).handle,
             wanted=np.array([switches.get(name, False) for name in _core.PASS_SWITCHES]),
             root_motion=root_motion,
             root=helpers.root,

@@ -1,0 +1,45 @@
+"""What the rest of the package asks about a rig's volumes."""
+
+import numpy as np
+
+from ...base import quaternions
+from ...skeleton.body import Body, measure_body
+from ...skeleton.cache import remembered
+from ...skeleton.roles import ROLE_NUMBER, ROLES
+from ...skeleton.volumes import VOLUME, Volumes
+from ..rig import Rig, description_of, skeleton_of
+from .parts import capsules_of
+from .statue import Statue
+
+
+@remembered
+def volumes_of(rig: Rig) -> Volumes:
+    """Read-only, and by rising role. Raises MappingError for what is no humanoid."""
+    statue = Statue(rig)
+    capsules = sorted(capsules_of(statue), key=lambda capsule: ROLE_NUMBER[capsule.role])
+    rows = [
+        (ends, radius, statue.bone[role], ROLE_NUMBER[role], fitted)
+        for role, ends, radius, fitted in capsules
+    ]
+    volumes = np.array(rows, VOLUME)
+    bones, leg = volumes["bone"][:, None], statue.leg_length
+    back = quaternions.inverse(statue.rotations[bones])
+    volumes["ends"] = quaternions.rotate(back, volumes["ends"] - statue.positions[bones]) * leg
+    volumes["radius"] *= leg
+    volumes.flags.writeable = False
+    return volumes
+
+
+@remembered
+def solid_body_of(rig: Rig) -> Body:
+    """`body_of(rig)` with its volumes, which that leaves out because they take time to find."""
+    return measure_body(skeleton_of(rig), description_of(rig), volumes=volumes_of(rig))
+
+
+def origin_of_volumes(rig: Rig) -> dict[str, object]:
+    """JSON-ready. With a skin, "guessed" lists the roles for which it did not serve."""
+    volumes = volumes_of(rig)
+    if not volumes["fitted"].any():
+        return {"from": "proportions", "guessed": []}
+    guessed = np.unique(volumes["role"][volumes["fitted"] == 0])
+    return {"from": "skin", "guessed": [ROLES[role] for role in guessed]}

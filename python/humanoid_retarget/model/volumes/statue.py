@@ -1,0 +1,71 @@
+"""Statue: a rig and its skin in the normalised rest, with the skin shared out among the roles."""
+
+import numpy as np
+
+from ...base import quaternions
+from ...base.arrays import Float64s
+from ...skeleton.body import find_landmarks
+from ...skeleton.roles import ROLE_NUMBER, ROLES
+from ...skeleton.skin import Skin
+from ..rig import Rig, body_of, description_of, skeleton_of
+
+_SHORTEST_LEGS = 1e-3
+_LOAN_REACH = 1.3  # of a role's own girth; what lies further out is hair, cloth or a prop
+_FEWEST_OWN = 8
+
+
+class Statue:
+    """In leg lengths, with X to the left, Y up from the floor, and Z forward."""
+
+    def __init__(self, rig: Rig) -> None:
+        body = body_of(rig)
+        back = quaternions.inverse(body.frame)
+        self.leg_length = body.leg_length
+        self.bone = {role: rig.index(role) for role in rig.roles}
+        self.positions = quaternions.rotate(back, body.rest[:, :3]) / body.leg_length
+        self.rotations = quaternions.multiply(back, body.rest[:, 3:])
+        landmarks = find_landmarks(body, _SHORTEST_LEGS)
+        self._later = landmarks.later
+        self._extents = quaternions.rotate(back, landmarks.extents) / body.leg_length
+        self._skins: dict[str, Float64s] = {}
+        if skin := description_of(rig).skin:
+            self._share_out(rig, skin)
+
+    def joint(self, role: str) -> Float64s:
+        return np.asarray(self.positions[self.bone[role]])
+
+    def segment(self, role: str) -> Float64s:
+        """To the next joint of its chain, or else to its end; zero without either."""
+        if (later := self._later[ROLE_NUMBER[role]]) >= 0:
+            return self.joint(ROLES[later]) - self.joint(role)
+        return np.asarray(self._extents[ROLE_NUMBER[role]])
+
+    def skin(self, *roles: str) -> Float64s:
+        """(points, 3), perhaps none."""
+        found = [self._skins[role] for role in roles if role in self._skins]
+        return np.concatenate(found) if found else np.empty((0, 3))
+
+    def _share_out(self, rig: Rig, skin: Skin) -> None:
+        """A bone without a role lends its skin to the role above it, if that lies close by."""
+        bones = skin.bones
+        places = quaternions.rotate(self.rotations[bones], skin.points / self.leg_length)
+        places += self.positions[bones]
+        carriers = np.full(len(rig.names) + 1, -1)
+        carriers[list(self.bone.values())] = list(self.bone.values())
+        for bone in skeleton_of(rig).order.tolist():
+            if carriers[bone] < 0:
+                carriers[bone] = carriers[rig.parents[bone]]
+        carriers = carriers[bones]
+        for role, bone in self.bone.items():
+            points, owners = places[carriers == bone], bones[carriers == bone]
+            own = owners == bone
+            if _FEWEST_OWN <= own.sum() < len(own):
+                distances = self._distances(role, points)
+                far = distances > _LOAN_REACH * distances[own].max()
+                points = points[~np.isin(owners, owners[far])]
+            self._skins[role] = points
+
+    def _distances(self, role: str, points: Float64s) -> Float64s:
+        offsets, along = points - self.joint(role), self.segment(role)
+        shares = (offsets @ along / max(along @ along, _SHORTEST_LEGS**2)).clip(0, 1)
+        return np.asarray(np.linalg.norm(offsets - shares[:, None] * along, axis=1))
