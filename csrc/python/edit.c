@@ -1,5 +1,6 @@
 #include "python/binding.h"
 
+#include "edit/features.h"
 #include "edit/layouts.h"
 #include "edit/resample.h"
 
@@ -50,5 +51,28 @@ HR_FUNCTION(convert_layout, hr_call *call) {
     return bad < 0 ? HR_RESULT_OF(call, "") : hr_fault(call, "sn", "bad_rotation", bad);
 }
 
+HR_FUNCTION(encode_features, hr_call *call) {
+    hr_feature_job job = {.tree = hr_hierarchy(call)};
+    int32_t bones = job.tree.bones;
+    hr_clip_poses(call, "poses", bones, &job.poses);
+    job.hips = (int32_t)hr_integer(call, "hips", 0, bones - 1);
+    job.hangs = hr_array(call, "hangs", NPY_BOOL, HR_SHAPE(bones));
+    job.left = hr_vector(call, "left");
+    job.forward = hr_vector(call, "forward");
+    job.space_from_world = hr_rotation(call, "space_from_world");
+    job.meters_per_unit = hr_positive(call, "meters_per_unit");
+    job.fps = hr_positive(call, "fps");
+    job.features =
+        hr_writable_array(call, "features", NPY_FLOAT32, HR_SHAPE(job.poses.frames, HR_ANY_SIZE));
+    job.width = call->shape[1];
+    hr_require(call, job.width >= hr_feature_columns(bones), "the rows are too short");
+    hr_backend backend = hr_chosen_backend(call);
+    void *scratch = hr_scratch(call, hr_features_scratch_bytes(bones));
+    bool sound = true;
+    HR_RUN(call, sound = HR_PICK_KERNEL(hr_encode_features, backend)(&job, scratch));
+    return sound ? HR_RESULT_OF(call, "") : hr_fault(call, "s", "bad_pose");
+}
+
 const hr_exports hr_edit_exports = {
-    .functions = (PyMethodDef[]){HR_METHOD(resample), HR_METHOD(convert_layout), {0}}};
+    .functions = (PyMethodDef[]){
+        HR_METHOD(resample), HR_METHOD(convert_layout), HR_METHOD(encode_features), {0}}};

@@ -5,6 +5,19 @@ hr_bone_set hr_empty_set(const hr_body *body, const int32_t *parent, hr_slot *ro
     return (hr_bone_set){parent, room, 1, hr_inverse(body->frame), (float)body->leg_length};
 }
 
+hr_bone_set hr_whole_set(const hr_tree *tree, void *room) {
+    hr_bone_set set = {tree->parent, room, tree->bones + 1, HR_IDENTITY, 1};
+    int32_t *slots = (int32_t *)(set.slots + set.count) + 1; /* of each bone, from bone -1 */
+    slots[-1] = 0;
+    set.slots[0] = (hr_slot){-1, 0};
+    for (int32_t slot = 1; slot < set.count; slot++) {
+        int32_t bone = tree->order[slot - 1];
+        set.slots[slot] = (hr_slot){bone, slots[tree->parent[bone]]};
+        slots[bone] = slot;
+    }
+    return set;
+}
+
 static int32_t slot_of(const hr_bone_set *set, int32_t bone) {
     int32_t slot = set->count - 1;
     while (slot >= 0 && set->slots[slot].bone != bone) {

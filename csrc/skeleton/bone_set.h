@@ -4,6 +4,8 @@
  * length to the unit. */
 #pragma once
 
+#include <stddef.h>
+
 #include "skeleton/body.h"
 
 typedef struct {
@@ -26,6 +28,13 @@ typedef struct {
 } hr_point;
 
 hr_bone_set hr_empty_set(const hr_body *body, const int32_t *parent, hr_slot *room);
+
+static inline size_t hr_whole_set_bytes(int32_t bones) {
+    return ((size_t)bones + 1) * (sizeof(hr_slot) + sizeof(int32_t));
+}
+
+/* Every bone of a tree, in the rig's own space and units. */
+hr_bone_set hr_whole_set(const hr_tree *tree, void *room);
 
 /* The bone's slot, which is added if it is new. Bone -1 is slot 0. */
 int32_t hr_include(hr_bone_set *set, int32_t bone);

@@ -6,8 +6,8 @@
 
 static inline size_t hr_world_scratch_bytes(const hr_tree *tree) {
     size_t lanes = (size_t)hr_block_floats(1) * sizeof(float);
-    return ((size_t)tree->bones + 1) *
-           (2 * lanes + sizeof(hr_pose) + sizeof(hr_slot) + sizeof(int32_t));
+    return ((size_t)tree->bones + 1) * (2 * lanes + sizeof(hr_pose)) +
+           hr_whole_set_bytes(tree->bones);
 }
 
 /* As hr_to_world does, for `poses` [frames][bones][7]. `scratch` is aligned. */

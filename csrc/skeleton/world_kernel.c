@@ -35,14 +35,7 @@ void HR_KERNEL(hr_frames_to_world)(const hr_tree *tree, float *poses, ptrdiff_t 
     hr_poses *slots = scratch;
     float *spare = (float *)(slots + count);
     double *wide = (double *)((float *)scratch + 2 * hr_block_floats(count));
-    hr_bone_set set = {tree->parent, (hr_slot *)((hr_pose *)wide + count), count, HR_IDENTITY, 1};
-    int32_t *slot_of = (int32_t *)(set.slots + count) + 1; /* from bone -1 */
-    slot_of[-1] = 0;
-    for (int32_t slot = 1; slot < count; slot++) {
-        int32_t bone = tree->order[slot - 1];
-        set.slots[slot] = (hr_slot){bone, slot_of[tree->parent[bone]]};
-        slot_of[bone] = slot;
-    }
+    hr_bone_set set = hr_whole_set(tree, (hr_pose *)wide + count);
     hr_pose_array array;
     hr_pack_poses(&array, poses, frames, tree->bones);
     for (ptrdiff_t first = 0; first < frames; first += HR_MAX_LANES) {

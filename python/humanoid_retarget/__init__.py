@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .base.limits import Limits
     from .bodies.positions import from_positions
     from .dataset.conversion import convert_dataset
+    from .formats.features import as_features, from_features
     from .formats.loading import load, load_clips, load_rig
     from .formats.saving import save_clips
     from .model.clip import Clip
@@ -40,9 +41,11 @@ __all__ = [
     "RetargetWarning",
     "Retargeter",
     "Rig",
+    "as_features",
     "as_rotations",
     "convert_dataset",
     "evaluate",
+    "from_features",
     "from_positions",
     "from_rotations",
     "load",
@@ -61,9 +64,11 @@ _LAZY = {
     "Report": "report.report",
     "Retargeter": "retargeting.retargeter",
     "Rig": "model.rig",
+    "as_features": "formats.features",
     "as_rotations": "model.rotations",
     "convert_dataset": "dataset.conversion",
     "evaluate": "report.evaluation",
+    "from_features": "formats.features",
     "from_positions": "bodies.positions",
     "from_rotations": "model.rotations",
     "load": "formats.loading",

@@ -101,6 +101,21 @@ def clean_up(
 # csrc/python/edit.c
 def resample(*, source: Floats, result: Floats, step: float, size: float, backend: int) -> None: ...
 def convert_layout(*, layout: str, to_poses: bool, poses: Floats, rotations: Floats) -> None: ...
+def encode_features(
+    *,
+    poses: Floats,
+    parents: Indices,
+    order: Indices,
+    hips: int,
+    hangs: Flags,
+    left: Sequence[float],
+    forward: Sequence[float],
+    space_from_world: Sequence[float],
+    meters_per_unit: float,
+    fps: float,
+    features: Float32s,
+    backend: int,
+) -> None: ...
 
 # csrc/python/stance.c
 # Each overwrites `poses`, which are local, and skips frames that are not finite.

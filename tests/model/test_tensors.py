@@ -1,3 +1,4 @@
+import json
 import multiprocessing
 import runpy
 import subprocess
@@ -128,11 +129,17 @@ with pytest.raises(hr.PoseError):
     "method", sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()})
 )
 def test_the_dataloader_example(torch, method, tmp_path):
-    walk("smplx").save(tmp_path / "walk.npz", format="amass")
-    sources, saved = ["standard", str(tmp_path / "walk.npz")], tmp_path / "seen.pt"
-    command = [sys.executable, EXAMPLE, *sources, "--start-method", method, "--save", saved]
-    subprocess.run(command, check=True, timeout=300)
-    windows = runpy.run_path(str(EXAMPLE))["Windows"](sources, "smpl")
-    seen = torch.load(saved)
-    assert len(seen) == len(windows) > 4
-    assert torch.equal(seen, torch.stack([windows[index] for index in range(len(windows))]))
+    walk("smplx").save(tmp_path / "in" / "walk.npz", format="amass")
+    hr.load("standard")[100:].save(tmp_path / "in" / "turn.bvh")
+    command = [sys.executable, EXAMPLE, "in", "--start-method", method]
+    subprocess.run(command, check=True, timeout=300, cwd=tmp_path)
+    example, folder = runpy.run_path(str(EXAMPLE)), tmp_path / "training_set"
+    rows = [json.loads(line) for line in (folder / "manifest.jsonl").read_text().splitlines()]
+    for part in example["split"](rows):
+        assert [row["mirrored"] for row in part] == [False, True]
+        assert part[0]["source"] == part[1]["source"]
+    windows = torch.stack(list(example["Windows"](folder, rows)))
+    assert windows.mean((0, 1)).abs().max() < 0.3
+    held_out = hr.load(folder / part[0]["output"])[:32].centered()
+    sample = hr.load(tmp_path / "sample.glb")
+    assert hr.evaluate(held_out, sample).direction_error["left_lower_leg"].mean() < 10

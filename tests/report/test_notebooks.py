@@ -75,6 +75,7 @@ def test_the_third_notebook_makes_a_training_set(tmp_path):
     text = text_of(execute(DATASET, tmp_path))
     assert "cut_short.bvh" in text
     assert len(list((tmp_path / "training_set").rglob("*walk*.npz"))) == 4
+    assert len(hr.load(tmp_path / "sample.glb")) == 40
 
 
 def test_a_notebook_takes_the_users_files(tmp_path):

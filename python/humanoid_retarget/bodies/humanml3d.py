@@ -17,6 +17,7 @@ ENDING_KEY = "humanml3d_ending"  # in clip.info
 SAME_PLACE_M = 1e-4
 PARENTS = SMPL.parents[1:BODY_JOINTS]  # of joints 1 to 21
 
+GROUP_STARTS = (1, 3, 4, 67, 193, 259)  # of the columns that share one deviation, after the first
 _LOCAL_POSITIONS, _STEPS = slice(4, 67), slice(193, 259)
 _HIPS, _SHOULDERS, _COLLARS = (1, 2), (16, 17), (13, 14)  # left, right
 _RIGHT_THIGH_AND_SHIN = [4, 7]  # among the bones, which end at joints 1 to 21
@@ -113,6 +114,12 @@ def _turned(points: Float64s, yaw: Float64s) -> Float64s:
     cos, sin = np.cos(yaw)[:, None], np.sin(yaw)[:, None]
     x, y, z = np.moveaxis(points, -1, 0)
     return np.stack([cos * x + sin * z, y, cos * z - sin * x], axis=-1)
+
+
+def has_wide_hips(pose: Float64s) -> bool:
+    """The heading comes from the shoulder line less the hip line, which then turns round."""
+    hips, shoulders = (np.linalg.norm(_leftward(pose, pair)) for pair in (_HIPS, _SHOULDERS))
+    return bool(hips >= shoulders)
 
 
 def _yaw_to_front(positions: Float64s) -> Float64s:

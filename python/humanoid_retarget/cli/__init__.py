@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from ..base.errors import RetargetError
 from ..dataset.failures import describe_error
+from ..formats.features import LAYOUTS
 from ..version import VERSION
 from .messages import PROGRAM, UsageError, keywords_of, plain_warnings, show
 
@@ -67,24 +68,24 @@ def _run(words: Sequence[str]) -> int:
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     try:
-        args = parser.parse_args(_attach_negative_axes(words))
+        args = parser.parse_args(_attach_values(words))
     except SystemExit as stop:
         return int(stop.code or 0)
     return int(args.run(args))
 
 
-def _attach_negative_axes(words: Sequence[str]) -> list[str]:
-    """argparse would take the value in `--forward -z` for a flag."""
+def _attach_values(words: Sequence[str]) -> list[str]:
+    """argparse would take the value in `--forward -z` for a flag, and the source in
+    `--statistics data` for a layout."""
     attached: list[str] = []
     for word in words:
-        if (
-            attached
-            and attached[-1].endswith(("-up", "-forward"))
-            and _NEGATIVE_AXIS.fullmatch(word)
-        ):
+        flag = attached[-1] if attached else ""
+        if flag.endswith(("-up", "-forward")) and _NEGATIVE_AXIS.fullmatch(word):
             attached[-1] += f"={word}"
+        elif flag == "--statistics=" and word in LAYOUTS and not os.path.exists(word):
+            attached[-1] += word
         else:
-            attached.append(word)
+            attached.append(f"{word}=" if word == "--statistics" else word)
     return attached
 
 

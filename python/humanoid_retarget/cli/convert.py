@@ -9,6 +9,7 @@ from ..base.errors import FormatError
 from ..base.files import read_bytes
 from ..base.text import decode
 from ..dataset.sources import is_pattern
+from ..formats.features import LAYOUTS
 from ..formats.registry import BY_SUFFIX, WRITABLE, Format, output_format
 from . import options, values
 from .convert_file import convert_to_file
@@ -16,7 +17,7 @@ from .convert_folder import convert_to_folder
 from .flags import flag_of
 from .messages import UsageError
 
-_FOLDER_FLAGS = ("scheduler", "reject", "statistics")
+_FOLDER_FLAGS = ("scheduler", "min_frames", "reject", "statistics")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -60,7 +61,16 @@ def _add_dataset_flags(parser: ArgumentParser) -> None:
         "-j", "--jobs", metavar="N", type=values.count, help="workers (default: all cores)"
     )
     group.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    group.add_argument("--statistics", action="store_true", help="write mean.npy and std.npy")
+    group.add_argument(
+        "--min-frames", metavar="N", type=values.count, help="fail the shorter clips"
+    )
+    group.add_argument(
+        "--statistics",
+        metavar="LAYOUT",
+        type=lambda layout: layout or True,
+        default=False,
+        help=f"write mean.npy and std.npy. LAYOUT is optional: {' or '.join(LAYOUTS)}",
+    )
     group.add_argument("--no-progress", action="store_true", help="show no progress bar")
     quality = group.add_mutually_exclusive_group()
     quality.add_argument("--no-quality", action="store_true", help="skip the quality figures")

@@ -28,6 +28,7 @@ def convert_to_folder(sources: list[str], format: Format, args: Namespace) -> in
             trim_calibration=args.trim_calibration is not False,
             mirror=args.mirror,
             center=args.center,
+            min_frames=args.min_frames,
             statistics=args.statistics,
             quality=not args.no_quality,
             reject=dict(args.reject or ()),

@@ -19,6 +19,7 @@ _SAME_NAME = (
     "hip_scale",
     "root_motion",
     "jobs",
+    "min_frames",
     "reject",
     "statistics",
 )

@@ -82,6 +82,12 @@ def checked_jobs(jobs: int | None) -> int | None:
     return jobs and int(jobs)
 
 
+def checked_min_frames(frames: int | None) -> int:
+    if frames is not None and (not isinstance(frames, Integral) or frames < 0):
+        raise RetargetError(f"min_frames must be a whole number from 0 up, not {frames!r}.")
+    return int(frames or 0)
+
+
 def checked_take(clip: object) -> int | str | None:
     if isinstance(clip, Integral):
         return int(clip)

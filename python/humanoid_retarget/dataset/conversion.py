@@ -9,8 +9,9 @@ from pathlib import Path
 from typing_extensions import Unpack
 
 from ..base.arrays import positive_number
-from ..base.errors import RetargetError
+from ..base.errors import RetargetError, check_choice
 from ..base.files import PathLike
+from ..formats.features import LAYOUTS
 from ..formats.options import LoadOptions, SaveOptions
 from ..formats.registry import output_format
 from ..model.rig import Rig
@@ -20,6 +21,7 @@ from .arguments import (
     Target,
     checked_jobs,
     checked_limits,
+    checked_min_frames,
     checked_options,
     checked_retargeting,
     checked_take,
@@ -52,7 +54,8 @@ def convert_dataset(
     trim_calibration: bool = True,
     mirror: bool = False,
     center: bool = False,
-    statistics: bool = False,
+    min_frames: int | None = None,
+    statistics: bool | str = False,
     quality: bool = True,
     reject: Mapping[str, float] | None = None,
     progress: bool = True,
@@ -77,7 +80,9 @@ def convert_dataset(
         trim_calibration: Drop leading calibration frames, such as a T-pose.
         mirror: Add a mirrored copy of each clip.
         center: Start each clip at the origin, facing forward.
-        statistics: Write mean.npy and std.npy, over all frames.
+        min_frames: Fail the clips whose output would have fewer frames.
+        statistics: Write mean.npy and std.npy over all frames: of the outputs' own numbers or,
+            given its name, of a layout of `as_features`.
         quality: Put each clip's quality figures in the manifest.
         reject: Fail the clips with a figure above its limit: ``{"foot_slide_cm_s": 1.0}``.
         progress: Show a progress bar in a terminal or a notebook.
@@ -96,14 +101,17 @@ def convert_dataset(
         trim_calibration=bool(trim_calibration),
         center=bool(center),
         mirrorings=(False, True) if mirror else (False,),
+        min_frames=checked_min_frames(min_frames),
         quality=bool(quality),
         reject=checked_limits(reject, quality),
         load_options=checked_options(load_options, LoadOptions, "load_options"),
         save_options=checked_options(save_options, SaveOptions, "save_options"),
         retarget_options=checked_retargeting(retarget_options, target.rig, own_keywords),
     )
+    if features := statistics if isinstance(statistics, str) else None:
+        check_choice("layout of statistics", features, LAYOUTS)
     manifest = Manifest(job.output)
-    layout = _layout(sources, job, target, manifest, statistics)
+    layout = _layout(sources, job, target, manifest, bool(statistics))
     with (
         _resumable(job.output),
         closing(Workers(executor, checked_jobs(jobs), layout.count)) as workers,
@@ -116,7 +124,7 @@ def convert_dataset(
         with published(job) as ticket:
             summary = run(job, ticket, layout, manifest, workers, progress)
             if statistics:
-                write_statistics(job, manifest, workers)
+                write_statistics(job, manifest, workers, features)
     return summary
 
 

@@ -184,5 +184,9 @@ class Converter:
         except Exception as error:
             return failure(row, problem_of(error, row["source"], "output"))
         row["frames"], row["fps"] = job.format.written_timing(path, len(result), result.fps)
+        if row["frames"] < job.min_frames:  # only now known, as a format may have its own rate
+            os.unlink(path)
+            lack = f"{row['source']}: {row['frames']} frames, but min_frames is {job.min_frames}."
+            return failure(row, Problem("short", lack, ("min_frames",)))
         row |= {"warnings": list(dict.fromkeys(messages)), "output_hash": hash_file(path)}
         return encoded(row)

@@ -15,6 +15,7 @@ CAUSE_TITLES = {
     "mapping": "no humanoid, or a wrong map",
     "motion": "unusable motion",
     "quality": "beyond a quality limit",
+    "short": "too few frames",
     "dependency": "a package is missing",
     "memory": "out of memory",
     "output": "cannot be written",

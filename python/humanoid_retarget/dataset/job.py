@@ -35,6 +35,7 @@ class Job:
     trim_calibration: bool
     center: bool
     mirrorings: tuple[bool, ...]  # for each copy of a clip, whether it is mirrored
+    min_frames: int
     quality: bool
     reject: Mapping[str, float]
     load_options: LoadOptions

@@ -141,6 +141,7 @@ class EarlierRows:
             return (
                 (row["status"], row["stem"], row["clip"]) == ("ok", self._source.stem, job.clip)
                 and row["options"] == job.options
+                and row["frames"] >= job.min_frames
                 and not (
                     job.quality
                     and (not row["quality"] or beyond_limits(row["quality"], job.reject))

@@ -2,18 +2,23 @@
 
 import io
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from ..base.arrays import Float64s, Floats
 from ..base.errors import hearing
+from ..bodies.humanml3d import FPS, GROUP_STARTS
+from ..formats.features import as_features
 from ..formats.loading import load
 from .executors import TASKS_PER_WORKER, Workers
 from .folder import DEVIATION, MEAN, write_if_changed
 from .job import Job
 from .manifest import Manifest
 
+_CONSTANT = 1e-5  # dividing by a smaller deviation would only magnify rounding
 _BATCH_FILES = 64  # fixed, so that the sums are the same with any number of workers
 
 
@@ -31,37 +36,52 @@ class Moments:
         return Moments(frames, self.mean + step * share, squares)
 
 
-def write_statistics(job: Job, manifest: Manifest, workers: Workers) -> None:
+def write_statistics(job: Job, manifest: Manifest, workers: Workers, layout: str | None) -> None:
+    """`layout` is one of as_features, or None for the outputs' own numbers."""
     paths = (
         str(job.output / row["output"])
         for row in manifest.rows()
         if row["status"] == "ok" and row["options"] == job.options
         if (job.output / row["output"]).exists()
     )
+    normalized = {key: value for key, value in job.save_options.items() if key in ("mean", "std")}
+    task = partial(moments_of, layout=layout, load_options=normalized)
     total, batches = Moments(), iter(lambda: list(islice(paths, _BATCH_FILES)), [])
     while wave := list(islice(batches, TASKS_PER_WORKER * workers.count)):
-        for batch, future in [(batch, workers.submit(moments_of, batch)) for batch in wave]:
+        for batch, future in [(batch, workers.submit(task, batch)) for batch in wave]:
             # A dead worker's batch is done here, where any other fault will show again.
-            total += moments_of(batch) if future.exception() else future.result()
+            total += task(batch) if future.exception() else future.result()
     if total.frames:
-        for name, array in ((MEAN, total.mean), (DEVIATION, np.sqrt(total.squares / total.frames))):
+        for name, array in ((MEAN, total.mean), (DEVIATION, _deviation(total, layout))):
             np.save(buffer := io.BytesIO(), np.asarray(array, np.float32))
             write_if_changed(job.output / name, buffer.getvalue())
 
 
-def moments_of(paths: list[str]) -> Moments:
+def _deviation(total: Moments, layout: str | None) -> Float64s:
+    deviation = np.asarray(np.sqrt(total.squares / total.frames))
+    if layout == "humanml3d":
+        for group in np.split(deviation, GROUP_STARTS):
+            group[:] = group.mean()
+    return deviation if layout is None else np.where(deviation < _CONSTANT, 1.0, deviation)
+
+
+def moments_of(paths: list[str], layout: str | None, load_options: dict[str, Any]) -> Moments:
     total = Moments()
     for path in paths:
-        if len(values := _frames(path).astype(np.float64)):
+        if len(values := _frames(path, layout, load_options).astype(np.float64)):
             mean = values.mean(axis=0)
             total += Moments(len(values), mean, ((values - mean) ** 2).sum(axis=0))
     return total
 
 
-def _frames(path: str) -> Floats:
-    """What a model reads from this output: HumanML3D's vectors, or else the poses."""
+def _frames(path: str, layout: str | None, load_options: dict[str, Any]) -> Floats:
+    """What a model reads from this output: features, HumanML3D's own vectors, or the poses."""
     if path.endswith(".npy"):
         vectors: Floats = np.load(path)
-        return vectors
+        if layout is None or (layout == "humanml3d" and vectors.ndim == 2 and not load_options):
+            return vectors
     with hearing():
-        return load(path).poses
+        clip = load(path, **load_options)
+        if layout == "humanml3d" and (len(clip) - 1) / clip.fps < 1 / FPS:  # too short for a row
+            return np.zeros((0, 0))
+        return as_features(clip, layout) if layout else clip.poses

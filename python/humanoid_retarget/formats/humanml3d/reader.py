@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.arrays import Floats
+from ...base.arrays import Float64s, Floats
 from ...base.errors import FormatError, PoseError, warn
 from ...base.limits import Limits, check_limit
 from ...bodies.humanml3d import CONTACTS, ENDING_KEY, FPS, WIDTH, bones_of, decode, ending
 from ...bodies.positions import fit_clip, shape_remedy
+from ...bodies.smpl import BODY_JOINTS
 from ...bodies.sticks import SMPL_JOINT_COUNTS, smpl_sticks
+from ...model.clip import Clip
 from ...model.rig import description_of, skeleton_of
 from ..contents import Contents, Motion, Take
 from ..numpy_files import PickledArrayError, read_npy
@@ -28,37 +30,44 @@ _NEAR_FLOOR = 0.25  # thigh lengths
 
 def read(path: Path, options: LoadOptions) -> Contents:
     limits = limits_of(options)
-    array, contacts, info = read_frames(path, limits), None, {}
-    statistics = statistics_of(options, limits)
-    if array.ndim == 2:
-        mean, std = statistics or (0.0, 1.0)
-        features = array.astype(np.float64) * std + mean
-        positions, contacts = decode(features), features[:, CONTACTS] > 0.5
-        if (last_two := ending(features, positions)) is not None:
-            info[ENDING_KEY] = last_two.tolist()
-    elif statistics:
+    array, statistics = read_frames(path, limits), statistics_of(options, limits)
+    sticks = smpl_sticks(BODY_JOINTS if array.ndim == 2 else array.shape[1])
+    check_limit(limits, "max_bones", len(sticks.names), path)
+    if statistics and array.ndim != 2:
         raise FormatError(
             "holds positions, which are never normalised. Drop mean= and std=.",
             place=path,
             keywords=["mean", "std"],
         )
-    else:
-        positions = array
-    sticks, fps = smpl_sticks(positions.shape[1]), options.get("fps") or FPS
-    check_limit(limits, "max_bones", len(sticks.names), path)
-    unit = options.get("meters_per_unit") or (1.0 if array.ndim == 2 else None)
     try:
-        clip = fit_clip(
-            positions, sticks, fps, options.get("up") or "+y", unit, keep_positions=True
-        )
+        if array.ndim == 2:
+            mean, std = statistics or (0.0, 1.0)
+            clip = clip_of_features(array.astype(np.float64) * std + mean, options, path)
+        else:
+            clip = _fitted(array, options, None)
     except PoseError as error:
         raise FormatError(str(error), place=path, keywords=error.keywords) from None
-    if array.ndim == 2:
-        _check_proportions(positions, path, was_normalized=statistics is not None)
-    elif options.get("up") is None:
-        _check_up(positions.astype(np.float64), path)
-    take = Take(None, lambda: Motion(clip.poses, clip.fps, contacts, info))
+    if array.ndim == 3 and options.get("up") is None:
+        _check_up(array.astype(np.float64), path)
+    take = Take(None, lambda: Motion(clip.poses, clip.fps, clip.contacts, clip.info))
     return Contents(skeleton_of(clip.rig), [take], description=description_of(clip.rig))
+
+
+def clip_of_features(features: Float64s, options: LoadOptions, place: object) -> Clip:
+    """`features` are not normalised, or no longer."""
+    positions = decode(features)
+    clip = _fitted(positions, options, 1.0)
+    clip.contacts = features[:, CONTACTS] > 0.5
+    if (last_two := ending(features, positions)) is not None:
+        clip.info[ENDING_KEY] = last_two.tolist()
+    _check_proportions(positions, place, was_normalized=options.get("mean") is not None)
+    return clip
+
+
+def _fitted(positions: Floats, options: LoadOptions, unit: float | None) -> Clip:
+    fps, up = options.get("fps") or FPS, options.get("up") or "+y"
+    sticks, unit = smpl_sticks(positions.shape[1]), options.get("meters_per_unit") or unit
+    return fit_clip(positions, sticks, fps, up, unit, keep_positions=True)
 
 
 def read_frames(path: Path, limits: Limits) -> NDArray[Any]:
@@ -102,13 +111,13 @@ def _remedy(shape: tuple[int, ...]) -> str:
     )
 
 
-def _check_proportions(positions: Floats, path: Path, *, was_normalized: bool) -> None:
+def _check_proportions(positions: Floats, place: object, *, was_normalized: bool) -> None:
     lengths = np.linalg.norm(bones_of(positions)[:, _LIMBS], axis=-1)
     if np.mean((_LIMB_RANGE_M[0] < lengths) & (lengths < _LIMB_RANGE_M[1])) < 0.9:
         remedy = "If it is not normalised, drop" if was_normalized else "If it is normalised, pass"
         warn(
             f"decodes to no human body. {remedy} mean= and std=.",
-            place=path,
+            place=place,
             keywords=["mean", "std"],
         )
 

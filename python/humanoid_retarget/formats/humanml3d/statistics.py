@@ -16,7 +16,9 @@ from ..options import SaveOptions
 from ..smpl.shape import finite_numbers
 
 
-def statistics_of(options: SaveOptions, limits: Limits) -> tuple[Float64s, Float64s] | None:
+def statistics_of(
+    options: SaveOptions, limits: Limits, width: int = WIDTH
+) -> tuple[Float64s, Float64s] | None:
     mean, std = options.get("mean"), options.get("std")
     if mean is None and std is None:
         return None
@@ -25,7 +27,7 @@ def statistics_of(options: SaveOptions, limits: Limits) -> tuple[Float64s, Float
             "mean= and std= go together. Pass both Mean.npy and Std.npy, or neither.",
             keywords=["mean", "std"],
         )
-    deviation = _vector(std, "std", limits)
+    deviation = _vector(std, "std", limits, width)
     if not (deviation > 0).all():
         column = deviation.argmin()
         raise FormatError(
@@ -33,15 +35,15 @@ def statistics_of(options: SaveOptions, limits: Limits) -> tuple[Float64s, Float
             "Check that mean= and std= are not swapped.",
             keywords=["mean", "std"],
         )
-    return _vector(mean, "mean", limits), deviation
+    return _vector(mean, "mean", limits, width), deviation
 
 
-def _vector(source: PathLike | ArrayLike, what: str, limits: Limits) -> Float64s:
+def _vector(source: PathLike | ArrayLike, what: str, limits: Limits, width: int) -> Float64s:
     is_path = isinstance(source, str | os.PathLike)
     array = read_npy(Path(source), limits) if is_path else as_array(source, what)  # type: ignore[arg-type]
-    if array.squeeze().shape != (WIDTH,):
+    if array.squeeze().shape != (width,):
         raise FormatError(
-            f"{what} has shape {array.shape}, but must be ({WIDTH},). "
-            f"Pass HumanML3D's {what.title()}.npy, or the one that came with the model."
+            f"{what} has shape {array.shape}, but must be ({width},). "
+            f"Pass the dataset's {what.title()}.npy, or the one that came with the model."
         )
     return finite_numbers(array.squeeze(), what).astype(np.float64)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ...base import quaternions
 from ...base.arrays import Float64s, as_array
-from ...base.errors import FormatError
+from ...base.errors import FormatError, warn
 from ...base.files import PathLike, replacing
 from ...base.limits import Limits
 from ...bodies.humanml3d import (
@@ -20,6 +20,7 @@ from ...bodies.humanml3d import (
     bones_of,
     decode,
     encode,
+    has_wide_hips,
     normalized,
     with_lengths,
 )
@@ -46,8 +47,18 @@ def timing(path: str) -> tuple[int, float]:
 
 def write_features(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
     mean, std = statistics_of(options, Limits()) or (0.0, 1.0)
-    positions, frames = _prepared(clips[0], path, options)
-    _save(path, (encode(positions)[: frames - 1] - mean) / std)
+    _save(path, (features_of(clips[0], options, path) - mean) / std)
+
+
+def features_of(clip: Clip, options: SaveOptions, path: Path | None = None) -> Float64s:
+    positions, frames = _prepared(clip, path, options)
+    if has_wide_hips(positions[0]):
+        warn(
+            "The hips are wider than the shoulders, so the heading of HumanML3D's features points "
+            "backward, as in the dataset's own code. Use a body model with usual proportions.",
+            place=path,
+        )
+    return encode(positions)[: frames - 1]
 
 
 def write_joints(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
@@ -60,7 +71,7 @@ def _save(path: Path, array: Float64s) -> None:
         np.save(file, array.astype(np.float32))
 
 
-def _prepared(clip: Clip, path: Path, options: SaveOptions) -> tuple[Float64s, int]:
+def _prepared(clip: Clip, path: Path | None, options: SaveOptions) -> tuple[Float64s, int]:
     """The normalised positions, and how many of their frames are the clip's own."""
     body_model = options.get("body_model")
     joints = None if body_model is None else _skeleton_joints(body_model)
@@ -71,7 +82,7 @@ def _prepared(clip: Clip, path: Path, options: SaveOptions) -> tuple[Float64s, i
     return normalized(positions), len(own)
 
 
-def _positions(clip: Clip, path: Path) -> Float64s:
+def _positions(clip: Clip, path: Path | None) -> Float64s:
     """Y-up, in metres, at the dataset's rate."""
     if len(clip) > 1 and clip.fps != FPS:
         clip = clip.resample(FPS)
