@@ -2,7 +2,9 @@
 
 import multiprocessing
 import os
+import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -71,6 +73,39 @@ def test_a_daemonic_worker_can_read_fbx(path):
     need_module("ufbx")
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert pool.apply(hr.load_rig, (path,)).names == ("j1", "j2")
+
+
+def test_many_files_share_one_process_and_a_crash_costs_one_file(path, fake_ufbx, monkeypatch):
+    need_module("ufbx")
+    fake_ufbx(
+        f"import os, sys; sys.path.remove({str(path.parent)!r}); del sys.modules['ufbx']\n"
+        "import ufbx; load = ufbx.load_memory\n"
+        "ufbx.load_memory = lambda data, **o: os.abort() if b'crash' in data else load(data, **o)"
+    )
+    bad = write_fbx(path.with_name("bad.fbx"), [{"crash": 1}])
+    started, start = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(a) or start(*a, **k))
+    assert [len(hr.load_rig(path).names) for _ in range(4)] == [2] * 4
+    assert len(started) == 1
+    with pytest.raises(hr.FormatError, match="crashed"):
+        hr.load_rig(bad)
+    monkeypatch.chdir(path.parent)
+    assert len(hr.load_rig(path.name).names) == 2
+
+
+def bone_count(path):
+    return len(hr.load_rig(path).names)
+
+
+def test_threads_and_forks_get_their_own_answers(tmp_path):
+    need_module("ufbx")
+    counts = list(range(1, 9))
+    paths = [write_fbx(tmp_path / f"{count}.fbx", [{}] * count) for count in counts]
+    with ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(bone_count, paths)) == counts
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert pool.map(bone_count, paths, 1) == counts
+    assert list(map(bone_count, paths)) == counts
 
 
 def test_a_truncated_file(path):

@@ -102,7 +102,7 @@ def test_the_frame_grid(path, span, times, options, fps, first, last):
     np.testing.assert_allclose(clip.poses[:, 0, 0], expected, atol=1e-6)
 
 
-def test_empty_takes_are_skipped_and_all_takes_cost_three_processes_at_most(path, monkeypatch):
+def test_empty_takes_are_skipped_and_all_takes_cost_three_readings_at_most(path, monkeypatch):
     takes = [ramp("Take 001", (0, 1), []), *(ramp(f"t{n}", (0, n), [0, n]) for n in range(1, 6))]
     assert hr.load(write_fbx(path, CHAIN, takes, THIRTY_FPS)).name == "t1"
     calls, ask = [], reader.ask_child

@@ -1,21 +1,17 @@
-"""The script that runs ufbx. It imports neither NumPy nor this package.
+"""Asks ufbx about a file, inside the process of server.py: without NumPy or this package.
 
-It reads a JSON request from its input. It answers with one line of JSON, followed by the float64
-keys that this line lists. The binding does not own the wrappers that it caches, so each list is
-taken once, each wrapper is kept alive, and the process ends without cleaning up.
+The binding does not own the wrappers that it caches, so each list is taken once, and each wrapper
+is kept alive.
 """
 
-import json
 import math
-import os
-import sys
 from array import array
-from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import Any
 
 Json = dict[str, Any]
 
-_HEADROOM_BYTES = 64 << 20
+RATE_PROPERTY = "HumanoidRetargetRate"  # of a take that this package wrote
+_MOST_SAMPLES = 1 << 20  # between two keys; ufbx would stop at 32, and skip frames
 _STILL = 1e-5  # of the length of a quaternion or a translation
 _kept: list[Any] = []
 
@@ -29,24 +25,6 @@ def _listed(wrappers: Any) -> list[Any]:
     items = list(_keep(wrappers))
     _kept.append(items)
     return items
-
-
-def _limit_resources(max_bytes: float, max_seconds: float) -> None:
-    """The limit on processor time ends a hung child whose parent has died."""
-    if sys.platform == "win32":
-        return
-    import resource
-
-    in_use = 0
-    with suppress(OSError), open("/proc/self/statm") as statm:
-        in_use = int(statm.read().split()[0]) * resource.getpagesize()
-    for kind, amount in (
-        (resource.RLIMIT_CORE, 0),
-        (resource.RLIMIT_CPU, math.ceil(max_seconds) + 1),
-        (resource.RLIMIT_AS, int(in_use + _HEADROOM_BYTES + max_bytes)),
-    ):
-        with suppress(OSError, OverflowError, ValueError):
-            resource.setrlimit(kind, (amount, amount))
 
 
 def _load(ufbx: Any, path: str) -> tuple[Any, int]:
@@ -98,6 +76,8 @@ def _node(ufbx: Any, node: Any) -> Json:
         "parent": parent.typed_id - 1 if parent is not None else -1,
         "transform": [*transform.translation, *transform.rotation, *transform.scale],
         "kind": node.attrib_type.name,
+        "compensates": node.original_inherit_mode == ufbx.InheritMode.IGNORE_PARENT_SCALE,
+        "compensation": node.adjust_post_scale,  # the factor that its scale has for that
     }
 
 
@@ -131,16 +111,57 @@ class _Baked:
         return False
 
 
-def _bake(ufbx: Any, scene: Any, stack: Any, rate: float) -> list[_Baked]:
-    baked = _keep(ufbx.bake_anim(scene, _keep(stack.anim), resample_rate=rate))
-    return [_Baked(node) for node in _listed(baked.nodes) if node.typed_id > 0]
+class _Take:
+    """The baked nodes of one animation stack."""
+
+    def __init__(self, ufbx: Any, scene: Any, stack: Any, given: float | None) -> None:
+        self._ufbx, self._anim, self.stack = ufbx, _keep(stack.anim), stack
+        self.noted_fps = ufbx.find_real(_keep(stack.props), RATE_PROPERTY, 0.0)
+        rate = given or self.noted_fps or _keep(scene.settings).frames_per_second
+        self._rate = rate if 1 <= rate <= 1e4 or rate == self.noted_fps > 0 else 30.0
+        options = {"resample_rate": self._rate, "max_keyframe_segments": _MOST_SAMPLES}
+        baked = _keep(ufbx.bake_anim(scene, self._anim, **options))
+        self.nodes = [_Baked(node) for node in _listed(baked.nodes) if node.typed_id > 0]
+
+    def tracks(self, evaluated: list[Any], numbers: "array[float]") -> list[Any]:
+        """Appends rows of a time and a value; gives each track's node, part, start and end.
+
+        Baking stops at a curve's keys. So where curves go on beyond them, the scene's nodes are
+        passed as `evaluated`, and they are evaluated on every frame too.
+        """
+        begin, end = self.stack.time_begin, self.stack.time_end
+        steps = math.ceil((end - begin) * self._rate - 1e-6) if evaluated else -1
+        frames = [begin + frame / self._rate for frame in range(steps + 1)]
+        tracks = []
+        for baked in self.nodes:
+            for part in ("translation", "rotation", "scale"):
+                start, keys = len(numbers), baked.keys(part)
+                if frames:
+                    for time in sorted({*frames, *(key.time for key in keys)}):
+                        pose = evaluated[baked.node].evaluate_transform(self._anim, time)
+                        numbers.extend((time, *getattr(pose, part)))
+                else:
+                    for key in keys:
+                        numbers.append(key.time)
+                        numbers.extend(key.value)
+                tracks.append((baked.node, part, start, len(numbers)))
+        return tracks
 
 
-def _joints(nodes: list[Json], skins: list[Any], bakes: list[list[_Baked]]) -> set[int]:
+def _extrapolates(scene: Any) -> bool:
+    """Whether any curve cycles, mirrors or slopes beyond its keys."""
+    return any(
+        _keep(side).mode
+        for curve in _listed(scene.anim_curves)
+        for side in (curve.pre_extrapolation, curve.post_extrapolation)
+    )
+
+
+def _joints(nodes: list[Json], skins: list[Any], takes: list[_Take]) -> set[int]:
     joints = {index for index, node in enumerate(nodes) if node["kind"] == "BONE"}
     joints.update(node for skin in skins for node, _ in skin)
     # Some tools build a skeleton from nulls, or from rigid meshes.
-    keyed = (baked.node for take in bakes for baked in take)
+    keyed = (baked.node for take in takes for baked in take.nodes)
     return joints or {node for node in keyed if nodes[node]["kind"] in ("EMPTY", "UNKNOWN", "MESH")}
 
 
@@ -153,29 +174,22 @@ def _with_ancestors(nodes: list[Json], joints: set[int]) -> set[int]:
     return found
 
 
-def _tracks(take: list[_Baked], numbers: "array[float]") -> list[tuple[int, str, int, int]]:
-    """Appends rows of a time and a value; gives each track's node, part, start and end."""
-    tracks = []
-    for baked in take:
-        for part in ("translation", "rotation", "scale"):
-            start = len(numbers)
-            for key in baked.keys(part):
-                numbers.append(key.time)
-                numbers.extend(key.value)
-            tracks.append((baked.node, part, start, len(numbers)))
-    return tracks
-
-
 def _takes(
-    stacks: list[Any], keyed: list[list[_Baked]], wanted: list[int] | None, numbers: "array[float]"
+    takes: list[_Take], wanted: list[int] | None, evaluated: list[Any], numbers: "array[float]"
 ) -> list[Json]:
-    """With the keys of the `wanted`; None stands for the first that moves, or else the first."""
-    moves = [any(baked.moves() for baked in take) for take in keyed]
-    wanted = wanted or [moves.index(True) if any(moves) else 0]
+    """With the keys of the `wanted`; None stands for the one that is loaded by default."""
+    moves = [any(baked.moves() for baked in take.nodes) for take in takes]
+    if wanted is None:
+        wanted = sorted(range(len(takes)), key=lambda i: not (takes[i].noted_fps or moves[i]))[:1]
     return [
-        {"name": stack.name, "range_s": [stack.time_begin, stack.time_end], "moves": moves[index]}
-        | ({"tracks": _tracks(keyed[index], numbers)} if index in wanted else {})
-        for index, stack in enumerate(stacks)
+        {
+            "name": take.stack.name,
+            "range_s": [take.stack.time_begin, take.stack.time_end],
+            "noted_fps": take.noted_fps,
+            "moves": moves[index],
+        }
+        | ({"tracks": take.tracks(evaluated, numbers)} if index in wanted else {})
+        for index, take in enumerate(takes)
     ]
 
 
@@ -184,15 +198,15 @@ def _answer(request: Json, numbers: "array[float]") -> Json:
 
     scene, up = _load(ufbx, request["path"])
     settings = _keep(scene.settings)
-    nodes = [_node(ufbx, node) for node in _listed(scene.nodes)[1:]]
+    wrappers = _listed(scene.nodes)[1:]
+    nodes = [_node(ufbx, node) for node in wrappers]
     skins = [_bound(skin.clusters, "bind_to_world") for skin in _listed(scene.skin_deformers)]
     poses = [] if any(skins) else [pose for pose in _listed(scene.poses) if pose.is_bind_pose]
-    stacks = _listed(scene.anim_stacks)
-    rate = request["fps"] or settings.frames_per_second
-    bakes = [_bake(ufbx, scene, stack, rate if 1 <= rate <= 1e4 else 30.0) for stack in stacks]
-    joints = _joints(nodes, skins, bakes)
+    takes = [_Take(ufbx, scene, stack, request["fps"]) for stack in _listed(scene.anim_stacks)]
+    joints = _joints(nodes, skins, takes)
     bones = _with_ancestors(nodes, joints)
-    keyed = [[baked for baked in take if baked.node in bones] for take in bakes]
+    for take in takes:
+        take.nodes = [baked for baked in take.nodes if baked.node in bones]
     return {
         "up": up,
         "meters_per_unit": settings.unit_meters,
@@ -200,24 +214,13 @@ def _answer(request: Json, numbers: "array[float]") -> Json:
         "nodes": nodes,
         "joints": list(joints),
         "bindings": [*skins, *(_bound(pose.bone_poses, "bone_to_world") for pose in poses)],
-        "takes": _takes(stacks, keyed, request["takes"], numbers),
+        "takes": _takes(takes, request["takes"], wrappers if _extrapolates(scene) else [], numbers),
     }
 
 
-def _serve(output: BinaryIO) -> None:
-    request, numbers = json.load(sys.stdin), array("d")
-    sys.path[:] = request["sys_path"]
-    _limit_resources(request["max_bytes"], request["max_seconds"])
+def answer_or_error(request: Json, numbers: "array[float]") -> Json:
     try:
-        answer = _answer(request, numbers)
+        return _answer(request, numbers)
     except Exception as error:
-        answer = {"error": type(error).__name__, "message": str(_keep(error))}
         del numbers[:]
-    output.write(json.dumps(answer).encode() + b"\n")
-    numbers.tofile(output)
-    output.flush()
-
-
-if __name__ == "__main__":
-    _serve(sys.stdout.buffer)
-    os._exit(0)
+        return {"error": type(error).__name__, "message": str(_keep(error))}

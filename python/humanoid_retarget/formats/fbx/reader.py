@@ -15,7 +15,7 @@ from ...model.origins import ForeignMesh
 from ...skeleton.description import Known
 from ..contents import Contents, Motion, Take
 from ..nodes.bind import Binding, bind_pose
-from ..nodes.bones import LARGEST_VALUE, Bones
+from ..nodes.bones import LARGEST_VALUE, SCALE_TOLERANCE, Bones
 from ..nodes.keys import Track, key_times, sample
 from ..nodes.rate import Grid, frame_rate, tidy_rate
 from ..nodes.tree import TRANSFORM_WIDTH, NodeTree
@@ -60,8 +60,22 @@ def _bones(path: Path, scene: dict[str, Any], limits: Limits) -> Bones:
         [node["parent"] for node in nodes],
         np.array([node["transform"] for node in nodes], np.float64).reshape(-1, TRANSFORM_WIDTH),
         [node["kind"] in _BARE_KINDS for node in nodes],
+        {
+            index: _left_to_compensate(node, nodes[node["parent"]])
+            for index, node in enumerate(nodes)
+            if node["compensates"] and node["parent"] >= 0
+        },
     )
     return Bones(tree, scene["joints"] or tree.unmarked_skeleton(), limits)
+
+
+def _left_to_compensate(node: dict[str, Any], parent: dict[str, Any]) -> Float64s:
+    """ufbx takes only a uniform factor of the parent's scale out of the node's."""
+    with np.errstate(all="ignore"):
+        own = np.divide(parent["transform"][7:], parent["compensation"])
+        left = 1 / (own * node["compensation"])
+    matters = SCALE_TOLERANCE < np.abs(left - 1).max() < LARGEST_VALUE
+    return np.asarray(left) if matters else np.ones(3)
 
 
 def _binding(members: list[Any]) -> Binding:
@@ -99,7 +113,9 @@ class _Takes:
         take = answer.scene["takes"][index]
         place = f"{self._path}: take {take['name']!r}"
         tracks = self._tracks(answer, take)
-        grid = self._grid(tracks, take["range_s"], answer.scene["fps"], place)
+        stated = take["noted_fps"] if 1e-6 < take["noted_fps"] < 1e6 else None
+        stated = stated or tidy_rate(answer.scene["fps"])
+        grid = self._grid(tracks, take["range_s"], stated, place)
         return Motion(sample(self._bones, tracks, grid, self._limits, place), grid.fps)
 
     def _holding(self, index: int) -> Answer | None:
@@ -123,7 +139,9 @@ class _Takes:
                 tracks.append(Track(self._bones.of_node[node], part, rows[:, 0], rows[:, 1:]))
         return tracks
 
-    def _grid(self, tracks: list[Track], range_s: list[float], stated: float, place: str) -> Grid:
+    def _grid(
+        self, tracks: list[Track], range_s: list[float], stated: float | None, place: str
+    ) -> Grid:
         """The take's own range, which may be only a part of its keys."""
         moving = [track for track in tracks if not track.constant]
         times = key_times(moving)
@@ -133,5 +151,5 @@ class _Takes:
         if end <= start or (moving and (end <= times[0] or start >= times[-1])):
             start, end = times[0], times[-1]
         inside = times[(times > start) & (times < end)]
-        rate = self._fps or frame_rate(np.append(start, inside), tidy_rate(stated))
+        rate = self._fps or frame_rate(np.append(start, inside), stated)
         return Grid.covering(float(start), float(end), rate)

@@ -47,6 +47,7 @@ class Bones:
         self._refuse(np.abs(transforms[:, 3:7]).max(axis=1) < 1e-9, "has a rotation of all zeros")
         self._collapsed = np.abs(transforms[:, 7:]).min(axis=1) < _SMALLEST_SCALE
         self.scale = np.where(self._collapsed[:, None], 1.0, transforms[:, 7:])
+        self._undone = np.array([tree.compensated.get(node, (1, 1, 1)) for node in self.nodes])
         self._signs = self._rotation_signs()  # (bones, 4)
         rotations = quaternions.normalize(transforms[:, 3:7])
         self._stretch = self._stretches(rotations)  # (bones + 1, 3, 3); the last is the world's
@@ -81,6 +82,8 @@ class Bones:
         size = np.abs(self.scale)
         uneven = size.max(axis=1) > size.min(axis=1) * (1 + SCALE_TOLERANCE)
         has_children = np.isin(np.arange(len(size)), self.parents)
+        inherits = [node not in self.tree.compensated for node in self.nodes]
+        uneven &= ~has_children | np.isin(np.arange(len(size)), np.compress(inherits, self.parents))
         mirrored = (self.scale.prod(axis=1) < 0) & has_children
         kinds = (
             (self._collapsed, "a scale of zero, which is read as one"),
@@ -120,14 +123,15 @@ class Bones:
     def _rotation_signs(self) -> Float64s:
         flips = np.ones((len(self.nodes) + 1, 3))
         if (self.scale < 0).any():
+            own = self._undone * self.scale
             for bone in self.order:
-                flips[bone] = flips[self.parents[bone]] * np.sign(self.scale[bone])
-        above = flips[self.parents]
+                flips[bone] = flips[self.parents[bone]] * np.sign(own[bone])
+        above = flips[self.parents] * np.sign(self._undone)
         return np.column_stack([above * above.prod(axis=1, keepdims=True), np.ones(len(above))])
 
     def _stretches(self, rotations: Float64s) -> Float64s:
         stretch = np.tile(np.eye(3), (len(self.nodes) + 1, 1, 1))
-        scaled = quaternions.as_matrix(rotations) * self.scale[:, None]
+        scaled = self._undone[..., None] * quaternions.as_matrix(rotations) * self.scale[:, None]
         back = quaternions.as_matrix(quaternions.inverse(rotations * self._signs))
         with np.errstate(all="ignore"):
             for bone in self.order:

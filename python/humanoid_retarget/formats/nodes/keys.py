@@ -170,11 +170,14 @@ def _fold_keyed_scale(
     if not keyed:
         return
     bones.tell_of_scale(f"{place} changes the scale of {bones.listed(sorted(keyed))}")
-    growth: dict[int, Floats] = {}
+    ratios = {bone: np.abs(sampler(track) / bones.scale[bone]) for bone, track in keyed.items()}
+    inherited: dict[int, Floats | float] = {}  # each bone's growth, without its own
     for bone in bones.order:
-        if (above := growth.get(bones.parents[bone])) is not None:
-            poses[:, bone, :3] *= above
-            growth[bone] = above
-        if bone in keyed:
-            own = np.abs(sampler(keyed[bone]) / bones.scale[bone]).mean(axis=1, keepdims=True)
-            growth[bone] = own if above is None else own * above
+        parent = bones.parents[bone]
+        growth = moved = inherited.get(parent, 1.0)
+        if parent in ratios and bones.nodes[bone] in bones.tree.compensated:
+            moved = growth * ratios[parent]
+        elif parent in ratios:
+            growth = moved = growth * ratios[parent].mean(axis=1, keepdims=True)
+        poses[:, bone, :3] *= moved
+        inherited[bone] = growth

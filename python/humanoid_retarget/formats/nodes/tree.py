@@ -1,7 +1,7 @@
 """A file's nodes, of which only some are bones."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -21,6 +21,9 @@ class NodeTree:
     parents: list[int]  # -1 for a root
     transforms: Float64s  # (nodes, 10), relative to the parent
     bare: list[bool]  # holds no mesh, camera or light
+    # The nodes that move with their parent's own scale but do not grow with it, as Maya's joints
+    # do. Each has the three factors that undo that scale at rest, ahead of its rotation.
+    compensated: dict[int, Float64s] = field(default_factory=dict)
 
     def name(self, node: int) -> str:
         return self.names[node] or f"node{node}"
