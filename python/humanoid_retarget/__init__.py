@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .formats.features import as_features, from_features
     from .formats.loading import load, load_clips, load_rig
     from .formats.saving import save_clips
+    from .formats.smpl.memory import as_smpl, from_smpl
     from .model.clip import Clip
     from .model.rig import Rig
     from .model.rotations import as_rotations, from_rotations
@@ -43,11 +44,13 @@ __all__ = [
     "Rig",
     "as_features",
     "as_rotations",
+    "as_smpl",
     "convert_dataset",
     "evaluate",
     "from_features",
     "from_positions",
     "from_rotations",
+    "from_smpl",
     "load",
     "load_clips",
     "load_rig",
@@ -66,11 +69,13 @@ _LAZY = {
     "Rig": "model.rig",
     "as_features": "formats.features",
     "as_rotations": "model.rotations",
+    "as_smpl": "formats.smpl.memory",
     "convert_dataset": "dataset.conversion",
     "evaluate": "report.evaluation",
     "from_features": "formats.features",
     "from_positions": "bodies.positions",
     "from_rotations": "model.rotations",
+    "from_smpl": "formats.smpl.memory",
     "load": "formats.loading",
     "load_clips": "formats.loading",
     "load_rig": "formats.loading",

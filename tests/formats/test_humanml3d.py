@@ -194,7 +194,6 @@ def test_one_frame_cannot_be_written(path):
         (np.zeros((9, 22, 3)), "Frame 0.*padding"),
         (np.full((9, 22, 3), np.nan), "frame 0.*NaN.*repair"),
         (np.full((9, 263), np.nan), "frame 0.*NaN.*repair"),
-        (np.array({"motion": np.ones((1, 22, 3, 60))}), r"pickled.*results.npy.*\['motion'\]"),
     ],
 )
 def test_bad_files_get_a_remedy(path, array, message):

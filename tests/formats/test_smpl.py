@@ -334,7 +334,7 @@ class Tripwire:
         return pytest.fail, ("something was unpickled",)
 
 
-def test_nothing_is_unpickled(tmp_path):
+def test_pickled_entries_of_an_npz_are_not_read(tmp_path):
     pickled = np.array([Tripwire()])
     assert_is_the_take(hr.load(amass(tmp_path, markers=pickled)), "smplh", 156)
     for key in ("poses", "arr_0"):
@@ -352,7 +352,7 @@ def test_limits(tmp_path, limit, value):
     ("keys", "message"),
     [
         ({"root_orient": 3, "root_trans_offset": 3}, "stays in place.*'root_trans_offset'"),
-        ({"Rh": 3, "trans": 3}, "never turns"),
+        ({"orientation": 3, "trans": 3}, "never turns"),
     ],
 )
 def test_a_root_under_an_unknown_key_is_not_dropped_in_silence(tmp_path, keys, message):

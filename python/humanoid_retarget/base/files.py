@@ -25,12 +25,7 @@ _SIGNATURES: tuple[tuple[bytes | tuple[bytes, ...], str, tuple[str, ...]], ...] 
     ((b"pk\x03\x04", b"pk\x05\x06"), "a zip archive", (".npz", ".smpl")),
     ((b"\x1f\x8b", b"7z\xbc\xaf", b"rar!", b"\xfd7zxz"), "a compressed archive. Unpack it", ()),
     ((b"<!doctype html", b"<html"), "a web page. Download the raw file", ()),
-    (
-        (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"),
-        "a pickle, which is never read because it can run code. If you trust it, unpickle it "
-        "yourself and save its arrays with numpy.savez",
-        (),
-    ),
+    ((b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"), "a pickle", (".pkl",)),
     (b"\x00\x05\x16\x07", "the metadata that macOS keeps beside a file. Delete it", ()),
 )
 _LFS_POINTER = b"version https://git-lfs"

@@ -15,7 +15,7 @@ class Limits:
     max_bones: int = 4096
     max_depth: int = 512
     max_bytes: int = 8 << 30  # of decoded arrays
-    max_seconds: float = 120.0  # for the child process that reads an FBX file
+    max_seconds: float = 120.0  # to read an FBX file or a pickle
 
     def __post_init__(self) -> None:
         for limit in fields(self):

@@ -8,8 +8,11 @@ import os
 import re
 import unicodedata
 from bisect import bisect_left, insort
+from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import count, pairwise
+
+from ..formats.registry import BY_NAME
 
 SEPARATOR = "__"
 MIRROR_LABEL = "mirror"
@@ -45,11 +48,14 @@ class Stems:
         self._renamed: dict[str, str] = {}
         contested = {first for first, second in pairwise(self._folded) if first == second}
         settled = set(taken)
+        # A pickle may hold anything, so it costs no other file its plain name.
+        firm = Counter(fold(_plain_stem(file)) for file in files if contested and _is_firm(file))
         for file in files if contested else ():
             stem = _plain_stem(file)
             if fold(stem) not in contested:
                 continue
-            if fold(stem) not in settled and had(file, stem):
+            is_alone = _is_firm(file) and firm[fold(stem)] == 1
+            if fold(stem) not in settled and (had(file, stem) or is_alone):
                 settled.add(fold(stem))
             else:
                 self._renamed[file] = numbered(f"{stem}_{file.rpartition('.')[2][:8]}", self)
@@ -85,6 +91,10 @@ def clip_names(
         taken.add(fold(label))
         names.append(stem + SEPARATOR + label)
     return [(name, name + SEPARATOR + MIRROR_LABEL) for name in names]
+
+
+def _is_firm(file: str) -> bool:
+    return not file.lower().endswith(BY_NAME["pickle"].suffixes)
 
 
 def _label(take: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..base.arrays import Float64s
 from ..base.errors import FormatError, RetargetError, hearing, warn
 from ..detect.detection import describe, up_axis
-from ..formats.contents import Contents, Motion, Take
+from ..formats.contents import Contents, Motion, NoMotionError, Take
 from ..formats.loading import pick_take, read_contents, rig_of
 from ..model.rig import Rig, assemble, description_of, require_humanoid
 from ..skeleton.description import Description, Evidence
@@ -45,8 +45,13 @@ class SourceFile:
         return {"hash": self._hashes[self.path], "side_files": sides}
 
     def takes(self, named: bool) -> list[tuple[int, Take]]:
-        """The wanted takes with their indices: none for a file that holds only a rig."""
-        self._contents: Contents = read_contents(self.path, self._job.load_options)
+        """The wanted takes with their indices: none for a file that holds no motion."""
+        try:
+            self._contents: Contents = read_contents(self.path, self._job.load_options)
+        except NoMotionError:
+            if named:
+                raise
+            return []
         takes = list(enumerate(self._contents.takes))
         if takes and self._job.clip is not None:
             wanted = pick_take(self._contents, self._job.clip, self.path)

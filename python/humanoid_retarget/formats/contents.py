@@ -5,10 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..base.arrays import Flags, Float64s, Floats
+from ..base.errors import FormatError
 from ..model.origins import Origin
 from ..skeleton.description import Description, Known
 from ..skeleton.hierarchy import Skeleton
 from .options import LoadOptions
+
+
+class NoMotionError(FormatError):
+    """A file of a kind that holds all sorts of things shows no sign of motion."""
 
 
 @dataclass(frozen=True)

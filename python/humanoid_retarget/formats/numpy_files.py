@@ -1,4 +1,4 @@
-"""The .npy and .npz files: nothing is unpickled, and sizes are checked before allocation."""
+"""The .npy and .npz files of plain arrays. Sizes are checked before allocation."""
 
 import math
 import os
@@ -22,7 +22,7 @@ _CHUNK_BYTES = 1 << 18
 _FIRST_DAY = (1980, 1, 1, 0, 0, 0)  # the earliest that a zip file can hold
 _MOST_DEFLATION = 1032  # the best ratio that the deflate method can reach
 # What zipfile and NumPy's header parser raise for damaged data.
-_DAMAGE = (
+DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
     *(ValueError, TypeError, SyntaxError, TokenError, OverflowError, IndexError),
 )
@@ -100,23 +100,25 @@ def _reporting_damage(place: object) -> Iterator[None]:
         yield
     except RetargetError:
         raise
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise FormatError(
             f"truncated, damaged or no NumPy file ({error}). Download or export it again.",
             place=place,
         ) from None
 
 
+def read_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    is_first_version = npy.read_magic(file) == (1, 0)
+    return (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(file)
+
+
 def _read_array(
     file: IO[bytes], size: int, limits: Limits, spent: int, place: object
 ) -> NDArray[Any]:
-    is_first_version = npy.read_magic(file) == (1, 0)
-    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
     shape, fortran_order, dtype = read_header(file)
     if dtype.hasobject:
         raise PickledArrayError(
-            "holds pickled Python objects, which are never read because they can run "
-            "code. Save it as a plain array of numbers.",
+            "holds pickled Python objects. Save it as a plain array of numbers.",
             place=place,
         )
     # An empty axis or item must not hide a vast shape from the limit.

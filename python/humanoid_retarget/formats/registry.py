@@ -85,7 +85,7 @@ def _humanml3d(name: str, writer: str, *groups: type) -> Format:
     return Format(
         name,
         (".npy",),
-        "humanml3d.reader:read",
+        "npy:read",
         f"humanml3d.writer:{writer}",
         loads=groups,
         saves=groups,
@@ -124,10 +124,18 @@ FORMATS = (
     _smpl("smpl", ".smpl", "codec"),
     _humanml3d("humanml3d", "write_features", BodyOptions, FeatureOptions),
     _humanml3d("humanml3d_joints", "write_joints", BodyOptions),
+    Format(
+        "pickle",
+        (".pkl", ".pickle", ".joblib", ".pt", ".pth"),
+        "pickles.reader:read",
+        loads=(BodyOptions, FeatureOptions),
+        checks_its_file=True,
+    ),
 )
 WRITABLE = {entry.name: entry for entry in FORMATS if entry.writer}
 BY_SUFFIX = {suffix: entry for entry in reversed(FORMATS) for suffix in entry.suffixes}
 BY_NAME = {entry.name: entry for entry in FORMATS}
+_MARKER_FILES = {".c3d": "a C3D recording", ".trc": "a TRC table"}
 
 
 def resolve(name: str) -> Any:
@@ -149,6 +157,13 @@ def input_format(path: Path, suffix: str) -> Format:
     entry = BY_SUFFIX.get(suffix)
     if entry is None or not entry.checks_its_file:
         check_file(path, suffix)
+    if suffix in _MARKER_FILES:
+        raise FormatError(
+            f"this is {_MARKER_FILES[suffix]}, which holds markers or points, and no skeleton. "
+            "Solve it to BVH or FBX in its capture software. If its points are joints, read them "
+            "into a (frames, joints, 3) array, and pass that to from_positions() with their roles.",
+            place=path,
+        )
     if entry is None:
         raise FormatError(
             f"the suffix {suffix!r} names no known format. " + suggest(suffix, sorted(BY_SUFFIX)),

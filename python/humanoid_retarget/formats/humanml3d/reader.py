@@ -1,6 +1,5 @@
 """Reads joints or features, and solves the rotations from the positions."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,6 @@ from ...bodies.sticks import SMPL_JOINT_COUNTS, smpl_sticks
 from ...model.clip import Clip
 from ...model.rig import description_of, skeleton_of
 from ..contents import Contents, Motion, Take
-from ..numpy_files import PickledArrayError, read_npy
 from ..options import LoadOptions, limits_of
 from ..smpl.shape import finite_numbers
 from .statistics import statistics_of
@@ -28,9 +26,9 @@ _LIMB_RANGE_M = (0.15, 0.7)
 _NEAR_FLOOR = 0.25  # thigh lengths
 
 
-def read(path: Path, options: LoadOptions) -> Contents:
+def contents_of(array: NDArray[Any], path: object, options: LoadOptions) -> Contents:
     limits = limits_of(options)
-    array, statistics = read_frames(path, limits), statistics_of(options, limits)
+    array, statistics = _frames(array, path, limits), statistics_of(options, limits)
     sticks = smpl_sticks(BODY_JOINTS if array.ndim == 2 else array.shape[1])
     check_limit(limits, "max_bones", len(sticks.names), path)
     if statistics and array.ndim != 2:
@@ -70,15 +68,8 @@ def _fitted(positions: Floats, options: LoadOptions, unit: float | None) -> Clip
     return fit_clip(positions, sticks, fps, up, unit, keep_positions=True)
 
 
-def read_frames(path: Path, limits: Limits) -> NDArray[Any]:
+def _frames(array: NDArray[Any], path: object, limits: Limits) -> NDArray[Any]:
     """(frames, 263) or (frames, joints, 3), with at least one frame."""
-    try:
-        array = read_npy(path, limits)
-    except PickledArrayError as error:
-        raise FormatError(
-            f"{error} For an MDM results.npy that you trust, save one sample: numpy.save('0.npy', "
-            "numpy.load(path, allow_pickle=True).item()['motion'][0].transpose(2, 0, 1)).",
-        ) from None
     accepted = [(WIDTH,), *((count, 3) for count in SMPL_JOINT_COUNTS)]
     if array.shape[:1] == (1,) and array.shape[2:] in accepted:
         array = array[0]
@@ -122,7 +113,7 @@ def _check_proportions(positions: Floats, place: object, *, was_normalized: bool
         )
 
 
-def _check_up(positions: Floats, path: Path) -> None:
+def _check_up(positions: Floats, path: object) -> None:
     thigh = np.median(np.linalg.norm(bones_of(positions)[:, _LIMBS], axis=-1))
     _, low_y, low_z = np.abs(np.median(positions.min(axis=1), axis=0))
     if low_z < _NEAR_FLOOR * thigh < low_y and np.median(positions[:, 0, 2]) > 1.5 * thigh:

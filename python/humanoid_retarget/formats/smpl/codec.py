@@ -43,11 +43,11 @@ def read(path: Path, options: LoadOptions) -> Contents:
             )
         model, rotations = _VERSIONS[version], []
         for key, first, joints in _parts_of(model):
-            if part := file.part(key):
+            if part := file.vectors(key, joints=joints):
                 # Early versions of the format left out SMPL's two hand joints.
                 file.require_width(part, *sorted({3 * joints, 3 * min(joints, BODY_JOINTS)}))
                 rotations.append((first, part))
-        shape, translation = file.shape("shapeParameters"), file.part("bodyTranslation")
+        shape, translation = file.shape("shapeParameters"), file.vectors("bodyTranslation")
         stated = file.word("frameCount")
         if (
             rotations

@@ -44,7 +44,8 @@ def model_joints(body_model: PathLike | ArrayLike, shape: Shape, limits: Limits)
         joints = read_npy(path, limits)
     elif path.suffix.lower() == ".pkl":
         raise FormatError(
-            f"a pickled model is never read, because it can run code. {_REMEDY}", place=path
+            f"a pickled model needs chumpy and SciPy's classes, and is not read. {_REMEDY}",
+            place=path,
         )
     else:
         joints = _regress(path, shape, limits)

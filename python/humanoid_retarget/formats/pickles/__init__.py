@@ -1,0 +1,1 @@
+"""Pickled data, read without running or importing anything that a file names."""
