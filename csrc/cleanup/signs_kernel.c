@@ -1,4 +1,5 @@
-/* Gives each quaternion the sign that is nearer to the frame before. */
+/* Gives each quaternion the sign that is nearer to the frame before, or at first to the identity.
+ */
 #include "cleanup/edits.h"
 
 static void align_bone(float *pose, const float *before, ptrdiff_t stride) {
@@ -22,15 +23,16 @@ void HR_KERNEL(hr_align_signs)(const void *state, const hr_run *run, hr_block bl
     /* A block may be a copy, so the frame before its first row is only in the target. */
     const float *own =
         block.first % HR_MAX_LANES ? block.poses : run->job->target + block.first * block.stride;
-    const float *before = block.first > 0 ? own - block.stride : block.poses;
+    static const float unturned[HR_POSE_WIDTH] = {[HR_POSE_WIDTH - 1] = 1};
     for (ptrdiff_t at = 0; at < block.stride; at += HR_POSE_WIDTH) {
         /* This is the last step on a block, so it fetches the next, a share for each bone. */
         ptrdiff_t ahead = (block.stride * HR_MAX_LANES + at * HR_LANES) * (ptrdiff_t)sizeof(float);
         for (ptrdiff_t line = 0; line < HR_LANES / 2; line++) {
             hr_prefetch(block.poses, ahead + line * HR_ALIGNMENT);
         }
-        if (may_flip(block.poses + at, before + at, block.stride)) {
-            align_bone(block.poses + at, before + at, block.stride);
+        const float *before = block.first > 0 ? own - block.stride + at : unturned;
+        if (may_flip(block.poses + at, before, block.stride)) {
+            align_bone(block.poses + at, before, block.stride);
         }
     }
 }

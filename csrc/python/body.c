@@ -50,6 +50,7 @@ HR_FUNCTION(create_body, hr_call *call) {
     hr_rest_rules rules =
         HR_PRESETS[hr_choice(call, "preset", HR_PRESET_NAMES, HR_PRESET_COUNT)].rest;
     rules.keeps_feet_flat &= !hr_flag(call, "feet_swing_with_legs");
+    rules.bare_hand_turn = hr_vector(call, "bare_hand_turn");
     if (!hr_accepted(call)) {
         return NULL;
     }

@@ -3,6 +3,7 @@
 #include "edit/features.h"
 #include "edit/layouts.h"
 #include "edit/resample.h"
+#include "edit/signs.h"
 
 HR_FUNCTION(resample, hr_call *call) {
     hr_resampling job;
@@ -20,6 +21,15 @@ HR_FUNCTION(resample, hr_call *call) {
     bool sound = true;
     HR_RUN(call, sound = HR_PICK_KERNEL(hr_resample, backend)(&job, scratch));
     return sound ? HR_RESULT_OF(call, "") : hr_fault(call, "s", "bad_pose");
+}
+
+HR_FUNCTION(settle_signs, hr_call *call) {
+    int type = hr_float_type(call, "poses");
+    void *poses =
+        hr_writable_array(call, "poses", type, HR_SHAPE(HR_ANY_SIZE, HR_ANY_SIZE, HR_POSE_WIDTH));
+    ptrdiff_t frames = call->shape[0], bones = call->shape[1];
+    HR_RUN(call, hr_settle_signs(poses, frames, bones, type == NPY_FLOAT64));
+    return HR_RESULT_OF(call, "");
 }
 
 static const char *const LAYOUTS[HR_LAYOUT_COUNT] = {
@@ -73,6 +83,8 @@ HR_FUNCTION(encode_features, hr_call *call) {
     return sound ? HR_RESULT_OF(call, "") : hr_fault(call, "s", "bad_pose");
 }
 
-const hr_exports hr_edit_exports = {
-    .functions = (PyMethodDef[]){
-        HR_METHOD(resample), HR_METHOD(convert_layout), HR_METHOD(encode_features), {0}}};
+const hr_exports hr_edit_exports = {.functions = (PyMethodDef[]){HR_METHOD(resample),
+                                                                 HR_METHOD(settle_signs),
+                                                                 HR_METHOD(convert_layout),
+                                                                 HR_METHOD(encode_features),
+                                                                 {0}}};

@@ -38,6 +38,7 @@ HR_FUNCTION(create_plan, hr_call *call) {
     }
     options.still_digits = (unsigned)hr_integer(call, "still_digits", 0, (1 << HR_DIGITS) - 1);
     options.changes_nothing = hr_flag(call, "changes_nothing");
+    options.turns_world = hr_flag(call, "turns_world");
     options.horizontal_scale = read_scale(call, "horizontal_scale");
     options.vertical_scale = read_scale(call, "vertical_scale");
     if (!hr_accepted(call) ||

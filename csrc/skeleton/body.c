@@ -8,6 +8,9 @@
 #include "skeleton/measures.h"
 #include "skeleton/rest.h"
 
+/* More than the last joint of a relaxed finger bends. */
+static const double STRAY_TIP = 60 * HR_DEGREE;
+
 bool hr_is_carried_by(const hr_body *body, int32_t bone, int32_t top) {
     return top >= 0 && (bone == top || hr_is_above(body->carrier, top, bone));
 }
@@ -16,7 +19,7 @@ hr_vec hr_rest_segment(const hr_body *body, int role, int end) {
     return hr_along(body->rest, body->rig.bone, role, end, HR_NEGLIGIBLE * body->leg_length);
 }
 
-hr_vec hr_bone_extent(const hr_body *body, int32_t bone) {
+static hr_vec stated_extent(const hr_body *body, int32_t bone) {
     if (hr_length(body->rig.tip[bone]) > 0) {
         return hr_rotate(body->rest[bone].rotation, body->rig.tip[bone]);
     }
@@ -29,6 +32,34 @@ hr_vec hr_bone_extent(const hr_body *body, int32_t bone) {
         }
     }
     return children ? hr_scale(sum, 1.0 / children) : sum;
+}
+
+/* Some exporters point every tip up, wherever its bone points. */
+static bool is_stray(const hr_body *body, int role, hr_vec extent) {
+    int part = hr_part_of(role), last = hr_last_of_chain(role);
+    bool is_finger = role >= HR_BODY_ROLES;
+    if (!(is_finger || part == HR_LOWER_ARM || part == HR_HAND) ||
+        hr_last_mapped(body, role + 1, last) >= 0) {
+        return false;
+    }
+    hr_vec incoming = hr_rest_segment(body, role, hr_first_of_chain(role));
+    if (is_finger && hr_is_zero(incoming)) {
+        incoming =
+            hr_sub(hr_joint(body, role), body->rest[body->carrier[body->rig.bone[role]]].position);
+    }
+    /* An elbow may rest bent, but only forward. */
+    bool is_hinged = part == HR_LOWER_ARM && hr_angle_between(extent, body->forward) < STRAY_TIP;
+    return !is_hinged && hr_angle_between(incoming, extent) > STRAY_TIP;
+}
+
+hr_vec hr_bone_extent(const hr_body *body, int32_t bone) {
+    hr_vec extent = stated_extent(body, bone);
+    for (int role = 0; body->checks_tips && role < HR_ROLES; role++) {
+        if (body->rig.bone[role] == bone && is_stray(body, role, extent)) {
+            return HR_ORIGIN;
+        }
+    }
+    return extent;
 }
 
 int32_t hr_last_mapped(const hr_body *body, int first, int last) {
@@ -189,6 +220,7 @@ hr_body_status hr_body_create(const hr_rig *rig, hr_volumes volumes, hr_vec up, 
         return HR_BODY_NO_MEMORY;
     }
     (*body)->vertical = up;
+    (*body)->checks_tips = rules.checks_tips;
     hr_body_status status = analyze(*body, forward, rules, faulty_role);
     if (status != HR_BODY_OK) {
         free(*body);

@@ -10,6 +10,9 @@ typedef struct {
     bool stands_on_axes; /* up is the vertical, not the trunk; see `rest` in hr_body */
     bool rolls_arms; /* so that they are as if raised sideways, with the elbows bending forward */
     bool keeps_feet_flat; /* when a leg is straightened */
+    bool checks_tips;     /* see hr_bone_extent */
+    /* A rotation vector in the character's axes, which levels a left hand that has no knuckles. */
+    hr_vec bare_hand_turn;
 } hr_rest_rules;
 
 /* Why a rig is no body. */
@@ -45,6 +48,7 @@ typedef struct {
     hr_vec standing_shift;    /* moves the reference as it was given onto the floor at the origin */
     hr_limb_angles reference_limbs; /* of the reference as it was given */
     hr_volumes volumes;             /* its own copy; none unless the body was made with them */
+    bool checks_tips;
 } hr_body;
 
 /* `up` and `forward` are orthogonal coordinate axes. On HR_BODY_ROLE_ABOVE_ITS_LIMB, `*faulty_role`
@@ -75,7 +79,8 @@ bool hr_is_carried_by(const hr_body *body, int32_t bone, int32_t top);
 /* hr_along in the normalised rest, from a role toward the role `end`. */
 hr_vec hr_rest_segment(const hr_body *body, int role, int end);
 
-/* From a bone's joint to its tip, else to the mean of its children; zero if it has neither. */
+/* From a bone's joint to its tip, else to the mean of its children; zero if it has neither. If the
+ * body checks tips, it is also zero at an end of an arm that it does not continue. */
 hr_vec hr_bone_extent(const hr_body *body, int32_t bone);
 
 /* The bone of the last mapped role in [first, last], or -1. */

@@ -54,7 +54,7 @@ static void raise_arm(hr_body *body, int side, hr_vec outward, bool rolls) {
     swing_onto(body, hr_limb_role(side, HR_LOWER_ARM), forearm(body, side), outward);
 }
 
-static void level_hand(hr_body *body, int side, hr_vec outward) {
+static void level_hand(hr_body *body, int side, hr_vec outward, hr_vec bare_turn) {
     int hand = hr_limb_role(side, HR_HAND);
     hr_vec palm = hr_find_knuckles(hr_at_rest(body), side).from_wrist;
     if (hr_length(palm) > HR_NEGLIGIBLE * body->leg_length) {
@@ -63,6 +63,11 @@ static void level_hand(hr_body *body, int side, hr_vec outward) {
         if (hr_length(back) > HR_NEGLIGIBLE * body->leg_length) {
             roll_onto(body, hand, outward, back, body->up);
         }
+    } else if (hr_has_role(body, hand) && !hr_is_zero(bare_turn)) {
+        double sign = side == HR_LEFT ? 1 : -1;
+        hr_vec axis =
+            hr_rotate(body->frame, (hr_vec){bare_turn.x, sign * bare_turn.y, sign * bare_turn.z});
+        turn_subtree(body, body->rig.bone[hand], hr_about(hr_unit(axis), hr_length(axis)));
     }
 }
 
@@ -86,7 +91,7 @@ void hr_normalize_rest(hr_body *body, hr_rest_rules rules) {
     for (int side = 0; side < HR_SIDES; side++) {
         hr_vec outward = hr_scale(body->left, side == HR_LEFT ? 1 : -1);
         raise_arm(body, side, outward, rules.rolls_arms);
-        level_hand(body, side, outward);
+        level_hand(body, side, outward, rules.bare_hand_turn);
         straighten_leg(body, side, rules.keeps_feet_flat);
     }
 }

@@ -4,7 +4,7 @@
 
 #include "skeleton/landmarks.h"
 
-static const double PARALLEL_SINE = 1e-4;
+static const double PARALLEL_SINE = 1e-4, STEEP_SINE = 0.9;
 
 static bool has_length(const hr_body *body, hr_vec v) {
     return hr_length(v) > HR_NEGLIGIBLE * body->leg_length;
@@ -83,7 +83,8 @@ static hr_vec finger_tip(const hr_body *body, int first_role) {
     return last < 0 ? HR_ORIGIN : hr_bone_extent(body, last);
 }
 
-/* The back of a normalised hand faces up. */
+/* The back of a normalised hand faces up. That says nothing about the roll of a phalanx that points
+ * down, which is better known from the frame before it. */
 static void frame_finger(hr_canonical *canonical, const hr_body *other, int side, int first_role,
                          hr_vec outward) {
     const hr_body *body = canonical->body;
@@ -92,16 +93,20 @@ static void frame_finger(hr_canonical *canonical, const hr_body *other, int side
                        1 + mapped_bones(body, first_role, first_role + HR_DISTAL, bones + 1)};
     hr_vec tip =
         has_length(other, finger_tip(other, first_role)) ? finger_tip(body, first_role) : HR_ORIGIN;
+    hr_quat previous = make_frame(body, HR_ORIGIN, outward, body->up).rotation;
     for (int at = 1; at < finger.count; at++) {
         hr_vec x = either(body, along(body, finger, at, 1),
                           either(body, tip, along(body, finger, at, -1)));
         hr_frame *frame = &canonical->frame[bones[at]];
         *frame = make_frame(body, x, outward, body->up);
-        if (at > 1 && canonical->preset->unflips_curled_phalanges &&
-            hr_dot(hr_frame_axis(canonical, bones[at], HR_AXIS_Y),
-                   hr_frame_axis(canonical, bones[at - 1], HR_AXIS_Y)) < 0) {
-            frame->rotation = hr_mul(frame->rotation, hr_about(HR_AXIS_X, HR_PI));
+        hr_vec ahead = hr_frame_axis(canonical, bones[at], HR_AXIS_X);
+        if (canonical->preset->carries_finger_frames &&
+            (at > 1 || fabs(hr_dot(ahead, body->up)) > STEEP_SINE)) {
+            hr_quat swing =
+                hr_swing(hr_rotate(previous, HR_AXIS_X), ahead, hr_rotate(previous, HR_AXIS_Y));
+            frame->rotation = hr_mul(swing, previous);
         }
+        previous = frame->rotation;
     }
 }
 

@@ -71,9 +71,13 @@ static void plan_loads(hr_program *program) {
     }
 }
 
+/* Between two worlds, only the roots' rotations and the hips' position differ. */
 static void plan_copy(hr_planner *planner) {
     assert(planner->plan->program.source_bones == planner->plan->program.target_bones);
-    planner->plan->program.copies = true;
+    planner->plan->program.copies = !planner->options->turns_world;
+    for (int32_t bone = 0; bone < planner->plan->program.target_bones; bone++) {
+        hr_drive_bone(planner, bone, (hr_term){planner->target_from_source, bone, HR_IDENTITY});
+    }
     for (int role = 0; role < HR_ROLES; role++) {
         if (hr_has_role(planner->target.body, role)) {
             hr_choose_mode(planner, role);
@@ -106,6 +110,8 @@ static bool run_steps(hr_planner *planner, const hr_body *source, const hr_body 
         plan_copy(planner);
     } else {
         plan_rotations(planner);
+    }
+    if (!program->copies) {
         hr_plan_positions(planner);
         plan_outputs(planner);
         plan_loads(program);

@@ -21,6 +21,7 @@ typedef struct {
     uint8_t mode[HR_ROLES]; /* hr_mode; HR_NO_MODE leaves the role to the preset */
     unsigned still_digits;  /* bit d set: digit d stays at rest on both hands */
     bool changes_nothing;   /* the rigs are equal, and no option asks for a change */
+    bool turns_world;       /* with that: they are equal but for their up and forward axes */
     double horizontal_scale, vertical_scale; /* target units per source unit; NaN is automatic */
 } hr_plan_options;
 

@@ -9,7 +9,10 @@ static double standing_height(const hr_body *body) {
 const char *const HR_PRESET_NAMES[] = {[HR_DEFAULT] = "default", [HR_CLASSIC] = "classic"};
 
 const hr_preset HR_PRESETS[HR_PRESET_COUNT] = {
-    [HR_DEFAULT] = {.rest = {.stands_on_axes = true, .rolls_arms = true, .keeps_feet_flat = true},
+    [HR_DEFAULT] = {.rest = {.stands_on_axes = true,
+                             .rolls_arms = true,
+                             .keeps_feet_flat = true,
+                             .checks_tips = true},
                     .copies_equal_rigs = true,
                     .trunk_and_toe_mode = HR_CHARACTER_DELTA,
                     .neck_and_clavicle_mode = HR_CHARACTER_DELTA,
@@ -20,7 +23,7 @@ const hr_preset HR_PRESETS[HR_PRESET_COUNT] = {
                     .drives_unmapped_links = true,
                     .sampled_share = 0.5,
                     .interpolation = HR_OP_NLERP,
-                    .unflips_curled_phalanges = true,
+                    .carries_finger_frames = true,
                     .matches_rest_curls = true,
                     .horizontal_size = hr_standing_pelvis_height,
                     .vertical_size = standing_height,

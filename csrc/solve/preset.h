@@ -31,9 +31,9 @@ typedef struct {
     hr_opcode interpolation;
 
     /* Fingers */
-    bool unflips_curled_phalanges; /* one that is curled past straight down has its back down */
-    bool matches_rest_curls;       /* when a curl is shared out */
-    bool swings_unlike_digits;     /* they take the source's direction without its twist */
+    bool carries_finger_frames; /* each is the one before, swung; so curl adds no roll */
+    bool matches_rest_curls;    /* when a curl is shared out */
+    bool swings_unlike_digits;  /* they take the source's direction without its twist */
 
     /* Travel */
     hr_size horizontal_size, vertical_size; /* their ratios are the automatic scales */

@@ -36,6 +36,7 @@ def create_body(
     forward: Sequence[float],
     preset: str,
     feet_swing_with_legs: bool,
+    bare_hand_turn: Sequence[float],
     **rig: Unpack[_Rig],
 ) -> tuple[object, bytes, bytes, bytes, float, float]: ...
 def find_landmarks(
@@ -62,6 +63,7 @@ def create_plan(
     modes: NDArray[np.uint8],
     still_digits: int,
     changes_nothing: bool,
+    turns_world: bool,
     horizontal_scale: float | None,
     vertical_scale: float | None,
 ) -> tuple[object, bytes, bytes, tuple[float, float]]: ...
@@ -100,6 +102,7 @@ def clean_up(
 
 # csrc/python/edit.c
 def resample(*, source: Floats, result: Floats, step: float, size: float, backend: int) -> None: ...
+def settle_signs(*, poses: Floats) -> None: ...
 def convert_layout(*, layout: str, to_poses: bool, poses: Floats, rotations: Floats) -> None: ...
 def encode_features(
     *,

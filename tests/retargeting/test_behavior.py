@@ -168,7 +168,9 @@ def test_the_manuals_recipe_for_the_original_method():
     prepared = retargeter(clip.rig, target, **options)
     assert {role for role, mode in prepared.modes.items() if mode != "absolute"} == {"neck"}
     poses = prepared(clip).poses
-    assert np.array_equal(poses, prepared.solve(clip.poses))
+    solved = prepared.solve(clip.poses)
+    solved[..., 3:] *= np.sign((solved * poses)[..., 3:].sum(axis=-1, keepdims=True))
+    assert np.array_equal(poses, solved)
     assert not np.allclose(poses, hr.retarget(clip, target, **options).poses, atol=1e-3)
     source_path = joints(clip.rig, clip.poses)[:, clip.rig.index("hips")]
     path = joints(target, poses)[:, target.index("hips")]

@@ -96,10 +96,18 @@ class Figure:
         return [] if bone < 0 else [*self.line(parents[bone], parents), bone]
 
     def extent(self, bone):
+        """Of a finger's last bone, or of a forearm without a hand."""
         children = np.flatnonzero(self.parents == bone)
         if self.rig.tips[bone].any() or not len(children):
-            return self.n[bone] @ self.rig.tips[bone]
-        return self.p[children].mean(axis=0) - self.p[bone]
+            extent = self.n[bone] @ self.rig.tips[bone]
+        else:
+            extent = self.p[children].mean(axis=0) - self.p[bone]
+        sound = [self.p[bone] - self.p[self.parents[bone]]]
+        if bone in self.chain([f"{side}_lower_arm" for side in SIDES]):
+            sound.append(self.forward)
+        return extent * (
+            self.classic or degrees_between_directions(np.array(sound), extent).min() <= 60
+        )
 
     def is_long(self, v):
         return norm(v) > 1e-4 * self.leg
@@ -182,6 +190,9 @@ class Figure:
             # With the back of the hand up, the index finger is in front of the pinky.
             across = self.p[knuckles[0]] - self.p[knuckles[-1]]
             self._turn(hand, about(out, signed_angle(out, across, self.forward)))
+        elif self.rig.roles.get(hand) == f"{side}_wrist" and not self.classic:  # SMPL's
+            turn = self.q @ ([6.659, -7.964, 6.315] * np.array([1, SIDES[side], SIDES[side]]))
+            self._turn(hand, Rotation.from_rotvec(turn, degrees=True).as_matrix())
 
     def _normalise_leg(self, side):
         hip, knee, foot = (f"{side}_{part}" for part in LEG[:3])
@@ -236,12 +247,11 @@ class Figure:
                         self._ahead(finger, bone) + tip + self._behind([arm[-1], *finger], bone)
                     )
                     self._frame(bone, choices, sign * self.left, self.up)
-                    if (
-                        not self.classic
-                        and previous in finger
-                        and self.c[bone][:, 1] @ self.c[previous][:, 1] < 0
-                    ):
-                        self.c[bone] = self.c[bone] * [1, -1, -1]
+                    x = self.c[bone][:, 0]
+                    if not self.classic and (previous in finger or abs(x @ self.up) > 0.9):
+                        hand = np.stack([sign * self.left, -sign * self.forward, self.up], axis=1)
+                        before = self.c[previous] if previous in finger else hand
+                        self.c[bone] = shortest(before[:, 0], x) @ before
 
     def _ahead(self, chain, bone):
         offsets = (self.p[later] - self.p[bone] for later in chain[chain.index(bone) + 1 :])

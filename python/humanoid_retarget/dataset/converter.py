@@ -12,7 +12,7 @@ from ..formats.contents import Motion, Take
 from ..formats.loading import clip_of
 from ..formats.saving import save_clips
 from ..model.clip import Clip
-from ..model.rig import Rig, description_of, skeleton_of
+from ..model.rig import Rig, description_of, same_body, skeleton_of
 from ..report.evaluation import headline
 from ..retargeting.retargeter import Retargeter
 from .edits import prepare
@@ -159,7 +159,7 @@ class Converter:
     def _retargeter(self, rig: Rig) -> Retargeter:
         """Rigs that differ only in the root's rest offset share one: the solver never sees it."""
         job, known = self._job, description_of(rig)
-        key = (skeleton_of(rig).shape, known.facts, known.traits, rig == job.target)
+        key = (skeleton_of(rig).shape, known.facts, known.traits, same_body(rig, job.target))
         if (retargeter := self._retargeters.get(key)) is None:
             if len(self._retargeters) >= _MOST_RETARGETERS:
                 self._retargeters.clear()

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from typing_extensions import Unpack
 
+from .. import _core
 from ..base.arrays import Flags, Floats, as_array, as_poses, positive_number
 from ..base.errors import PoseError, warn
 from ..base.public import public
@@ -94,7 +95,7 @@ class Clip:
         if not isinstance(frames, slice):
             raise TypeError("A clip takes a slice, as in clip[10:20]. One frame is clip.poses[10].")
         contacts = None if (known := contacts_of(self)) is None else known[frames]
-        return self._derive(self.poses[frames], self.fps / abs(frames.step or 1), contacts)
+        return self._wrap(self.poses[frames], self.fps / abs(frames.step or 1), contacts)
 
     def world(self) -> Floats:
         """(frames, bones, 7) world poses."""
@@ -134,6 +135,12 @@ class Clip:
         save_clips([self], path, format=format, **options)
 
     def _derive(self, poses: Floats, fps: float, contacts: Flags | None) -> "Clip":
+        """The result of an edit. `poses` must be new, since their signs are settled in place."""
+        poses = np.ascontiguousarray(poses)
+        _core.settle_signs(poses=poses)
+        return self._wrap(poses, fps, contacts)
+
+    def _wrap(self, poses: Floats, fps: float, contacts: Flags | None) -> "Clip":
         clip = Clip(self.rig, poses, fps, name=self.name, contacts=contacts)
         clip.info = copy.deepcopy(self.info)
         return clip

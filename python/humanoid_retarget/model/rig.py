@@ -9,12 +9,14 @@ from typing import Any, NoReturn
 
 from numpy.typing import ArrayLike
 
+from ..base import quaternions
 from ..base.arrays import Float64s, Floats, Indices, positive_number
 from ..base.axes import axis_name
 from ..base.errors import MappingError, RetargetError, suggest
 from ..base.public import public
 from ..detect.detection import describe
 from ..detect.revision import revised
+from ..detect.roles.assignment import hints_of
 from ..detect.roles.checks import REMEDY, listed, missing_for_solver, order_faults
 from ..detect.roles.role_file import as_role_map, write_role_map
 from ..skeleton.body import Body, measure_body
@@ -219,7 +221,25 @@ def body_of(rig: Rig, preset: str = "default") -> Body:
 @remembered
 def _body(rig: Rig, preset: str) -> Body:
     require_humanoid(rig)
-    return measure_body(rig._skeleton, rig._description, preset, rig._label)
+    turn = hints_of(rig._skeleton).bare_hand_turn_deg if preset == "default" else (0, 0, 0)
+    return measure_body(
+        rig._skeleton, rig._description, preset, rig._label, bare_hand_turn_deg=turn
+    )
+
+
+def same_body(first: Rig, second: Rig) -> bool:
+    """Whether they are equal but for their up and forward axes, as a Z-up capture and its model."""
+    if (first.up, first.forward) == (second.up, second.forward):
+        return first == second
+    ours, theirs = ((r._skeleton, r.roles, r.meters_per_unit) for r in (first, second))
+    if ours != theirs:
+        return False
+    one, other = body_of(first), body_of(second)
+    turn = quaternions.multiply(other.frame, quaternions.inverse(one.frame))
+    turned = quaternions.multiply(turn, one.rest[:, 3:])
+    angles = quaternions.angle(quaternions.multiply(turned, quaternions.inverse(other.rest[:, 3:])))
+    gaps = abs(quaternions.rotate(turn, one.rest[:, :3]) - other.rest[:, :3]) / one.leg_length
+    return bool(max(angles.max(), gaps.max()) < 1e-9)
 
 
 def require_humanoid(rig: Rig) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .. import _core
 from ..base.arrays import positive_number
 from ..base.errors import MappingError, RetargetError, check_choice, suggest
-from ..model.rig import Rig, body_of, description_of
+from ..model.rig import Rig, body_of, description_of, same_body
 from ..skeleton.roles import DIGITS, ROLES
 
 HipScale = float | Sequence[float | None] | None
@@ -46,7 +46,7 @@ def make_plan(
     fingers: bool,
 ) -> Plan:
     check_choice("preset", preset, PRESETS)
-    equal = source == target
+    equal = same_body(source, target)
     traits = description_of(source).traits
     horizontal, vertical = _scale_in_units(hip_scale, source, target)
     still_digits = DIGITS if not fingers else () if equal else traits.dummy_digits
@@ -57,6 +57,7 @@ def make_plan(
         modes=_mode_numbers({} if modes is None else modes),
         still_digits=sum(1 << DIGITS.index(digit) for digit in still_digits),
         changes_nothing=equal and fingers and {horizontal, vertical} <= {None, 1.0},
+        turns_world=source != target,
         horizontal_scale=horizontal,
         vertical_scale=vertical,
     )

@@ -16,7 +16,7 @@ from ..base.arrays import Float32s
 from ..base.errors import PoseError, RetargetError
 from ..base.public import public
 from ..model.clip import Clip
-from ..model.rig import Rig, body_of, label_of, skeleton_of
+from ..model.rig import Rig, body_of, label_of, same_body, skeleton_of
 from .cleanup.options import Cleanup
 from .cleanup.plan import CleanupPlan
 from .plan import HipScale, Plan, make_plan
@@ -132,7 +132,11 @@ class Retargeter:
         result = Clip(self.target, poses, clip.fps, name=clip.name, contacts=contacts)
         units = self.target.meters_per_unit / self.source.meters_per_unit
         result.info = {
-            **(copy.deepcopy(clip.info) if clip.info and self.source == self.target else {}),
+            **(
+                copy.deepcopy(clip.info)
+                if clip.info and same_body(self.source, self.target)
+                else {}
+            ),
             "preset": self._options["preset"],
             "modes": dict(self._plan.modes),
             "hip_scale": [scale * units for scale in self._plan.scale],

@@ -1,6 +1,6 @@
 """Body: the C core's view of a humanoid rig, with its normalised rest and its measures."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -75,6 +75,7 @@ def measure_body(
     preset: str = "default",
     label: str = "The rig",
     volumes: Volumes = _NO_VOLUMES,
+    bare_hand_turn_deg: Sequence[float] = (0, 0, 0),
 ) -> Body:
     roles = description.roles
     try:
@@ -85,6 +86,7 @@ def measure_body(
             forward=AXES[description.forward].tolist(),
             preset=preset,
             feet_swing_with_legs=description.traits.feet_swing_with_legs,
+            bare_hand_turn=np.radians(bare_hand_turn_deg).tolist(),
         )
     except _core.Fault as error:
         kind, role = error.args

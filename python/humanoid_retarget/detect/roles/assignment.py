@@ -78,6 +78,11 @@ def assign_roles(skeleton: Skeleton, evidence: Evidence) -> Assignment:
     return replace(found, family=family.name, traits=family.traits, hints=family.hints)
 
 
+def hints_of(skeleton: Skeleton) -> Hints:
+    match = _study(skeleton.shape).match
+    return match.family.hints if match else Hints()
+
+
 def by_user(skeleton: Skeleton, base: Assignment, changes: RoleMap, label: str) -> Assignment:
     """`base` with the user's changes."""
     study = _study(skeleton.shape)

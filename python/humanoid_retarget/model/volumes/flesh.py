@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...base import quaternions
+from ...detect.roles.assignment import hints_of
 from ...skeleton.body import Body, measure_body
 from ...skeleton.cache import remembered
 from ...skeleton.roles import ROLE_NUMBER, ROLES
@@ -33,7 +34,10 @@ def volumes_of(rig: Rig) -> Volumes:
 @remembered
 def solid_body_of(rig: Rig) -> Body:
     """`body_of(rig)` with its volumes, which that leaves out because they take time to find."""
-    return measure_body(skeleton_of(rig), description_of(rig), volumes=volumes_of(rig))
+    skeleton, turn = skeleton_of(rig), hints_of(skeleton_of(rig)).bare_hand_turn_deg
+    return measure_body(
+        skeleton, description_of(rig), volumes=volumes_of(rig), bare_hand_turn_deg=turn
+    )
 
 
 def origin_of_volumes(rig: Rig) -> dict[str, object]:

@@ -11,7 +11,7 @@ from ...base import backend, quaternions
 from ...base.arrays import Flags, Float32s, Floats, check_pose_values
 from ...base.errors import MappingError, PoseError, check_choice
 from ...model.clip import Clip, contacts_of
-from ...model.rig import Rig, body_of, label_of
+from ...model.rig import Rig, body_of, label_of, same_body
 from ...model.volumes.flesh import solid_body_of
 from ...skeleton.roles import SIDES
 from .helpers import helpers_of
@@ -50,9 +50,10 @@ class CleanupPlan:
                 keywords=["root_motion"],
             )
         asked = [name for name, on in vars(options).items() if on] if options else []
-        equal = source == target and all(math.isclose(factor, 1) for factor in scale)
-        copied = preset == "default" and equal
-        needless = {name: "the rigs are equal" for name in asked if equal and name != "ground"}
+        equal = same_body(source, target) and all(math.isclose(factor, 1) for factor in scale)
+        copied = preset == "default" and equal and source == target
+        needed = ("ground",) if source == target else ("ground", "markers")
+        needless = {name: "the rigs are equal" for name in asked if equal and name not in needed}
         if scale[0] == 0:
             needless["feet"] = "hip_scale removes all travel, so planted feet have to slide"
         switches = {name: name not in needless for name in asked}
@@ -87,6 +88,7 @@ class CleanupPlan:
         contacts = None if (known := contacts_of(clip)) is None else known.copy()
         info: dict[str, Any] = {"root_motion": self._root_motion, "skipped": {}}
         if self._handle is None:
+            _core.settle_signs(poses=poses)
             return contacts, info
         found = np.empty((len(poses), 4), np.bool_) if self._cleans and contacts is None else None
         figures = self._run(clip, poses, found)

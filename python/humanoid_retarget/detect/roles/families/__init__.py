@@ -36,6 +36,8 @@ class Hints:
     up: str | None = None
     meters_per_unit: float | None = None
     reference: Mapping[str, Any] = field(default_factory=dict)  # as the data file has it
+    # Levels a left hand without fingers, as its knuckles would. About left, up and forward.
+    bare_hand_turn_deg: Sequence[float] = (0, 0, 0)
 
 
 @dataclass(frozen=True)

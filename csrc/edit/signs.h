@@ -1,0 +1,8 @@
+/* One choice between q and -q: each track starts with w >= 0, and never jumps to its negative. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Edits `poses` [frames][bones][7] in place. They are float unless `is_double`. */
+void hr_settle_signs(void *poses, ptrdiff_t frames, ptrdiff_t bones, bool is_double);
