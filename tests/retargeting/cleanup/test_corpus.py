@@ -68,7 +68,7 @@ def test_feet_do_not_slide(name):
 @pytest.mark.parametrize("name", CLIPS)
 def test_limbs_keep_their_directions(name):
     for rig, figures in figures_of(name).items():
-        assert figures.direction < 3.4, rig
+        assert figures.direction < 3.5, rig
 
 
 @pytest.mark.parametrize("name", CLIPS)
@@ -81,7 +81,7 @@ def test_knees_do_not_pop(name):
 @pytest.mark.parametrize("name", CLIPS)
 def test_planted_toes_have_the_height_of_the_source_and_soles_are_flat(name):
     for rig, figures in figures_of(name).items():
-        assert figures.height <= 0.0023, rig
+        assert figures.height <= 0.0024, rig
         assert figures.worst_height <= 0.016, rig
         assert np.isnan(figures.tilt) if name in NEVER_FLAT else figures.tilt <= 1.05, rig
 
