@@ -68,6 +68,7 @@ def test_mirror_reflects_every_joint_for_any_bone_axes(seed):
 def test_mirroring_twice_returns_the_input_on_an_asymmetric_rig(build):
     rig = make_rig(build)
     clip = hr.Clip(rig, random_poses(rig, 5), 30)
+    clip = clip.resample(clip.fps)  # a copy with the signs that every edit gives
     np.testing.assert_allclose(clip.mirror().mirror().poses, clip.poses, atol=1e-5)
     shin = rig.index("left_lower_leg")
     np.testing.assert_allclose(clip.mirror().poses[:, shin, :3], clip.poses[:, shin, :3], atol=1e-6)
