@@ -60,7 +60,8 @@ def _exit_code(fork: int) -> int:
 
 
 def _serve() -> None:
-    child = importlib.import_module("child")  # the script beside this one
+    sys.path.insert(0, os.path.dirname(__file__))  # PYTHONSAFEPATH leaves it out
+    child = importlib.import_module("child")
     for served, line in enumerate(sys.stdin.buffer):
         request = json.loads(line)
         sys.path[:] = request["sys_path"]
