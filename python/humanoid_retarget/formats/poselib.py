@@ -46,7 +46,7 @@ def _contents(record: Record, options: LoadOptions) -> Contents:
     turns = file.numbers("rotation")
     check_limit(limits, "max_bytes", turns.size * 2 * POSE_WIDTH, record.place)
     turns = turns.reshape(-1, len(names), 4).astype(np.float32)
-    if file.word("is_local") == "false":
+    if file.word("is_local") in ("false", "0"):
         child = skeleton.parents >= 0
         from_parent = quaternions.inverse(turns[:, skeleton.parents[child]])
         turns[:, child] = quaternions.multiply(from_parent, turns[:, child])

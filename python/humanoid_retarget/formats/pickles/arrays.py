@@ -4,17 +4,18 @@ import io
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.limits import Limits, check_limit
 from .machine import Inert, Machine
-from .stream import Stream
+from .stream import Budget, Stream
 
 _TYPE_CODE = re.compile(r"[biufcSUVMm]\d{1,9}")
 _MOST_AXES = 8
+_BYTES_PER_REPEAT = 64
 _STORAGE_TYPES = {
     **{"Double": "f8", "Float": "f4", "Half": "f2", "BFloat16": "u2", "Bool": "b1", "Byte": "u1"},
     **{"Long": "i8", "Int": "i4", "Short": "i2", "Char": "i1"},
@@ -124,7 +125,8 @@ class Rebuilder:
         return Inert("object")
 
     def _tensor(self, values: NDArray[Any], offset: int, shape: Any, strides: Any) -> NDArray[Any]:
-        self._budget.check(_extent(shape) * values.itemsize)
+        # A stride of zero repeats numbers, which costs nothing here but much in any reader.
+        self._budget.spend(max(_extent(shape) - len(values), 0) * _BYTES_PER_REPEAT)
         _count([offset])
         _count(strides)
         steps = zip(shape, strides, strict=True)
@@ -148,22 +150,29 @@ def _extent(shape: Any) -> int:
     return _count(shape) or int(math.prod(filter(None, shape)))
 
 
-def array_of(value: object, limits: Limits, place: object) -> NDArray[Any]:
-    """A pickled value as an array. Lists may share their items, so they are measured first."""
-    if isinstance(value, np.ndarray):
-        return value
-    if isinstance(value, str | bytes | int | float):
-        return np.asarray(value)
-    shape: list[int] = []
-    first = value
-    while isinstance(first, list) and first and len(shape) < _MOST_AXES:
-        shape, first = [*shape, len(first)], first[0]
-    if shape == [1] and isinstance(first, str | bytes):
-        return np.asarray(first)
-    if isinstance(first, np.ndarray | int | float):
-        check_limit(limits, "max_bytes", 8 * math.prod(shape) * max(np.size(first), 1), place)
-        try:
-            return np.array(value, np.float64)
-        except (ValueError, TypeError, OverflowError):
-            pass
-    return np.array(None)
+class Arrays:
+    """Gives pickled values as arrays. Lists may share their items, so each is measured first."""
+
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self._made: dict[int, tuple[object, NDArray[Any]]] = {}  # the value keeps its id taken
+
+    def __call__(self, value: object) -> NDArray[Any]:
+        if isinstance(value, np.ndarray):
+            return value
+        if id(value) not in self._made:
+            self._made[id(value)] = value, self._convert(value)
+        return self._made[id(value)][1]
+
+    def _convert(self, value: object) -> NDArray[Any]:
+        shape: list[int] = []
+        first = value
+        while isinstance(first, list) and first and len(shape) < _MOST_AXES:
+            shape, first = [*shape, len(first)], first[0]
+        if shape in ([], [1]) and isinstance(first, str | bytes):
+            return np.asarray(first)
+        if isinstance(first, np.ndarray | int | float):
+            self._budget.reserve(8 * math.prod(shape) * max(np.size(first), 1))
+            with suppress(ValueError, TypeError, OverflowError):
+                return np.array(value, np.float64)
+        return np.array(None)

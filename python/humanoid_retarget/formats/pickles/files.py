@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ...base.errors import FormatError, RetargetError
-from ...base.files import check_contents, check_file, note_read
+from ...base.files import check_contents, check_file
 from ...base.limits import Limits, check_limit
 from ..contents import NoMotionError
 from ..numpy_files import DAMAGE, read_header
@@ -49,8 +49,6 @@ def read_pickle(path: Path, limits: Limits, marks: Set[str]) -> Any:
             "Download or export it again.",
             place=path,
         ) from None
-    if is_wanted():
-        note_read(path)
     return data
 
 

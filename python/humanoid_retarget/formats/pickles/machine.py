@@ -8,6 +8,7 @@ import pickletools
 from collections.abc import Callable, Iterator
 from typing import IO, Any, cast
 
+from ...base.limits import check_limit
 from .stream import Stream
 
 _BYTES_PER_OPCODE = 64  # about the size of a small object
@@ -58,7 +59,14 @@ class Machine:
             count = len(self._stack) - self._marks.pop() if has_mark else _OPERANDS.get(opcode.name)
             operands = [self._stack.pop() for _ in range(count)][::-1] if count else []
             self._step(opcode.name, argument, operands)
+            self._check_nesting()
         return self._stack.pop()
+
+    def _check_nesting(self) -> None:
+        """Early, by what is still open. Outside any mark, a level holds a few values at most."""
+        depth, budget = len(self._marks) or len(self._stack) // 4, self._stream.budget
+        if depth > budget.limits.max_depth:
+            check_limit(budget.limits, "max_depth", depth, budget.place)
 
     def _step(self, name: str, argument: Any, operands: list[Any]) -> None:
         stack = self._stack

@@ -15,8 +15,9 @@ from ..options import LoadOptions, limits_of
 from ..poselib import poselib_motions
 from ..records import Found, Record, summary
 from ..smpl import people
-from .arrays import array_of
+from .arrays import Arrays
 from .files import read_pickle
+from .stream import Budget
 
 _DEEPEST = 3  # how far under unknown keys a motion is looked for
 
@@ -36,7 +37,7 @@ _MARKS = frozenset().union(*(layout.marks for layout in _LAYOUTS))
 
 def read(path: Path, options: LoadOptions) -> Contents:
     data = read_pickle(path, limits_of(options), _MARKS)
-    as_array = partial(array_of, limits=limits_of(options), place=path)
+    as_array = Arrays(Budget(limits_of(options), path))
     found = list(_search(data, lambda values: Record(values, as_array, path), options, set()))
     if not found:
         raise _no_motion(data, path)
