@@ -8,7 +8,14 @@
 #include "cleanup/table.h"
 #include "skeleton/bone_set.h"
 
-typedef enum { HR_ROOT_KEEP, HR_ROOT_IN_PLACE, HR_ROOT_EXTRACT, HR_ROOT_MOTIONS } hr_root_motion;
+typedef enum {
+    HR_ROOT_KEEP,
+    HR_ROOT_IN_PLACE,
+    HR_ROOT_EXTRACT,
+    HR_ROOT_TREADMILL,
+    HR_ROOT_SMOOTH,
+    HR_ROOT_MOTIONS
+} hr_root_motion;
 enum { HR_HEEL, HR_BALL, HR_FOOT_ENDS, HR_FOOT_POINTS = HR_SIDES * HR_FOOT_ENDS };
 
 typedef struct {

@@ -107,3 +107,10 @@ typedef struct {
 
 /* Root motion */
 #define HR_UPRIGHT_ENOUGH 0.67f /* cos^2 of half the pelvis's tilt: 70 degrees */
+#define HR_SWAY_S 2.0     /* slower swings of the hips are travel; a stride is well under this */
+#define HR_WOBBLE_S 3.0   /* the same for their heading */
+#define HR_STAYING_S 0.75 /* to each side; a walking foot moves on within this */
+#define HR_STAYING_REACH ((hr_fade){0.05f, 0.15f})
+#define HR_TREND_END_S 1.0
+#define HR_TREND_GRIP 30.0       /* periods over which a resting trend averages */
+#define HR_STIFFEST_TREND 1000.0 /* frames; double precision ends not far beyond */

@@ -3,8 +3,11 @@
 #include "cleanup/cleanup.h"
 
 static const char CAPSULE[] = "humanoid_retarget.cleanup";
-static const char *const ROOT_MOTIONS[HR_ROOT_MOTIONS] = {
-    [HR_ROOT_KEEP] = "keep", [HR_ROOT_IN_PLACE] = "in_place", [HR_ROOT_EXTRACT] = "extract"};
+static const char *const ROOT_MOTIONS[HR_ROOT_MOTIONS] = {[HR_ROOT_KEEP] = "keep",
+                                                          [HR_ROOT_IN_PLACE] = "in_place",
+                                                          [HR_ROOT_EXTRACT] = "extract",
+                                                          [HR_ROOT_TREADMILL] = "treadmill",
+                                                          [HR_ROOT_SMOOTH] = "smooth_root"};
 
 #define SWITCH_OF(name, switch_name, sweep) switch_name,
 static const char *const SWITCHES[] = {HR_PASS_TABLE(SWITCH_OF)};
@@ -12,7 +15,7 @@ static const char *const SWITCHES[] = {HR_PASS_TABLE(SWITCH_OF)};
 static bool fits_the_target(const hr_cleanup_request *request) {
     const hr_rig *rig = &request->target->rig;
     bool fits =
-        request->root_motion != HR_ROOT_EXTRACT ||
+        (request->root_motion != HR_ROOT_EXTRACT && request->root_motion != HR_ROOT_SMOOTH) ||
         (request->root >= 0 && hr_is_above(rig->tree.parent, request->root, rig->bone[HR_HIPS]));
     for (int32_t bone = 0; bone < rig->tree.bones; bone++) {
         fits = fits && request->marked[bone] < rig->tree.bones;

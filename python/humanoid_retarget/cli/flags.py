@@ -23,7 +23,7 @@ _SAME_NAME = (
     "reject",
     "statistics",
 )
-_SWITCHES = ("fingers", "cleanup", "quality", *(switch.name for switch in fields(Cleanup)))
+_SWITCHES = ("fingers", "cleanup", "quality", *(on.name for on in fields(Cleanup) if on.default))
 
 
 def flag_of(name: str, prefix: str = "") -> str:
@@ -39,6 +39,7 @@ SOURCE_FLAGS = {
     **_hints({name: name for name in (*_SAME_NAME, *(limit.name for limit in fields(Limits)))}),
     **_hints(SOURCE),
     **{switch: f"{switch}=False is {flag_of(switch, 'no_')}" for switch in _SWITCHES},
+    "relax_hands": "relax_hands=True is --relax-hands",
     "modes": "modes= is --mode ROLE=MODE",
 }
 TARGET_FLAGS = SOURCE_FLAGS | _hints(TARGET)

@@ -36,6 +36,7 @@ _LIMIT_FLAGS: dict[str, dict[str, Any]] = {
     "max_seconds": {"metavar": "S", "type": values.number, "help": "time to read an FBX file"},
 }
 _CLEANUP_HELP = {
+    "relax_hands": "curl the digits that the source lacks",
     "ground": "do not move the clip onto the floor",
     "soles": "do not level the soles",
     "feet": "do not pin planted feet",
@@ -111,20 +112,20 @@ def add_retarget_flags(parser: ArgumentParser) -> None:
     cleanup = parser.add_argument_group("clean-up")
     cleanup.add_argument("--no-cleanup", action="store_true", help="the plain solve alone")
     for switch in fields(Cleanup):
-        cleanup.add_argument(
-            flag_of(switch.name, "no_"), action="store_true", help=_CLEANUP_HELP[switch.name]
-        )
+        flag = flag_of(switch.name, "no_" if switch.default else "")
+        action = "store_false" if switch.default else "store_true"
+        cleanup.add_argument(flag, dest=switch.name, action=action, help=_CLEANUP_HELP[switch.name])
 
 
 def retarget_options(args: Namespace) -> dict[str, Any]:
     """Keywords for Retargeter and retarget."""
-    off = {switch.name: False for switch in fields(Cleanup) if getattr(args, f"no_{switch.name}")}
+    switches = {switch.name: getattr(args, switch.name) for switch in fields(Cleanup)}
     return {
         "preset": args.preset,
         "modes": dict(args.mode) if args.mode else None,
         "hip_scale": args.hip_scale,
         "fingers": not args.no_fingers,
-        "cleanup": False if args.no_cleanup else Cleanup(**off),
+        "cleanup": False if args.no_cleanup else Cleanup(**switches),
         "root_motion": args.root_motion,
     }
 

@@ -27,6 +27,8 @@ def retargeting_to_json(options: Mapping[str, Any]) -> Json:
     if isinstance(cleanup, Cleanup):
         switches = {key: getattr(cleanup, key) for key in _CLEANUP_KEYS}
         cleanup = all(switches.values()) or switches
+        if options["cleanup"].relax_hands:
+            cleanup = switches | {"relax_hands": True}
     return {"cleanup": _plain(cleanup), **{key: _plain(options[key]) for key in _RETARGET_KEYS}}
 
 

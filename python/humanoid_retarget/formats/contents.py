@@ -22,6 +22,7 @@ class Motion:
     fps: float  # the reader has applied the user's fps=
     contacts: Flags | None = None
     info: dict[str, Any] = field(default_factory=dict)
+    looping: bool | None = None  # None leaves it to the poses
 
 
 @dataclass(frozen=True)

@@ -172,7 +172,7 @@ def rig_of(
 
 def clip_of(rig: Rig, take: Take, motion: Motion) -> Clip:
     clip = Clip(rig, motion.poses, motion.fps, name=take.name, contacts=motion.contacts)
-    clip.info = motion.info
+    clip.info, clip.looping = motion.info, motion.looping
     return clip
 
 

@@ -10,11 +10,12 @@ from typing_extensions import Unpack
 
 from .. import _core
 from ..base.arrays import Flags, Floats, as_array, as_poses, positive_number
-from ..base.errors import PoseError, warn
+from ..base.errors import PoseError, RetargetError, warn
 from ..base.public import public
 from .edits.centering import centered
 from .edits.mirroring import MIRRORED_CONTACTS, mirrored
 from .edits.resampling import resampled
+from .loops import is_loop
 from .rig import Rig, checked_rig
 
 if TYPE_CHECKING:
@@ -31,10 +32,13 @@ class Clip:
         fps: Frames per second.
         name: The take's name.
         contacts: Bool (frames, 4): left heel, left toe, right heel, right toe.
+        looping: Whether the last frame continues into the first. None detects it.
 
     Attributes:
         info: JSON-ready facts, such as the modes used and the passes skipped.
     """
+
+    _looping: bool | None = None  # also of a clip that was pickled without it
 
     def __init__(
         self,
@@ -44,9 +48,10 @@ class Clip:
         *,
         name: str | None = None,
         contacts: ArrayLike | None = None,
+        looping: bool | None = None,
     ) -> None:
         self.rig, self.poses, self.fps, self.contacts = rig, poses, fps, contacts
-        self.name = name
+        self.name, self.looping = name, looping
         self.info: dict[str, Any] = {}
 
     @property
@@ -87,6 +92,19 @@ class Clip:
     def contacts(self, values: ArrayLike | None) -> None:
         self._contacts = None if values is None else _checked_contacts(values, len(self))
 
+    @property
+    def looping(self) -> bool:
+        """Whether the last frame continues into the first. Unless it was set, the poses tell."""
+        return is_loop(self.rig, self.poses) if self._looping is None else self._looping
+
+    @looping.setter
+    def looping(self, looping: bool | None) -> None:
+        if not isinstance(looping, bool | np.bool_ | None):
+            raise RetargetError(
+                f"looping must be True, False, or None to detect it, not {looping!r}."
+            )
+        self._looping = None if looping is None else bool(looping)
+
     def __len__(self) -> int:
         return len(self.poses)
 
@@ -95,7 +113,10 @@ class Clip:
         if not isinstance(frames, slice):
             raise TypeError("A clip takes a slice, as in clip[10:20]. One frame is clip.poses[10].")
         contacts = None if (known := contacts_of(self)) is None else known[frames]
-        return self._wrap(self.poses[frames], self.fps / abs(frames.step or 1), contacts)
+        part = self._wrap(self.poses[frames], self.fps / abs(frames.step or 1), contacts)
+        if len(part) < len(self):
+            part.looping = None  # it has other ends
+        return part
 
     def world(self) -> Floats:
         """(frames, bones, 7) world poses."""
@@ -108,7 +129,9 @@ class Clip:
         """
         fps = positive_number(fps, "fps")
         poses, contacts = resampled(self.rig, self.poses, contacts_of(self), self.fps, fps)
-        return self._derive(poses, fps, contacts)
+        result = self._derive(poses, fps, contacts)
+        result.looping = self.looping  # the new frames may miss the end, and so hide a loop
+        return result
 
     def mirror(self) -> "Clip":
         """The motion with left and right exchanged, path and contacts included."""
@@ -141,7 +164,7 @@ class Clip:
         return self._wrap(poses, fps, contacts)
 
     def _wrap(self, poses: Floats, fps: float, contacts: Flags | None) -> "Clip":
-        clip = Clip(self.rig, poses, fps, name=self.name, contacts=contacts)
+        clip = Clip(self.rig, poses, fps, name=self.name, contacts=contacts, looping=self._looping)
         clip.info = copy.deepcopy(self.info)
         return clip
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base.arrays import Flags, Float32s, positive_number
 from ..model.clip import Clip
+from ..retargeting.cleanup.options import WITHOUT_TRAVEL
 from . import tolerances
 from .comparison import Comparison
 from .pairing import Pairing
@@ -37,7 +38,7 @@ def measure_travel(source: Clip, result: Clip, pairing: Pairing, compared: Compa
     scale = _path_scale(result, pairing)
     paths[0] *= scale
     feet = tracks[:, _LEVEL, _FEET]
-    if result.info.get("root_motion") == "in_place":
+    if result.info.get("root_motion") in WITHOUT_TRAVEL:
         feet = feet.copy()
         feet[1] += (paths[0] - paths[1])[:, None]
         paths[1] = paths[0]

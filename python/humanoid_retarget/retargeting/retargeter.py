@@ -12,13 +12,16 @@ from typing_extensions import Unpack
 
 from .. import _core
 from ..base import backend
-from ..base.arrays import Float32s
+from ..base.arrays import Flags, Float32s
 from ..base.errors import PoseError, RetargetError
 from ..base.public import public
 from ..model.clip import Clip
+from ..model.edits.rooting import rooted, with_root_pose
+from ..model.loops import FEWEST_FRAMES
 from ..model.rig import Rig, body_of, label_of, same_body, skeleton_of
 from .cleanup.options import Cleanup
 from .cleanup.plan import CleanupPlan
+from .cleanup.seam import Unrolled
 from .plan import HipScale, Plan, make_plan
 from .solving import solve_checked
 
@@ -49,13 +52,15 @@ class Retargeter:
             (horizontal, vertical). None is automatic.
         fingers: False leaves the target's fingers at rest.
         cleanup: A bool, or a Cleanup that switches single passes.
-        root_motion: ``"keep"``, ``"in_place"`` or ``"extract"``.
+        root_motion: ``"keep"``, ``"in_place"``, ``"treadmill"``, ``"extract"`` or
+            ``"smooth_root"``. The last gives its results a root bone if the target has none.
     """
 
     source: Rig
     target: Rig
     _plan: Plan
     _cleanup: CleanupPlan
+    _rooting: "Retargeter | None"  # moves the travel to a root bone that is added afterwards
     _options: RetargetOptions
 
     def __init__(
@@ -72,7 +77,12 @@ class Retargeter:
     ) -> None:
         source, target = _as_rig(source, "source"), _as_rig(target, "target")
         plan = make_plan(source, target, preset, modes, hip_scale, bool(fingers))
-        passes = CleanupPlan(source, target, _as_cleanup(cleanup), root_motion, plan.scale, preset)
+        rooting = None
+        if root_motion == "smooth_root" and target.parents[target.index("hips")] < 0:
+            rig = rooted(target)
+            rooting = Retargeter(rig, rig, cleanup=False, root_motion=root_motion)
+        travel = "keep" if rooting else root_motion
+        passes = CleanupPlan(source, target, _as_cleanup(cleanup), travel, plan.scale, preset)
         options = RetargetOptions(
             preset=preset,
             modes=dict(modes or {}),
@@ -82,7 +92,12 @@ class Retargeter:
             root_motion=root_motion,
         )
         vars(self).update(
-            source=source, target=target, _plan=plan, _cleanup=passes, _options=options
+            source=source,
+            target=target,
+            _plan=plan,
+            _cleanup=passes,
+            _rooting=rooting,
+            _options=options,
         )
 
     @property
@@ -128,8 +143,15 @@ class Retargeter:
         if _as_clip(clip).rig is not self.source:
             _check_same_skeleton(clip.rig, self.source)
         poses = self.solve(clip.poses, out=out, threads=threads)
-        contacts, cleaned = self._cleanup.apply(clip, poses)
-        result = Clip(self.target, poses, clip.fps, name=clip.name, contacts=contacts)
+        looping = clip.looping
+        contacts, cleaned = self._clean(clip, poses, looping)
+        result = Clip(
+            self.target, poses, clip.fps, name=clip.name, contacts=contacts, looping=looping
+        )
+        if self._rooting:
+            bare = Clip(self._rooting.source, with_root_pose(poses), clip.fps, looping=looping)
+            result.rig, result.poses = bare.rig, self._rooting._retarget(bare, None, threads).poses
+            cleaned["root_motion"] = self._options["root_motion"]
         units = self.target.meters_per_unit / self.source.meters_per_unit
         result.info = {
             **(
@@ -143,6 +165,24 @@ class Retargeter:
             **cleaned,
         }
         return result
+
+    def _clean(
+        self, clip: Clip, poses: Float32s, looping: bool
+    ) -> tuple[Flags | None, dict[str, Any]]:
+        """Edit the solved `poses` in place."""
+        if not (looping and self._cleanup.looks_across_time and len(clip) >= FEWEST_FRAMES):
+            return self._cleanup.apply(clip, poses)
+        laps = Unrolled(clip)
+        try:
+            longer = self.solve(laps.clip.poses, threads=1)
+            lap = laps.lap_on(self.target, longer, self._cleanup.keeps_travel)
+            contacts, info = self._cleanup.apply(laps.clip, longer)
+        except PoseError:  # names a frame that the user does not have
+            return self._cleanup.apply(clip, poses)
+        laps.close(self.target, longer, contacts if clip.contacts is None else None, lap)
+        poses[...] = longer[laps.kept]
+        _core.settle_signs(poses=poses)
+        return None if contacts is None else contacts[laps.kept].copy(), info
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("A Retargeter is immutable. Build another with the new options.")

@@ -37,7 +37,9 @@ class AnimationTake(Take):
         fps = self._fps or frame_rate(times, self._noted_rate())
         grid = Grid.covering(float(times[0]), float(times[-1]), fps)
         place = f"{self._entry.label}: take {self.name!r}" if self.name else self._entry.place
-        return Motion(sample(self._bones, tracks, grid, self._limits, place), fps)
+        poses = sample(self._bones, tracks, grid, self._limits, place)
+        looping = self._entry.ours().data.get("looping")
+        return Motion(poses, fps, looping=looping if isinstance(looping, bool) else None)
 
     @cached_property
     def tracks(self) -> list[Track]:

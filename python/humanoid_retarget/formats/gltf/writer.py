@@ -9,11 +9,13 @@ from ...base.errors import FormatError, warn
 from ...base.files import check_file
 from ...base.limits import Limits
 from ...model.clip import Clip
+from ...model.loops import is_loop
 from ...model.origins import ForeignMesh, GltfOrigin
 from ...model.rig import Rig, origin_of
 from ...skeleton.hierarchy import Skeleton, unique_names
 from ..nodes.bones import Bones
 from ..options import SaveOptions
+from .accessors import Accessors
 from .asset import Asset
 from .channels import animation_of
 from .draft import Draft, Json
@@ -22,6 +24,7 @@ from .humanoid import VRM_0, VRM_1
 from .mannequin import add_mannequin
 from .new_scene import new_draft, to_gltf_space
 from .packing import draft_of
+from .rooting import add_root
 from .scene import read_bones, read_tree
 
 _SAME_REST = 1e-6
@@ -63,6 +66,8 @@ def _animated(clips: Sequence[Clip], path: Path) -> Draft:
         poses = clip.poses if origin else to_gltf_space(rig, clip.poses)
         # Among the character's own takes, this marks the one that load() should give.
         notes: Json = {"fps": clip.fps} | ({"default": True} if earlier and number == 0 else {})
+        if clip.looping != is_loop(rig, clip.poses):
+            notes["looping"] = clip.looping
         keys = animation_of(draft, bones, poses, clip.fps, str(path))
         draft.append("animations", {"name": name, **keys, "extras": {OUR_EXTRAS: notes}})
     return draft
@@ -98,13 +103,22 @@ def _character(rig: Rig, origin: GltfOrigin, path: Path) -> tuple[Draft, Bones]:
             f"{error} If the file has moved, {_REATTACH}",
             place=path,
         ) from None
+    draft = draft_of(asset, origin.limits)
+    if bones.skeleton.names == rig.names[:-1] and _has_added_root(rig):
+        add_root(draft, Accessors(asset, origin.limits), bones, rig.index("hips"), rig.names[-1])
+        joints = {*bones.joints, len(draft.root.array("nodes")) - 1}
+        bones = Bones(read_tree(draft.root), joints, origin.limits)
     if not _same_skeleton(bones.skeleton, rig):
         raise FormatError(
             f"the skeleton in {origin.path} has changed since the rig was loaded, so the "
             "clip no longer fits its mesh. Load the rig again, and retarget onto that.",
             place=path,
         )
-    return draft_of(asset, origin.limits), bones
+    return draft, bones
+
+
+def _has_added_root(rig: Rig) -> bool:
+    return "hips" in rig.roles and rig.parents[rig.index("hips")] == len(rig.names) - 1
 
 
 def _same_skeleton(skeleton: Skeleton, rig: Rig) -> bool:

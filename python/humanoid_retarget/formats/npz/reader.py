@@ -66,7 +66,8 @@ def _motion(arrays: Archive, skeleton: Skeleton, options: LoadOptions) -> Motion
         raise error
     contacts = _array(arrays, "contacts", "b", (len(poses), 4)) if "contacts" in arrays else None
     fps = options.get("fps") or _positive(arrays, "fps")
-    return Motion(poses, fps, contacts, _json(arrays, "info"))
+    looping = _array(arrays, "looping", "b", ()).item() if "looping" in arrays else None
+    return Motion(poses, fps, contacts, _json(arrays, "info"), looping)
 
 
 def _description(

@@ -40,6 +40,7 @@ def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
         "info": info,
         "name": None if clip.name is None else str(clip.name),
         "contacts": contacts_of(clip),
+        "looping": clip.looping,
         "poses": clip.poses,
     }
     write_npz(path, {key: value for key, value in arrays.items() if value is not None})

@@ -9,6 +9,7 @@ from ...base.errors import RetargetError
 from ...base.public import public
 
 ROOT_MOTIONS = _core.ROOT_MOTIONS
+WITHOUT_TRAVEL = ("in_place", "treadmill")
 
 
 @public
@@ -23,6 +24,7 @@ class Cleanup:
         hands: Bring together hands that meet on the source.
         twist: Give twist bones their share of the limb's roll.
         markers: Make IK marker bones follow their hand or foot.
+        relax_hands: Give a relaxed curl to the digits that the source lacks.
     """
 
     ground: bool = True
@@ -31,6 +33,7 @@ class Cleanup:
     hands: bool = True
     twist: bool = True
     markers: bool = True
+    relax_hands: bool = False
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():

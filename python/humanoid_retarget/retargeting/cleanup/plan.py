@@ -15,7 +15,8 @@ from ...model.rig import Rig, body_of, label_of, same_body
 from ...model.volumes.flesh import solid_body_of
 from ...skeleton.roles import SIDES
 from .helpers import helpers_of
-from .options import ROOT_MOTIONS, Cleanup
+from .options import ROOT_MOTIONS, WITHOUT_TRAVEL, Cleanup
+from .relaxing import relaxed_rotations
 
 _MOST_KEPT_BYTES = 64 << 20
 _SAME_PLACE_LEGS = 1e-3
@@ -36,6 +37,8 @@ class CleanupPlan:
         check_choice("root_motion", root_motion, ROOT_MOTIONS)
         self._root_motion = root_motion
         self._cleans = options is not None
+        self.keeps_travel = root_motion not in WITHOUT_TRAVEL
+        self.looks_across_time = False  # and so could open the seam of a loop
         self._handle: object = None
         # Fresh pages would cost a long clip a third of its time. Popping is atomic between threads.
         self._idle: dict[str, NDArray[np.uint8]] = {}
@@ -46,7 +49,7 @@ class CleanupPlan:
             raise MappingError(
                 f'root_motion="extract" needs a root bone above the hips, but {label_of(target)} '
                 f"has none above {target.roles['hips']!r}. "
-                'Use "keep" or "in_place", or a rig with one.',
+                'Use "smooth_root", which adds one, or "keep" or "in_place".',
                 keywords=["root_motion"],
             )
         asked = [name for name, on in vars(options).items() if on] if options else []
@@ -54,6 +57,8 @@ class CleanupPlan:
         copied = preset == "default" and equal and source == target
         needed = ("ground",) if source == target else ("ground", "markers")
         needless = {name: "the rigs are equal" for name in asked if equal and name not in needed}
+        self.looks_across_time = self._cleans and not equal
+        self.looks_across_time |= root_motion in ("treadmill", "smooth_root")
         if scale[0] == 0:
             needless["feet"] = "hip_scale removes all travel, so planted feet have to slide"
         switches = {name: name not in needless for name in asked}
@@ -77,6 +82,10 @@ class CleanupPlan:
             named_twist=helpers.named_twist,
         )
         self._source_leg = body_of(source).leg_length
+        relaxes = switches.get("relax_hands", False)
+        self._relaxed = relaxed_rotations(source, target) if relaxes else {}
+        if relaxes and not self._relaxed:
+            needless["relax_hands"] = "the target has no digit that the source lacks"
         reasons = lacks | needless
         self._skipped = {name: reasons[name] for name in asked if name in reasons}
         self._ran = {*asked} - {*reasons}
@@ -91,6 +100,8 @@ class CleanupPlan:
             _core.settle_signs(poses=poses)
             return contacts, info
         found = np.empty((len(poses), 4), np.bool_) if self._cleans and contacts is None else None
+        for bone, rotation in self._relaxed.items():
+            poses[:, bone, 3:] = rotation
         figures = self._run(clip, poses, found)
         info["skipped"] = dict(self._skipped)
         if self._cleans:
