@@ -28,6 +28,7 @@ typedef struct {
     const int32_t *marked;      /* [target bones]; the bone that an IK marker follows, else -1 */
     const uint8_t *named_twist; /* [target bones]; whether the name says "twist bone" */
     bool copied;                /* the solver copied the source, markers included */
+    bool skinned;               /* the target has a mesh that a twisted wrist would wring */
     bool source_has_floor;      /* its rest was modelled standing on height 0 */
 } hr_cleanup_request;
 

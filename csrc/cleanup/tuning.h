@@ -101,16 +101,21 @@ typedef struct {
 /* Twist bones. Places are shares of the segment's length. */
 #define HR_TWIST_OFF_AXIS 0.15
 #define HR_TWIST_END_ZONE 0.1 /* only its name tells a twist bone from a prop at the joint */
+#define HR_FOREARM_SHARE 0.5f /* of the wrist's roll, where no twist bone takes any */
 #define HR_ROLL_LIMIT ((hr_fade){2.62f, 3.14159f})
 /* cos^2 of half the swing: 140 to 175 degrees. */
 #define HR_SWING_LIMIT ((hr_fade){0.12f, 0.002f})
 
 /* Root motion */
 #define HR_UPRIGHT_ENOUGH 0.67f /* cos^2 of half the pelvis's tilt: 70 degrees */
-#define HR_SWAY_S 2.0     /* slower swings of the hips are travel; a stride is well under this */
-#define HR_WOBBLE_S 3.0   /* the same for their heading */
+typedef struct {
+    double period_s; /* a swing that takes this long is halved, and faster ones vanish */
+    double end_s;    /* frames count less this near an end, or the last half swing would stay */
+    double drag_s;   /* keeps the curve from overshooting there, at the price of some lag */
+} hr_trend;
+#define HR_PATH_TREND ((hr_trend){2.0, 0.4, 0})
+#define HR_HEADING_TREND ((hr_trend){2.5, 0.8, 0.4})
 #define HR_STAYING_S 0.75 /* to each side; a walking foot moves on within this */
 #define HR_STAYING_REACH ((hr_fade){0.05f, 0.15f})
-#define HR_TREND_END_S 1.0
 #define HR_TREND_GRIP 30.0       /* periods over which a resting trend averages */
 #define HR_STIFFEST_TREND 1000.0 /* frames; double precision ends not far beyond */

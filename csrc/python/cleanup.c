@@ -33,6 +33,7 @@ HR_FUNCTION(create_cleanup, hr_call *call) {
     HR_UNPACK(call, "scale", "(dd)", &request.scale[0], &request.scale[1]);
     request.turn = hr_rotation(call, "turn");
     request.copied = hr_flag(call, "copied");
+    request.skinned = hr_flag(call, "skinned");
     request.source_has_floor = hr_flag(call, "source_has_floor");
     request.marked = hr_array(call, "marked", NPY_INT32, HR_SHAPE(bones));
     request.named_twist = hr_array(call, "named_twist", NPY_BOOL, HR_SHAPE(bones));

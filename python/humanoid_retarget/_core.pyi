@@ -85,6 +85,7 @@ def create_cleanup(
     scale: tuple[float, float],
     turn: Sequence[float],
     copied: bool,
+    skinned: bool,
     source_has_floor: bool,
     marked: Indices,
     named_twist: Flags,

@@ -130,15 +130,15 @@ static void smooth_path(const root_motion *self, const hr_run *run) {
     for (ptrdiff_t i = 0; i <= last; i += HR_LANES) {
         hr_store(still + i, hr_faded(hr_load(still + i), HR_STAYING_REACH));
     }
-    hr_keep_trend(run, self->tracks.x, still, HR_SWAY_S);
-    hr_keep_trend(run, self->tracks.z, still, HR_SWAY_S);
+    hr_keep_trend(run, self->tracks.x, still, HR_PATH_TREND);
+    hr_keep_trend(run, self->tracks.z, still, HR_PATH_TREND);
 }
 
 static void smooth_heading(float *heading, const hr_run *run) {
     for (ptrdiff_t i = 1; i < run->frames; i++) {
         heading[i] += (float)(2 * HR_PI * round((heading[i - 1] - heading[i]) / (2 * HR_PI)));
     }
-    hr_keep_trend(run, heading, NULL, HR_WOBBLE_S);
+    hr_keep_trend(run, heading, NULL, HR_HEADING_TREND);
     for (ptrdiff_t i = 0; i < run->frames; i++) {
         heading[i] = (float)remainder(heading[i], 2 * HR_PI);
     }

@@ -2,7 +2,7 @@
  *
  * A forearm does not roll with its hand, so its twist bones follow the hand, the more the nearer
  * they are. An upper arm does roll, so the bones beside it undo that, the more the nearer they are
- * to the shoulder. Legs are alike. */
+ * to the shoulder. Legs are alike. A skinned forearm without twist bones takes a share itself. */
 #include "cleanup/edits.h"
 
 enum { MOST_GROUPS = HR_SIDES * 6 }; /* two for an upper segment, one for a lower */
@@ -14,6 +14,7 @@ typedef struct {
     hr_vec axis;  /* in its own frame */
     float share;
     bool in_chain;
+    bool is_forearm;       /* turns from its solved rotation, not from `rest` */
     hr_vec axis_at_driver; /* for one in the chain: `axis` in the frame of the driver's parent */
 } twist_bone;
 
@@ -125,7 +126,17 @@ static bool is_taken(const twist_plan *twist, int32_t bone) {
     return false;
 }
 
-static void add_group(const segment *s, int32_t driver) {
+static twist_bone make_forearm(const segment *s) {
+    hr_vec axis = in_frame_of(s, s->start, span_of(s));
+    return (twist_bone){.bone = s->start,
+                        .axis = axis,
+                        .share = HR_FOREARM_SHARE,
+                        .in_chain = true,
+                        .is_forearm = true,
+                        .axis_at_driver = axis};
+}
+
+static void add_group(const segment *s, int32_t driver, bool may_turn_itself) {
     twist_group group = {driver, local_rest(s, driver), in_frame_of(s, driver, span_of(s)),
                          s->twist->bones, 0};
     for (int32_t step = 0; step < s->planning->plan->bones; step++) {
@@ -135,6 +146,10 @@ static void add_group(const segment *s, int32_t driver) {
             s->twist->bone[s->twist->bones++] = make_bone(s, &group, bone);
             group.count++;
         }
+    }
+    if (!group.count && may_turn_itself && s->parent[s->end] == s->start) {
+        s->twist->bone[s->twist->bones++] = make_forearm(s);
+        group.count++;
     }
     if (group.count) {
         assert(s->twist->groups < MOST_GROUPS);
@@ -160,9 +175,9 @@ static const char *plan(void *state, const hr_planning *planning) {
         if (s.start >= 0 && s.end >= 0 && hr_is_above(s.parent, s.start, s.end) &&
             hr_length(span_of(&s)) > HR_SHORTEST_SEGMENT * body->leg_length) {
             adopt_siblings(&s);
-            add_group(&s, s.end);
+            add_group(&s, s.end, planning->request->skinned && parts[index % 4] == HR_LOWER_ARM);
             if (s.upper) {
-                add_group(&s, s.start);
+                add_group(&s, s.start, false);
             }
         }
     }
@@ -189,9 +204,11 @@ static void share_roll(const twist_plan *self, const twist_group *group, hr_bloc
         const twist_bone *twist = &self->bone[i];
         hr_sin_cos half = hr_sincos(roll * (twist->share / 2));
         hr_vecs v = hr_vecs_scale(hr_vecs_splat(twist->axis), half.sin);
-        hr_quats turned =
-            hr_quats_mul(hr_quats_splat(twist->rest), (hr_quats){v.x, v.y, v.z, half.cos});
-        hr_store_rotations(hr_bone_in(block, twist->bone), block.stride, turned);
+        float *pose = hr_bone_in(block, twist->bone);
+        hr_quats from =
+            twist->is_forearm ? hr_load_rotations(pose, block.stride) : hr_quats_splat(twist->rest);
+        hr_store_rotations(pose, block.stride,
+                           hr_quats_mul(from, (hr_quats){v.x, v.y, v.z, half.cos}));
         if (twist->in_chain) { /* the driver hangs from it, and must not turn along */
             v = hr_vecs_scale(hr_vecs_splat(twist->axis_at_driver), -half.sin);
             local = hr_quats_mul((hr_quats){v.x, v.y, v.z, half.cos}, local);
@@ -203,13 +220,26 @@ static void share_roll(const twist_plan *self, const twist_group *group, hr_bloc
     }
 }
 
+static bool study(void *state, const hr_run *run) {
+    const twist_plan *self = state;
+    for (int32_t i = 0; i < self->bones; i++) {
+        if (self->bone[i].is_forearm) {
+            hr_record(run, "forearm_twist", HR_FOREARM_SHARE);
+            break;
+        }
+    }
+    return true;
+}
+
 static void edit(const void *state, const hr_run *run, hr_block block) {
     (void)run;
     const twist_plan *self = state;
-    for (int32_t group = 0; group < self->groups; group++) {
+    /* An upper arm's twist bones come first, to see the elbow before the forearm takes its share.
+     */
+    for (int32_t group = self->groups - 1; group >= 0; group--) {
         share_roll(self, &self->group[group], block);
     }
 }
 
 const hr_pass HR_KERNEL(hr_twist_pass) = {HR_STATE(twist_plan), .room_per_bone = sizeof(twist_bone),
-                                          .plan = plan, .edit = edit};
+                                          .plan = plan, .study = study, .edit = edit};

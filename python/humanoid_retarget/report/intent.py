@@ -65,7 +65,11 @@ def read_intent(
         slack = _allow_levelled_soles(
             source, result, pairing, _Sample(frames, theirs, seen), offsets
         )
-    return modes, guidance.table(offsets, absolute, slack)
+    table = guidance.table(offsets, absolute, slack)
+    if "forearm_twist" in result.info:  # their roll is meant; their aim and the hands still count
+        forearms = [role.endswith("_lower_arm") for role in pairing.roles]
+        table["guide"][forearms & (table["is_aimed"] != 0)] = -1
+    return modes, table
 
 
 def _between(a: Float64s, b: Float64s) -> Float64s:

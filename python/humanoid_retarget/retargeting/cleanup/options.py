@@ -22,7 +22,7 @@ class Cleanup:
         soles: Remove a constant tilt of the planted soles.
         feet: Keep planted heels and toes where the source has them.
         hands: Bring together hands that meet on the source.
-        twist: Give twist bones their share of the limb's roll.
+        twist: Give twist bones, or a skinned forearm without any, their share of the limb's roll.
         markers: Make IK marker bones follow their hand or foot.
         relax_hands: Give a relaxed curl to the digits that the source lacks.
     """

@@ -11,7 +11,7 @@ from ...base import backend, quaternions
 from ...base.arrays import Flags, Float32s, Floats, check_pose_values
 from ...base.errors import MappingError, PoseError, check_choice
 from ...model.clip import Clip, contacts_of
-from ...model.rig import Rig, body_of, label_of, same_body
+from ...model.rig import Rig, body_of, description_of, label_of, same_body
 from ...model.volumes.flesh import solid_body_of
 from ...skeleton.roles import SIDES
 from .helpers import helpers_of
@@ -77,6 +77,7 @@ class CleanupPlan:
             scale=scale,
             turn=_turn(source, target, preset),
             copied=copied,
+            skinned=description_of(target).skin is not None,
             source_has_floor=_has_floor(source),
             marked=helpers.marked,
             named_twist=helpers.named_twist,
@@ -107,6 +108,8 @@ class CleanupPlan:
         if self._cleans:
             info["floor"] = figures.get("floor", 0.0) * self._source_leg
             info["grounded"] = "ground" in self._ran
+        if "forearm_twist" in figures:
+            info["forearm_twist"] = figures["forearm_twist"]
         if "soles" in self._ran:
             info["sole_tilt"] = [math.degrees(figures.get(f"{s}_sole_tilt", 0)) for s in SIDES]
         return contacts if found is None else found, info
