@@ -8,7 +8,9 @@ from typing_extensions import Unpack
 from ..base.arrays import as_poses, first_bad_pose
 from ..base.errors import FormatError, PoseError, RetargetError, warn
 from ..base.files import PathLike, as_path
-from ..model.clip import Clip
+from ..model.clip import Clip, contacts_of
+from ..model.edits.rooting import has_added_root, unrooted
+from ..model.rig import description_of
 from ..retargeting.retargeter import retarget
 from .contents import NeededRig
 from .loading import load_rig
@@ -55,9 +57,22 @@ def save_clips(
             raise RetargetError("its rig differs from the first clip's. Retarget it.", place=place)
         if error := first_bad_pose(as_poses(clip.poses, len(clip.rig.names)), clip.rig.names):
             raise PoseError(f"{place} was not written. {error}")
+    if entry.needed_rig:
+        listed = [_without_added_root(clip) for clip in listed]
     if entry.needed_rig and (needed := resolve(entry.needed_rig)(listed[0].rig, options)):
         listed = [_retargeted(clip, needed, path) for clip in listed]
     resolve(str(entry.writer))(listed, path, options)
+
+
+def _without_added_root(clip: Clip) -> Clip:
+    """A format with a fixed skeleton has no place for it, and need not retarget because of it."""
+    if not has_added_root(clip.rig) or description_of(clip.rig).skin is not None:
+        return clip
+    folded = Clip(
+        *unrooted(clip.rig, clip.poses), clip.fps, name=clip.name, contacts=contacts_of(clip)
+    )
+    folded.info = clip.info
+    return folded
 
 
 def _retargeted(clip: Clip, needed: NeededRig, path: Path) -> Clip:

@@ -5,6 +5,6 @@ RELAXED_CURL_DEG = {
     "index": (15, 25, 12),
     "middle": (20, 32, 15),
     "ring": (24, 36, 17),
-    "little": (28, 38, 18),
+    "pinky": (28, 38, 18),
 }
 RELAXED_SPLAY = 0.4  # the share of a finger's spread from the hand's axis that remains

@@ -87,7 +87,7 @@ def test_a_clip_that_is_called_a_loop_is_closed():
     cut = hr.load("standard")[:95]
     assert seam(cut) > 5
     result = hr.retarget(marked(cut, True), "smpl")
-    assert seam(result) < 0.01
+    assert degrees_between(*result.poses[[0, -1], 1:]).max() < 0.01  # the hips keep their turn
     assert result.poses[:, 1:, :3] == pytest.approx(
         result.poses[:1, 1:, :3].repeat(95, 0), abs=1e-5
     )

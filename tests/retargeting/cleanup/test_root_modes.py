@@ -8,7 +8,8 @@ from scipy.spatial.transform import Rotation
 
 import humanoid_retarget as hr
 from support.corpus import corpus_clip, corpus_file, corpus_rig
-from support.gltf_files import edited_glb
+from support.gltf_files import Parsed, glb_bytes
+from support.gltf_rules import check_rules
 from support.skinning import Character
 
 
@@ -100,16 +101,16 @@ def test_an_added_root_is_saved(target, tmp_path):
 
 
 def test_a_character_with_an_added_root_keeps_its_mesh(tmp_path):
-    def drop_armature(doc):
-        top = next(n for n, node in enumerate(doc["nodes"]) if node.get("name") == "Armature")
-        doc["scenes"][0]["nodes"] = doc["nodes"][top].pop("children")
-
+    file = Parsed(corpus_file("gltf/readyplayerme_tpose.glb"))
+    armature = next(node for node in file.doc["nodes"] if node.get("name") == "Armature")
+    file.doc["scenes"][0]["nodes"] = armature.pop("children")
     path = tmp_path / "hero.glb"
-    path.write_bytes(edited_glb(corpus_file("gltf/readyplayerme_tpose.glb"), drop_armature))
+    path.write_bytes(glb_bytes(file.doc, file.buffers[0]))
     walk, rig = hr.load("standard")[:40], hr.load_rig(path)
     assert rig.parents[rig.index("hips")] < 0
     for mode in ("keep", "smooth_root"):
         hr.retarget(walk, rig, root_motion=mode).save(tmp_path / f"{mode}.glb")
+    check_rules(tmp_path / "smooth_root.glb")
     kept, rooted = (Character(tmp_path / f"{mode}.glb") for mode in ("keep", "smooth_root"))
     assert np.abs(rooted.vertices(1.0) - kept.vertices(1.0)).max() < 1e-4
     assert rooted.file.doc["skins"][0]["joints"][-1] == len(rooted.file.doc["nodes"]) - 1

@@ -9,6 +9,7 @@ from ...base.errors import FormatError, warn
 from ...base.files import check_file
 from ...base.limits import Limits
 from ...model.clip import Clip
+from ...model.edits.rooting import has_added_root
 from ...model.loops import is_loop
 from ...model.origins import ForeignMesh, GltfOrigin
 from ...model.rig import Rig, origin_of
@@ -104,7 +105,7 @@ def _character(rig: Rig, origin: GltfOrigin, path: Path) -> tuple[Draft, Bones]:
             place=path,
         ) from None
     draft = draft_of(asset, origin.limits)
-    if bones.skeleton.names == rig.names[:-1] and _has_added_root(rig):
+    if bones.skeleton.names == rig.names[:-1] and has_added_root(rig):
         add_root(draft, Accessors(asset, origin.limits), bones, rig.index("hips"), rig.names[-1])
         joints = {*bones.joints, len(draft.root.array("nodes")) - 1}
         bones = Bones(read_tree(draft.root), joints, origin.limits)
@@ -115,10 +116,6 @@ def _character(rig: Rig, origin: GltfOrigin, path: Path) -> tuple[Draft, Bones]:
             place=path,
         )
     return draft, bones
-
-
-def _has_added_root(rig: Rig) -> bool:
-    return "hips" in rig.roles and rig.parents[rig.index("hips")] == len(rig.names) - 1
 
 
 def _same_skeleton(skeleton: Skeleton, rig: Rig) -> bool:

@@ -29,3 +29,18 @@ def with_root_pose(poses: Floats) -> Floats:
     root = np.zeros((*poses.shape[:-2], 1, POSE_WIDTH), poses.dtype)
     root[..., -1] = 1
     return np.concatenate([poses, root], axis=-2)
+
+
+def has_added_root(rig: Rig) -> bool:
+    children = np.flatnonzero(rig.parents == len(rig.names) - 1).tolist()
+    carries_hips = "hips" in rig.roles and children == [rig.index("hips")]
+    return carries_hips and rig.parents[-1] < 0 and rig.rest[-1].tolist() == [0, 0, 0, 0, 0, 0, 1]
+
+
+def unrooted(rig: Rig, poses: Floats) -> tuple[Rig, Floats]:
+    """Undoes `rooted` for a rig without a skin. The hips take the root's motion back."""
+    hips, parents, folded = rig.index("hips"), rig.parents[:-1].copy(), poses[:, :-1].copy()
+    parents[hips], folded[:, hips] = -1, rig.world(poses)[:, hips]
+    skeleton = Skeleton(rig.names[:-1], parents, rig.rest[:-1], rig.tips[:-1])
+    description = replace(description_of(rig), reference=rig.reference[:-1])
+    return assemble(skeleton, description, label_of(rig), origin_of(rig)), folded
