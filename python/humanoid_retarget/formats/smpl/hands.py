@@ -8,13 +8,13 @@ import numpy as np
 from ...base.arrays import Float64s
 from ...base.errors import warn
 from ...bodies.smpl import FINGER_OFFSETS
+from ...skeleton.relaxed import RELAXED_CURL_DEG
 from ..numpy_files import Archive
 from ..options import LoadOptions, limits_of
 from .shape import finite_numbers
 
 _KEYS = ("hands_meanl", "hands_meanr")
 _WIDTH = 45
-_CURL = {"finger": (20, 30, 15), "thumb": (5, 10, 10)}
 
 
 def hand_mean(options: LoadOptions, place: object) -> Float64s:
@@ -38,5 +38,5 @@ def hand_mean(options: LoadOptions, place: object) -> Float64s:
 def _curl(digit: str) -> Float64s:
     """Each joint of a left digit bends toward the palm, which faces down."""
     axes = np.cross(FINGER_OFFSETS[digit][1:], (0, -1, 0))
-    angles = np.radians(_CURL.get(digit, _CURL["finger"]))
+    angles = np.radians(RELAXED_CURL_DEG[digit])
     return np.asarray(axes * (angles / np.linalg.norm(axes, axis=1))[:, None])
