@@ -13,7 +13,8 @@ SWITCHES = [field.name for field in fields(hr.Cleanup)]
 
 
 def test_every_switch_has_a_pass_and_every_pass_a_switch():
-    assert set(_core.PASS_SWITCHES) == {*SWITCHES, "source", "level", "root"}
+    with_a_pass = set(SWITCHES) - {"relax_hands"}  # that one only sets constants
+    assert set(_core.PASS_SWITCHES) == {*with_a_pass, "source", "level", "root"}
 
 
 @pytest.mark.parametrize("switch", SWITCHES)
