@@ -41,7 +41,7 @@ def _contents(record: Record, options: LoadOptions) -> Contents:
     if not all(isinstance(name, str) for name in names):
         raise TypeError("its 'node_names' are not text")
     rest = np.hstack([offsets, np.tile(quaternions.IDENTITY, (len(offsets), 1))])
-    skeleton = Skeleton(names, file.numbers("parent_indices").astype(int), rest)
+    skeleton = Skeleton(names, file.numbers("parent_indices"), rest)
     check_depth(limits, skeleton, record.place)
     turns = file.numbers("rotation")
     check_limit(limits, "max_bytes", turns.size * 2 * POSE_WIDTH, record.place)

@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 
 import humanoid_retarget as hr
 from humanoid_retarget.base.errors import hearing
+from humanoid_retarget.formats.pickles.files import read_pickle
 from support.corpus import case_clip, case_file
 from support.geometry import axis_vector, matrices
 from support.ml import joints_of, walk
@@ -261,6 +262,11 @@ def test_real_files_start_upright_on_another_rig(name, frames, up):
         result = hr.retarget(clip, "standard_body")
     head, foot = joints_of(result)[0, [result.rig.index("head"), result.rig.index("left_foot")]]
     assert (head - foot) @ axis_vector(result.rig.up) > 0.8
+
+
+def test_real_acrobatics_before_a_camera_have_y_down():
+    data = read_pickle(case_file("estimators/gvhmr_hmr4d_results.pt"), hr.Limits(), {"transl"})
+    assert hr.from_smpl(data["smpl_params_incam"], fps=30).rig.up == "-y"
 
 
 def test_omomo_rotations_give_the_joints_that_it_stores():

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...base import quaternions
 from ...base.arrays import Floats
+from ...base.axes import nearest_axis
 from ...base.errors import FormatError, warn
 from ...bodies.smpl import BODY_JOINTS, BY_JOINT_COUNT, MODELS, SMPL, SMPLH, SMPLX, Model
 from ...model.origins import Shape
@@ -19,7 +20,6 @@ from .shape import model_joints
 
 _LIKE_TRAVEL = re.compile(r"trans|^th$|root_?pos|cam_t", re.IGNORECASE)
 _NEAREST_CAMERA_M = 1.5  # farther from the floor than anyone lies in a Z-up world
-_UPRIGHT = 0.8  # the mean cosine between the pelvis and the vertical
 
 
 def named_contents(file: ParameterFile) -> Contents:
@@ -55,7 +55,8 @@ def named_contents(file: ParameterFile) -> Contents:
 
 def _stands_before_a_camera(root: Floats, rest_pelvis: Floats) -> bool:
     """A tilted camera shows no floor, by which the up axis is otherwise found."""
-    if not len(root) or quaternions.rotate(root[:, 3:], (0, 1, 0))[:, 1].mean() > -_UPRIGHT:
+    trunk = quaternions.rotate(root[:, 3:], (0, 1, 0)).sum(axis=0)
+    if nearest_axis(trunk) != spellings.CAMERA_UP:
         return False
     has_no_travel = np.abs(root[:, :3] - rest_pelvis).max() < 1e-6
     return bool(has_no_travel or np.abs(root[:, 2]).max() > _NEAREST_CAMERA_M)
