@@ -48,7 +48,7 @@ def test_loops_are_told_from_other_clips(walk):
     assert not case_clip("pairs/aj/getting_up.bvh").looping
 
 
-@pytest.mark.parametrize("root_motion", ["keep", "in_place", "extract"])
+@pytest.mark.parametrize("root_motion", ["keep", "in_place", "extract", "treadmill", "smooth_root"])
 @pytest.mark.parametrize("stride", [0, 3])
 def test_the_seam_stays_closed(walk, stride, root_motion):
     loop, target = moved_along(walk, stride), corpus_rig(CHARACTER)
@@ -57,7 +57,7 @@ def test_the_seam_stays_closed(walk, stride, root_motion):
     assert seam(result) < 0.01
     assert (result.contacts[0] == result.contacts[-1]).all()
     hips = result.world()[:, target.index("hips"), :3]
-    travel = stride * result.info["hip_scale"][0] * (root_motion != "in_place")
+    travel = stride * result.info["hip_scale"][0] * (root_motion not in ("in_place", "treadmill"))
     assert hips[-1] - hips[0] == pytest.approx([0, 0, travel], abs=2e-3)
 
 
