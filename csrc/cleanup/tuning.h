@@ -96,6 +96,7 @@ typedef struct {
 #define HR_LARGEST_LEAN 0.6f /* the sine of a segment's turn */
 #define HR_LONG_HOLD_S 2.5
 #define HR_REALLY_TOUCHING 0.98f /* of HR_HANDS_NEAR's weight */
+#define HR_PARTED 0.5f           /* of the same; applause is many claps, and no long hold */
 #define HR_HELD_CLOSING 0.55     /* of the source's shoulders */
 
 /* Twist bones. Places are shares of the segment's length. */

@@ -95,9 +95,11 @@ static void trace(const void *state, const hr_run *run, ptrdiff_t frame) {
 static void limit_closing(const hands *self, const hr_run *run) {
     const float *touch = self->tracks.touch;
     for (ptrdiff_t first = 0, stop = 0; first < run->frames; first = stop) {
-        ptrdiff_t touching = 1;
+        ptrdiff_t touching = 1, held = 1; /* the longest hold, and the present one */
         for (; stop < run->frames && (touch[stop] > 0) == (touch[first] > 0); stop++) {
-            touching += self->tracks.nearness[stop] > HR_REALLY_TOUCHING;
+            float nearness = self->tracks.nearness[stop];
+            held = nearness < HR_PARTED ? 1 : held + (nearness > HR_REALLY_TOUCHING);
+            touching = held > touching ? held : touching;
         }
         double brevity = fmax(HR_LONG_HOLD_S * run->job->fps / (double)touching, 1);
         float most = (float)fmin(self->held_closing * brevity * brevity, HR_FARTHEST);

@@ -8,10 +8,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..base import quaternions
 from ..base.arrays import Float64s, Floats
 from ..base.axes import AXES
+from ..skeleton.cache import remembered
 from .rig import Rig
 
 FEWEST_FRAMES = 3
@@ -21,6 +23,7 @@ _FAR_APART = math.cos(math.radians(90) / 2)  # no joint turns so far in one fram
 _ONE_STEP = (0.5, 1.5)  # the gap of a loop that stops a frame short, in steps
 _OFF_COURSE = 0.9  # steps; how far such a gap may stray from the direction of those beside it
 _SLIGHT_TURN_RAD = math.radians(15)
+_WIDE_GAP = 3  # steps
 _ENDS = [-2, -1, 0, 1]
 
 
@@ -38,7 +41,7 @@ class _Seam(NamedTuple):
 
 
 def is_loop(rig: Rig, poses: Floats) -> bool:
-    if len(poses) < FEWEST_FRAMES:
+    if len(poses) < FEWEST_FRAMES or _is_plainly_open(rig, poses):
         return False
     seam = _seam(rig, poses)
     repeats = seam.widest < max(_SAME_POSE_RAD, _SAME_POSE_STEPS * seam.stride)
@@ -71,11 +74,30 @@ def _turn(start: Floats, end: Floats, up: Float64s) -> float:
     return math.remainder(2 * math.atan2(change[:3] @ up, change[3]), math.tau)
 
 
+@remembered
+def _joints(rig: Rig) -> NDArray[np.intp]:
+    """Hair and props need not loop."""
+    mapped = [rig.index(role) for role in rig.roles if role != "hips"]
+    return np.array(mapped or range(len(rig.names)))
+
+
+def _is_plainly_open(rig: Rig, poses: Floats) -> bool:
+    """A quick answer for most clips: the gap is several steps wide."""
+    turns = poses[_ENDS][:, _joints(rig), 3:].astype(float)
+    with np.errstate(all="ignore"):
+        dots = np.einsum("aji,bji->abj", turns, turns)
+        lengths = dots.diagonal().T
+        sines = 1 - dots.diagonal(1).T ** 2 / (
+            lengths[1:] * lengths[:-1]
+        )  # squared, of half angles
+    arriving, gap, leaving = sines.sum(axis=1).tolist()
+    return bool(gap > _WIDE_GAP**2 * max(arriving, leaving) + len(sines[0]) * _SAME_POSE_RAD**2)
+
+
 def _seam(rig: Rig, poses: Floats) -> _Seam:
-    joints = [rig.index(role) for role in rig.roles if role != "hips"] or slice(None)
     ends = poses[_ENDS].astype(float)
     with np.errstate(all="ignore"):  # bad numbers make no loop, and are named elsewhere
-        turns = quaternions.normalize(ends[:, joints, 3:])
+        turns = quaternions.normalize(ends[:, _joints(rig), 3:])
         agreement = (turns * turns[1]).sum(axis=-1, keepdims=True)
         if not (np.isfinite(ends).all() and np.abs(agreement).min() > _FAR_APART):
             return _Seam(math.pi, 0.0, False)

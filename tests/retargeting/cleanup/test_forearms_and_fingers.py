@@ -1,11 +1,15 @@
 """A skinned forearm's share of the wrist's roll, and relaxed hands."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
 import humanoid_retarget as hr
 from humanoid_retarget.cli import main
+from humanoid_retarget.model.rig import assemble, description_of, skeleton_of
+from humanoid_retarget.skeleton.skin import thinned
 from support.corpus import case_rig, corpus_clip, corpus_rig
 
 CHARACTER = "gltf/readyplayerme_tpose.glb"
@@ -21,9 +25,14 @@ def rolled_wrist():
     return hr.Clip(rig, poses, 30)
 
 
-@pytest.mark.parametrize(("skinned", "share"), [(False, 0)])
+def with_skin(rig, skinned):
+    skin = thinned(np.zeros(1, int), np.zeros((1, 3)), 2.0) if skinned else None
+    return assemble(skeleton_of(rig), replace(description_of(rig), skin=skin), "the rig")
+
+
+@pytest.mark.parametrize(("skinned", "share"), [(True, 50), (False, 0)])
 def test_a_skinned_forearm_takes_half_of_the_roll(skinned, share):
-    clip, rig = rolled_wrist(), corpus_rig(CHARACTER) if skinned else hr.load_rig("smpl")
+    clip, rig = rolled_wrist(), with_skin(hr.load_rig("smpl"), skinned)
     plain, result = (hr.retarget(clip, rig, cleanup=hr.Cleanup(twist=on)) for on in (False, True))
     before, after = plain.world()[0], result.world()[0]
     turns = Rotation.from_quat(after[:, 3:]) * Rotation.from_quat(before[:, 3:]).inv()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...base.arrays import POSE_WIDTH, Floats, frozen
+from ...base.arrays import POSE_WIDTH, Floats
 from ...skeleton.hierarchy import Skeleton, unique_names
 from ..origins import BvhChannels
 from ..rig import Rig, assemble, description_of, label_of, origin_of
@@ -18,7 +18,8 @@ def rooted(rig: Rig) -> Rig:
     parents[rig.index("hips")] = len(rig.names)
     names, tips = unique_names([*rig.names, _NAME]), np.vstack([rig.tips, np.zeros(3)])
     skeleton = Skeleton(names, parents, with_root_pose(rig.rest), tips)
-    description = replace(description_of(rig), reference=frozen(with_root_pose(rig.reference)))
+    reference = skeleton.checked_pose(with_root_pose(rig.reference), "reference")
+    description = replace(description_of(rig), reference=reference)
     if isinstance(origin := origin_of(rig), BvhChannels):
         origin = BvhChannels((*origin.channels, _CHANNELS))
     return assemble(skeleton, description, label_of(rig), origin)
