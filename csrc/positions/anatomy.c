@@ -186,6 +186,34 @@ static void stand(const hr_sticks *figure, const hr_anatomy *anatomy, const hr_v
     stance[figure->joint[HR_HIPS].bone].position.y = -floor;
 }
 
+static hr_vec segment(const hr_vec *points, int role) {
+    return hr_unit(hr_sub(points[role + 1], points[role]));
+}
+
+hr_bearing hr_find_bearing(const hr_sticks *figure) {
+    int count = sample_count(figure, RIGID_SAMPLES);
+    int legs[] = {hr_limb_role(HR_LEFT, HR_UPPER_LEG), hr_limb_role(HR_RIGHT, HR_UPPER_LEG)};
+    bool has_knees = has_both(figure, HR_LOWER_LEG) && has_both(figure, HR_FOOT);
+    hr_bearing sum = {HR_ORIGIN, 0, 0};
+    hr_vec points[HR_ROLES] = {0}, foot;
+    for (int sample = 0; sample < count; sample++) {
+        read_sample(figure, sample, count, points);
+        body_straightness(figure, points, &foot);
+        sum.axis = hr_add(sum.axis, hr_unit(hr_sub(middle(points, HR_UPPER_ARM), foot)));
+        hr_vec left = hr_unit(hr_sub(points[legs[HR_LEFT]], points[legs[HR_RIGHT]]));
+        for (int side = 0; has_knees && side < HR_SIDES; side++) {
+            hr_vec shin = segment(points, legs[side] + 1);
+            sum.knees += hr_dot(hr_cross(segment(points, legs[side]), shin), left);
+            if (has_both(figure, HR_TOE)) {
+                sum.toes += hr_dot(hr_cross(segment(points, legs[side] + 2), shin), left);
+            }
+        }
+    }
+    double legs_seen = HR_SIDES * count;
+    return (hr_bearing){hr_scale(sum.axis, 1.0 / count), sum.knees / legs_seen,
+                        sum.toes / legs_seen};
+}
+
 void hr_find_anatomy(const hr_sticks *figure, const hr_anatomy *anatomy, hr_stick_rules *rules,
                      hr_pose *stance) {
     hr_vec directions[HR_ROLES];

@@ -9,6 +9,10 @@
 /* A bend is measured in about radians. Below the first, it is anatomy or noise. */
 static const float IDLE_BEND = 0.12f, UNIT_WEIGHT_BEND = 0.2f, CLEAREST_BEND = 3.0f;
 static const float OVERSTRETCH = 0.35f; /* how far a joint may bend the wrong way */
+/* No shoulder or hip rolls further from a relaxed limb's. A bend that asks for more is a joint that
+ * gives way sideways or backward, so its say fades between these two cosines: 80 and 110 degrees.
+ */
+static const float FREE_ROLL = 0.17f, WIDEST_ROLL = -0.34f;
 static const float RELAXED_WEIGHT = 0.01f, FOOT_WEIGHT = 3.0f;
 /* Fitted SMPL motion keeps its rest's skew, and retargeted motion has none. */
 static const float SKEW_SHARE = 0.6f;
@@ -126,9 +130,10 @@ static void add_bend(evidence *sum, const limb_axes *axes, float skew, hr_vecs l
     hr_lanes flexion = other_side(square, skew);
     /* Twice the tangent of half the bend, but 0 again when the limb is folded flat. */
     hr_lanes bend = 2.0f * flexion / hr_max(1.0f + hr_vecs_dot(axes->along, lower), hr_splat(0.1f));
-    hr_lanes backward = hr_max(-hr_vecs_dot(normal, axes->hinge), hr_splat(0));
+    hr_lanes roll = hr_vecs_dot(normal, axes->hinge), backward = hr_max(-roll, hr_splat(0));
+    hr_lanes possible = hr_clamp((roll - WIDEST_ROLL) * (1 / (FREE_ROLL - WIDEST_ROLL)), 0, 1);
     hr_lanes clear = hr_clamp(bend - IDLE_BEND - OVERSTRETCH * backward, 0, CLEAREST_BEND) *
-                     (1 / UNIT_WEIGHT_BEND);
+                     (1 / UNIT_WEIGHT_BEND) * possible;
     add_evidence(sum, axes, normal, clear * clear * clear);
 }
 

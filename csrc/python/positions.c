@@ -53,6 +53,13 @@ HR_FUNCTION(median_lengths, hr_call *call) {
     return sound ? HR_RESULT_OF(call, "") : hr_fault(call, "s", "bad_position");
 }
 
+HR_FUNCTION(find_bearing, hr_call *call) {
+    hr_sticks figure = read_figure(call);
+    hr_bearing b = {0};
+    HR_RUN(call, b = hr_find_bearing(&figure));
+    return HR_RESULT_OF(call, "(ddd)dd", b.axis.x, b.axis.y, b.axis.z, b.knees, b.toes);
+}
+
 HR_FUNCTION(fit_poses, hr_call *call) {
     hr_sticks figure = read_figure(call);
     hr_anatomy anatomy = {.lengths = hr_array(call, "lengths", NPY_FLOAT64, HR_SHAPE(HR_ROLES))};
@@ -74,4 +81,5 @@ HR_FUNCTION(fit_poses, hr_call *call) {
 }
 
 const hr_exports hr_positions_exports = {
-    .functions = (PyMethodDef[]){HR_METHOD(median_lengths), HR_METHOD(fit_poses), {0}}};
+    .functions = (PyMethodDef[]){
+        HR_METHOD(median_lengths), HR_METHOD(find_bearing), HR_METHOD(fit_poses), {0}}};

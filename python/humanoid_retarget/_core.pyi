@@ -175,6 +175,9 @@ def measure_strays(*, poses: Float32s, rest: Float32s, strays: Float32s, backend
 def median_lengths(
     *, joints: Indices, positions: Float32s, lengths: Float64s, backend: int
 ) -> None: ...
+def find_bearing(
+    *, joints: Indices, positions: Float32s
+) -> tuple[tuple[float, float, float], float, float]: ...
 def fit_poses(
     *,
     joints: Indices,

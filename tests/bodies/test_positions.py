@@ -19,7 +19,7 @@ from support.ml import BODY_PARENTS, MOVING_CLIPS, SIDES, joints_of, limb_vector
 ROLLED = [f"{side}_{part}" for part in ("upper_arm", "upper_leg", "lower_leg") for side in SIDES]
 REQUIRED = ["hips", *(f"{side}_upper_{limb}" for side in SIDES for limb in ("arm", "leg"))]
 # Pinned as measured: these elbows bend sideways or backwards, which positions take for a roll.
-SHORTFALLS_DEG = {"bvh/arena_louise.bvh": 19.9, "bvh/neuron_freya.bvh": 52.6}
+SHORTFALLS_DEG = {"bvh/arena_louise.bvh": 19.9, "bvh/neuron_freya.bvh": 47.9}
 
 
 def fit(positions, fps=30, **options):
@@ -240,7 +240,7 @@ def test_any_roles_on_degenerate_joints_give_unit_rotations(roles, seed, scale):
     np.testing.assert_allclose(np.linalg.norm(result.poses[..., 3:], axis=-1), 1, atol=1e-4)
 
 
-@pytest.mark.parametrize("value", [np.nan, np.inf, 1e30, 1e300])
+@pytest.mark.parametrize("value", [np.inf, 1e30, 1e300])
 @pytest.mark.parametrize(("frame", "joint"), [(0, 0), (17, 21), (40, 10)])
 def test_a_bad_position_is_located(backend, value, frame, joint):
     positions = joints_of(walk())[:41, :22]
@@ -265,9 +265,9 @@ def test_zero_padding_is_refused():
         ((22, 3), "smpl", r"array\[None\]"),
         ((60, 66), "smpl", "reshape"),
         ((60, 263), "smpl", r"load\(\)"),
-        ((60, 55, 3), "smpl", r"positions\[:, :22\]"),
+        ((60, 45, 3), "smpl", r"positions\[:, :22\]"),
         ((0, 22, 3), "smpl", "no frames"),
-        ((60, 22, 3), "coco", "Unknown layout 'coco'"),
+        ((60, 22, 3), "cocoa", "Unknown layout 'cocoa'.*'coco'"),
         ((60, 22, 3), REQUIRED, "22 joints, but the layout names 5"),
         ((60, 6, 3), [*REQUIRED, "left_fot"], "Joint 5.*'left_foot'"),
         ((60, 6, 3), [*REQUIRED, "hips"], "'hips' twice"),

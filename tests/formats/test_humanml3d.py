@@ -133,13 +133,6 @@ def test_joints_with_wavering_lengths_are_not_moved(path, batched):
     np.testing.assert_allclose(joints_of(clip), joints, atol=1e-5)
 
 
-def test_z_up_joints_warn(path):
-    np.save(path, joints_of(walk())[:, :22, [0, 2, 1]] * (1, -1, 1))
-    with pytest.warns(hr.RetargetWarning, match=r"up='\+z'"):
-        hr.load(path)
-    assert hr.load(path, up="+z").rig.up == "+z"
-
-
 def test_mean_and_std(path, tmp_path):
     clip = circling(0)
     clip.save(path)
@@ -192,7 +185,7 @@ def test_one_frame_cannot_be_written(path):
         (np.ones(263), "mean= or std="),
         (np.ones((0, 263)), "no frames"),
         (np.zeros((9, 22, 3)), "Frame 0.*padding"),
-        (np.full((9, 22, 3), np.nan), "frame 0.*NaN.*repair"),
+        (np.full((9, 22, 3), np.nan), "Frame 0.*NaN.*interpolate"),
         (np.full((9, 263), np.nan), "frame 0.*NaN.*repair"),
     ],
 )

@@ -1,7 +1,7 @@
 """from_positions: a clip from joint positions alone. The method is in csrc/positions."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,23 +10,28 @@ from .. import _core
 from ..base import backend
 from ..base.arrays import POSE_WIDTH, Float32s, Float64s, as_array, frozen, packed, positive_number
 from ..base.axes import AXES, axis_name, character_frame, usual_forward
-from ..base.errors import PoseError, RetargetError
+from ..base.errors import PoseError, RetargetError, suggest, warn
+from ..detect.stance.figure import figure_of
+from ..detect.stance.orientation import find_up
 from ..detect.stance.units import find_unit
 from ..model.clip import Clip
-from ..model.rig import Rig, assemble
-from ..skeleton.description import Description, Provenance
+from ..model.rig import Rig, assemble, skeleton_of
+from ..skeleton.description import Description, Evidence, Provenance
 from ..skeleton.roles import LEGS, ROLE_NUMBER, ROLES, TRUNK
+from .bearing import Bearing, bearing_of, reflected_axis, warn_of_mirror_image
+from .face import aim_head
+from .gaps import LONGEST_GAP_S, bridged
+from .keypoints import JOINT_COUNTS, Keypoints, named_keypoints
 from .smpl import Model, model_by_neck
 from .sticks import (
-    SMPL_JOINT_COUNTS,
     Sticks,
     has_proportions_of,
     rest_directions,
     role_sticks,
-    smpl_sticks,
 )
 
 _LABEL = "the rig made from positions"
+_UPRIGHT_COSINE = 0.7  # of the body's mean axis with an axis that it plainly stands along
 _LARGEST = 1e14  # as in csrc/positions/lengths_kernel.c, whose squares must fit a float
 
 
@@ -35,46 +40,95 @@ def from_positions(
     *,
     layout: str | Sequence[str | None],
     fps: float,
-    up: str = "+y",
+    up: str | None = "+y",
     meters_per_unit: float | None = None,
+    mirrored: bool = False,
 ) -> Clip:
     """A clip whose bones point where the joints do, with the clip's median bone lengths.
 
     Limbs take their roll from the bend of elbows and knees. Positions do not show the twist of a
-    forearm or the turn of a head, so such rotations are guesses.
+    forearm, so such rotations are guesses. Short gaps of NaN are bridged, with a warning.
 
     Args:
-        positions: (frames, joints, 3) world positions, an array or a CPU tensor.
-        layout: ``"smpl"`` for SMPL's 22 or 24 joints, or each joint's role. None skips a joint.
+        positions: (frames, joints, 3) world positions, an array or a CPU tensor. A fourth number
+            is a confidence, where 0 marks a joint that was not seen.
+        layout: ``"smpl"``, ``"h36m"``, ``"coco"``, ``"openpose"``, ``"mediapipe"`` or ``"kit"``;
+            or each joint's role, where None skips a joint.
         fps: Frames per second.
-        up: The vertical axis of the positions.
+        up: The vertical axis of the positions. None detects it.
         meters_per_unit: Their unit; by default it is inferred from the body's size.
+        mirrored: The positions are a mirror image, which is to be undone.
     """
-    points = as_array(positions, "positions")
-    return fit_clip(points, _sticks_for(points, layout), fps, up, meters_per_unit)
+    columns = as_array(positions, "positions")
+    how = Fitting(fps, up, meters_per_unit, bool(mirrored), doubts_up=up == "+y")
+    return fit_clip(columns, keypoints_for(columns, layout), how)
 
 
-def fit_clip(
-    positions: NDArray[Any],
-    sticks: Sticks,
-    fps: float,
-    up: str,
-    meters_per_unit: float | None,
-    *,
-    keep_positions: bool = False,
-) -> Clip:
-    """With `keep_positions`, the translations vary so that every joint stays exactly in place."""
-    fps, up = positive_number(fps, "fps"), axis_name(up, "up")
+class Fitting(NamedTuple):
+    fps: float
+    up: str | None
+    meters_per_unit: float | None
+    mirrored: bool = False
+    doubts_up: bool = False  # it is only a default
+    keep_positions: bool = False  # the translations vary, so that every joint stays in place
+    place: object = None
+
+
+def fit_clip(positions: NDArray[Any], keypoints: Keypoints, how: Fitting) -> Clip:
+    up = None if how.up is None else axis_name(how.up, "up")
+    how = how._replace(fps=positive_number(how.fps, "fps"))
+    points = keypoints.points(_mended(positions, keypoints, how))
+    clip = _fitted(points, keypoints, up or "+y", how)
+    bearing = bearing_of(points, keypoints.sticks)
+    if bearing.is_mirror_image:
+        warn_of_mirror_image(how.place, was_undone=how.mirrored)
+    if bearing.axis[1] > _UPRIGHT_COSINE or (up and not how.doubts_up):
+        return clip
+    found = _seen_up(clip, bearing, how)
+    if found != "+y" and how.doubts_up:
+        warn(
+            f"The positions are read with up='+y', but the body stands along {found}. "
+            f"Pass up={found!r}, or up=None to have it detected.",
+            keywords=["up"],
+        )
+    return clip if up or found == "+y" else _fitted(points, keypoints, found, how)
+
+
+def _mended(positions: NDArray[Any], keypoints: Keypoints, how: Fitting) -> Float32s:
     if not len(positions):
         raise PoseError("positions has no frames, so there is no body to measure. Pass some.")
+    if positions.shape[2] == 4:
+        positions = np.where(positions[..., 3:] == 0, np.nan, positions[..., :3])
     points = packed(positions)
+    if how.mirrored:
+        points = np.where(np.arange(3) == reflected_axis(how.up), -points, points)
+    if np.isnan(points.max()):
+        points = bridged(points, keypoints.used, how.fps, how.place)
+    if keypoints.face:  # the fit sees the other points, and would name a derived one
+        _check_points(points, keypoints)
+    return points
+
+
+def _seen_up(clip: Clip, bearing: Bearing, how: Fitting) -> str:
+    label = "the positions" if how.place is None else str(how.place)
+    evidence = Evidence(motion=clip.poses, label=label)
+    vertical = find_up(figure_of(skeleton_of(clip.rig), clip.rig.roles), evidence, None)
+    stands = AXES[vertical.axis] @ bearing.axis > _UPRIGHT_COSINE
+    if vertical.doubt and not (stands or how.doubts_up):
+        warn(vertical.doubt.message, keywords=vertical.doubt.keywords)
+    return vertical.axis
+
+
+def _fitted(points: Float32s, keypoints: Keypoints, up: str, how: Fitting) -> Clip:
+    sticks = keypoints.sticks
     lengths = np.empty(len(ROLES))
     try:
         _core.median_lengths(
             joints=sticks.table, positions=points, lengths=lengths, backend=backend.active
         )
     except _core.Fault:
-        raise _bad_frame_error(points, sticks) from None
+        _check_points(points, keypoints)
+        raise _no_direction(points, sticks) from None
     model = _model_of(sticks, lengths)
     stance = np.empty((len(sticks.names), POSE_WIDTH))
     poses = np.empty((len(points), *stance.shape), np.float32)
@@ -85,22 +139,27 @@ def fit_clip(
         directions=rest_directions(model),
         is_known=model is not None,
         up=AXES[up].tolist(),
-        fps=fps,
-        keep_positions=keep_positions,
+        fps=how.fps,
+        keep_positions=how.keep_positions,
         stance=stance,
         poses=poses,
         backend=backend.active,
     )
-    if meters_per_unit is None:
+    if how.meters_per_unit is None:
         unit = find_unit(_body_size(lengths.tolist()), None)
     else:
-        unit = positive_number(meters_per_unit, "meters_per_unit"), "user"
-    return Clip(_rig(sticks, model, stance, up, *unit), poses, fps)
+        unit = positive_number(how.meters_per_unit, "meters_per_unit"), "user"
+    clip = Clip(_rig(sticks, model, stance, up, *unit), poses, how.fps)
+    if keypoints.face:
+        aim_head(
+            clip, [keypoints.mixed(points, line) for line in keypoints.face.lines], keypoints.face
+        )
+    return clip
 
 
 def shape_remedy(shape: tuple[int, ...]) -> str:
     """How to get (frames, joints, 3) from the layouts that generators use."""
-    if len(shape) == 4 and shape[2] == 3 and shape[1] in SMPL_JOINT_COUNTS:
+    if len(shape) == 4 and shape[2] == 3 and shape[1] in JOINT_COUNTS["smpl"]:
         return "For MDM's (samples, joints, 3, frames), use array[i].transpose(2, 0, 1)."
     if len(shape) == 4:
         return "For a batch, pass one sample at a time: array[i]."
@@ -113,42 +172,48 @@ def shape_remedy(shape: tuple[int, ...]) -> str:
     return "HumanML3D's 263-wide vectors are read from an .npy file by load()."
 
 
-def _sticks_for(positions: NDArray[Any], layout: str | Sequence[str | None]) -> Sticks:
-    if positions.dtype.kind not in "fiu" or positions.ndim != 3 or positions.shape[2] != 3:
+def keypoints_for(positions: NDArray[Any], layout: str | Sequence[str | None]) -> Keypoints:
+    if positions.dtype.kind not in "fiu" or positions.ndim != 3 or positions.shape[2] not in (3, 4):
         raise PoseError(
             f"positions has shape {positions.shape} and dtype {positions.dtype}, but must be "
             f"(frames, joints, 3) real numbers. {shape_remedy(positions.shape)}"
         )
     joints = positions.shape[1]
-    if isinstance(layout, str) and layout.lower() == "smpl":
-        if joints not in SMPL_JOINT_COUNTS:
+    if isinstance(layout, str) and (counts := JOINT_COUNTS.get(layout.lower())):
+        if joints not in counts:
             raise PoseError(
-                f"positions has {joints} joints, but the layout 'smpl' has 22 or 24. For SMPL-H "
-                "and SMPL-X pass positions[:, :22]; for other joints, a list of their roles."
+                f"positions has {joints} joints, but the layout {layout!r} has "
+                f"{' or '.join(map(str, counts))}. If those come first, pass "
+                f"positions[:, :{counts[0]}]; for other joints, a list of their roles."
             )
-        return smpl_sticks(joints)
+        return named_keypoints(layout.lower(), joints)
     if isinstance(layout, str) or not isinstance(layout, Sequence | np.ndarray):
         raise RetargetError(
-            f"Unknown layout {layout!r}. Use 'smpl', or a list with each joint's role or None."
+            f"Unknown layout {layout!r}. {suggest(layout, JOINT_COUNTS)} "
+            "Or pass a list with each joint's role or None."
         )
     if len(layout) != joints:
         raise PoseError(
             f"positions has {joints} joints, but the layout names {len(layout)}. "
             "Give each joint a role, or None to skip it."
         )
-    return role_sticks(layout)
+    return Keypoints(role_sticks(layout), tuple(map(str, layout)))
 
 
-def _bad_frame_error(points: Float32s, sticks: Sticks) -> PoseError:
-    bad = ~(np.abs(points[:, sticks.columns]) < _LARGEST).all(axis=2)
+def _check_points(points: Float32s, keypoints: Keypoints) -> None:
+    bad = ~(np.abs(points[:, keypoints.used]) < _LARGEST).all(axis=2)
     if bad.any():
-        frame, bone = np.argwhere(bad)[0]
-        return PoseError(
-            f"Frame {frame}, joint {sticks.columns[bone]} ({sticks.names[bone]!r}): the position "
-            f"{points[frame, sticks.columns[bone]].tolist()} is NaN, infinite or far too large. "
-            "Drop that frame, or interpolate the gap."
+        frame, number = np.argwhere(bad)[0]
+        joint = keypoints.used[number]
+        raise PoseError(
+            f"Frame {frame}, joint {joint} ({keypoints.names[joint]!r}): the position "
+            f"{points[frame, joint].tolist()} is infinite, far too large, or NaN for over "
+            f"{LONGEST_GAP_S} s. Cut the clip there, or interpolate the gap."
         )
-    left, right = (points[:, sticks.table[ROLE_NUMBER[leg[0]], 1]] for leg in LEGS.values())
+
+
+def _no_direction(points: Float32s, sticks: Sticks) -> PoseError:
+    left, right = (points[:, sticks.column_of(leg[0])] for leg in LEGS.values())
     return PoseError(
         f"Frame {np.square(left - right).sum(axis=1).argmin()}: both upper legs are at one point, "
         "so the body has no direction. If that frame is padding, cut it off: positions[:length]."

@@ -18,8 +18,6 @@ from ..skeleton.roles import (
 )
 from .smpl import BODY_JOINTS, FINGER_OFFSETS, SMPL, Model
 
-SMPL_JOINT_COUNTS = (BODY_JOINTS, len(SMPL.names))
-
 _REQUIRED = ("hips", *(f"{side}_upper_{limb}" for limb in ("leg", "arm") for side in SIDES))
 # How much more one bone may be stretched than another. Other skeletons are well over this.
 _SAME_PROPORTIONS = 2.0
@@ -47,23 +45,18 @@ class Sticks:
     roles: dict[str, str]
     columns: tuple[int, ...]  # each bone's joint in the positions
     table: Indices  # (64, 3): each role's bone, column and parent role; see csrc/positions/sticks.h
+    is_smpl: bool
 
     @property
     def names(self) -> tuple[str, ...]:
         return self.hierarchy.names
 
-    @property
-    def is_smpl(self) -> bool:
-        return self.roles is SMPL.roles
-
-
-@functools.cache
-def smpl_sticks(count: int) -> Sticks:
-    return _sticks(SMPL.names[:count], _smpl_roles()[:count], SMPL.roles)
+    def column_of(self, role: str) -> int:
+        return int(self.table[ROLE_NUMBER[role], 1])
 
 
 def _smpl_roles() -> tuple[str, ...]:
-    """The two palm joints have no role, but aim the hands as a knuckle would."""
+    """Each palm joint counts as a knuckle."""
     by_name = {name: role for role, name in SMPL.roles.items()}
     return tuple(by_name.get(name, name.replace("hand", "middle_proximal")) for name in SMPL.names)
 
@@ -89,11 +82,14 @@ def _role_sticks(roles: tuple[str | None, ...]) -> Sticks:
             f"The layout lacks {', '.join(missing)}. Name those joints; if there is no pelvis, "
             "append the midpoint of the two upper legs as 'hips'."
         )
-    return _sticks(names, roles, {role: role for role in ROLES if role in names})
+    return make_sticks(names, roles, {role: role for role in ROLES if role in names})
 
 
-def _sticks(
-    names: tuple[str, ...], layout: tuple[str | None, ...], roles: dict[str, str]
+def make_sticks(
+    names: tuple[str, ...],
+    layout: tuple[str | None, ...],
+    roles: dict[str, str],
+    is_smpl: bool = False,
 ) -> Sticks:
     columns = {role: column for column, role in enumerate(layout) if role is not None}
     bones = {role: bone for bone, role in enumerate(columns)}
@@ -103,7 +99,7 @@ def _sticks(
         table[ROLE_NUMBER[role]] = bone, columns[role], ROLE_NUMBER.get(parent, -1)
         parents[bone] = bones.get(parent, -1)
     hierarchy = Skeleton(names, parents, np.tile((0, 0, 0, *IDENTITY), (len(names), 1)))
-    return Sticks(hierarchy, roles, tuple(columns.values()), frozen(table))
+    return Sticks(hierarchy, roles, tuple(columns.values()), frozen(table), is_smpl)
 
 
 def has_proportions_of(model: Model, lengths: Float64s) -> bool:

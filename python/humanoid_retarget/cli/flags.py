@@ -40,6 +40,7 @@ SOURCE_FLAGS = {
     **_hints(SOURCE),
     **{switch: f"{switch}=False is {flag_of(switch, 'no_')}" for switch in _SWITCHES},
     "relax_hands": "relax_hands=True is --relax-hands",
+    "mirrored": "mirrored=True is --mirrored",
     "modes": "modes= is --mode ROLE=MODE",
 }
 TARGET_FLAGS = SOURCE_FLAGS | _hints(TARGET)

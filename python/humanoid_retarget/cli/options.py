@@ -23,6 +23,7 @@ from .messages import UsageError, naming
 _VALUES: dict[str | None, dict[str, Any]] = {
     "name": {"metavar": "NAME"},
     "choice": {},
+    "switch": {"action": "store_const", "const": True},
     "number": {"metavar": "NUMBER", "type": values.number},
     "axis": {"metavar": "AXIS", "type": values.axis},
     "file": {"metavar": "FILE"},
@@ -135,7 +136,8 @@ def _add_declared(group: _ArgumentGroup, use: Use, names: Mapping[str, str], **f
         option = (LOAD_OPTIONS if use == "load" else SAVE_OPTIONS)[keyword]
         formats = ", ".join(formats_taking(use, keyword))
         text = f"{formats}: {option.help}" if formats else option.help
-        settings = {"choices": option.choices or None, "help": text, **_VALUES[option.value]}
+        settings = {"help": text, **_VALUES[option.value]}
+        settings |= {"choices": option.choices} if option.choices else {}
         group.add_argument(flag_of(name), **settings | fixed)
 
 

@@ -41,6 +41,7 @@ class Contents:
     origin: Origin = None
     description: Description | None = None  # from a format that stores a whole rig
     default_take: int | None = None  # by default the first that has motion
+    knows_mirrored: bool = False  # its reader has applied mirrored=
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from ..base.arrays import Float64s, positive_number
 from ..base.errors import FormatError, RetargetError, suggest
 from ..base.files import MissingFileError, PathLike, as_path, note_read
 from ..base.limits import Limits, check_limit
+from ..bodies.bearing import is_mirror_image, warn_of_mirror_image
 from ..detect.detection import describe
 from ..detect.roles.role_file import as_role_map
 from ..model.clip import Clip
@@ -19,6 +20,7 @@ from ..skeleton.hierarchy import Skeleton
 from .contents import Contents, Motion, Take
 from .options import LoadOptions, limits_of
 from .overrides import amended, borrowed_pose, frame_pose
+from .reflection import reflected
 from .registry import BY_NAME, BY_SUFFIX, check_keywords, input_format, input_suffix, resolve
 
 Describe = Callable[[Skeleton, Evidence], Description]
@@ -40,11 +42,13 @@ def load(
         roles: Changes to the detected map, as a dict or the path of a JSON file.
         up, forward, meters_per_unit, fps: Override what is stated or detected. No value changes.
         reference: The neutral stance: a frame's number, (bones, 7) poses, or another file.
+        mirrored: The file is a mirror image, with knees that bend backward, which is to be undone.
         limits: Bounds on what the file may ask for.
         root_positions, joint_positions: BVH: whether channels "replace" OFFSET or "add" to it.
         encoding: BVH, ASF and AMC: the encoding of a text that is not UTF-8.
         skeleton: AMC: its .asf, if that is not beside it.
         body_model: The SMPL family: your own model's .npz, or (joints, 3) rest positions.
+        layout: Joint positions: which joints they are, as in `from_positions`.
         mean, std: HumanML3D: the statistics that the features were normalised with.
     """
     contents = _read_checked(path, format, options)
@@ -120,6 +124,8 @@ def read_contents(source: PathLike, options: LoadOptions, format: str | None = N
     except MemoryError:
         raise FormatError("there is not enough memory to read it. Split it.", place=path) from None
     note_read(path)
+    if options.get("mirrored") and not contents.knows_mirrored:
+        return reflected(contents, options.get("up"))
     return contents
 
 
@@ -167,7 +173,10 @@ def rig_of(
         return rig.with_roles(amendments) if amendments else rig
     poses = motion.poses if motion and len(motion.poses) else None
     evidence = Evidence(given, amendments, contents.stated, contents.bind_pose, poses, label)
-    return assemble(skeleton, describe(skeleton, evidence), label, contents.origin)
+    rig = assemble(skeleton, describe(skeleton, evidence), label, contents.origin)
+    if poses is not None and is_mirror_image(rig, poses):
+        warn_of_mirror_image(source, was_undone=bool(options.get("mirrored")))
+    return rig
 
 
 def clip_of(rig: Rig, take: Take, motion: Motion) -> Clip:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from . import keypoints
 from .contents import Contents
 from .humanml3d import reader as humanml3d
 from .numpy_files import PickledArrayError, read_npy
@@ -10,7 +11,7 @@ from .pickles import reader as pickles
 from .smpl import columns
 
 # Each is (array, path, options) -> Contents, or None for an array that is not its own.
-_READERS = (columns.contents_of,)
+_READERS = (columns.contents_of, keypoints.contents_of)
 
 
 def read(path: Path, options: LoadOptions) -> Contents:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from ..base.files import PathLike
 from ..base.limits import Limits, check_limit
+from ..bodies.keypoints import JOINT_COUNTS
 from ..skeleton.description import RoleMap
 from ..skeleton.hierarchy import Skeleton
 
@@ -19,7 +20,7 @@ from ..skeleton.hierarchy import Skeleton
 @dataclass(frozen=True)
 class Option:
     # What a flag's text stands for. None has no flag of its own.
-    value: Literal["name", "choice", "number", "axis", "file", "frame_or_file"] | None
+    value: Literal["name", "choice", "number", "axis", "file", "frame_or_file", "switch"] | None
     help: str = ""
     choices: tuple[str, ...] = ()
     of_rig: bool = True  # it bears on a rig, so the target has the flag too
@@ -45,6 +46,7 @@ class CommonOptions(TypedDict, total=False):
         int | PathLike | ArrayLike | None,
         Option("frame_or_file", "where to find a neutral standing pose"),
     ]
+    mirrored: Annotated[bool | None, Option("switch", "undo a mirror image", of_rig=False)]
     limits: Annotated[Limits | None, Option(None)]
 
 
@@ -73,6 +75,12 @@ class BodyOptions(TypedDict, total=False):
     ]
 
 
+class KeypointOptions(TypedDict, total=False):
+    layout: Annotated[
+        str | None, Option("choice", "which joints the positions are", tuple(JOINT_COUNTS), False)
+    ]
+
+
 class FeatureOptions(TypedDict, total=False):
     mean: Annotated[
         PathLike | ArrayLike | None, Option("file", "the mean that normalises it", of_rig=False)
@@ -82,7 +90,9 @@ class FeatureOptions(TypedDict, total=False):
     ]
 
 
-class LoadOptions(CommonOptions, BvhOptions, TextOptions, AmcOptions, BodyOptions, FeatureOptions):
+class LoadOptions(
+    CommonOptions, BvhOptions, TextOptions, AmcOptions, BodyOptions, KeypointOptions, FeatureOptions
+):
     pass
 
 

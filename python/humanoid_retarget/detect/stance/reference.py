@@ -104,8 +104,9 @@ def find_reference(
     if rest.posture.faces_backward:
         doubt = Doubt(
             f"The feet of {evidence.label} point backward, so it looks mirrored, or its left and "
-            "right are swapped. Map each side to the other's bones with roles=.",
-            keywords=("roles",),
+            "right are swapped. Pass mirrored=True, or map each side to the other's bones with "
+            "roles=.",
+            keywords=("mirrored", "roles"),
         )
         found = Reference(rest.pose, rest.source, doubt)
     if not rest.posture.is_neutral:

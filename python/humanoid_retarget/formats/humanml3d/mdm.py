@@ -6,13 +6,14 @@ import numpy as np
 
 from ...base.errors import FormatError
 from ...bodies.humanml3d import WIDTH
-from ...bodies.sticks import SMPL_JOINT_COUNTS
+from .. import keypoints
 from ..contents import Contents
 from ..options import LoadOptions
 from ..records import Found, Record
 from .reader import contents_of
 
-_FRAME_SHAPES = ((WIDTH, 1), *((count, 3) for count in SMPL_JOINT_COUNTS))
+_KIT_JOINTS = 21
+_FRAME_SHAPES = ((WIDTH, 1), *((count, 3) for count in (*keypoints.HUMANML3D_JOINTS, _KIT_JOINTS)))
 
 
 def mdm_motions(record: Record, options: LoadOptions) -> list[Found]:
@@ -40,4 +41,8 @@ def _sample(record: Record, number: int, options: LoadOptions) -> Contents:
                 f"'lengths' gives sample {number} no frames. Mend or drop it.", place=record.place
             )
         frames = frames[: int(lengths[number])]
-    return contents_of(frames[..., 0] if frames.shape[2] == 1 else frames, record.place, options)
+    # Generators stand their bodies on +y, also those that lie.
+    positions = keypoints.contents_of(
+        frames, record.place, {**options, "up": options.get("up") or "+y"}
+    )
+    return positions or contents_of(frames[..., 0], record.place, options)
