@@ -45,7 +45,10 @@ def is_loop(rig: Rig, poses: Floats) -> bool:
         return False
     seam = _seam(rig, poses)
     repeats = seam.widest < max(_SAME_POSE_RAD, _SAME_POSE_STEPS * seam.stride)
-    return repeats or seam.stops_short
+    if repeats or not seam.stops_short or "hips" not in rig.roles:
+        return repeats or seam.stops_short
+    # This is weaker evidence: a walk that ends in step but faces elsewhere is likelier chance.
+    return abs(cycle_of(rig, poses)[1].turn) < _SLIGHT_TURN_RAD
 
 
 def cycle_of(rig: Rig, poses: Floats) -> tuple[int, Lap]:

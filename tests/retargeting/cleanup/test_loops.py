@@ -44,6 +44,7 @@ def test_loops_are_told_from_other_clips(walk):
     assert moved_along(walk, 3, 40).looping
     assert corpus_clip("gltf/cesiumman_walk.glb").looping
     assert not any(part.looping for part in (walk[:12], walk[:-4], walk[:1], walk[:0]))
+    assert not hr.load("standard_body").looping
     assert not corpus_clip("bvh/humanik_walk.bvh").looping
     assert not case_clip("pairs/aj/getting_up.bvh").looping
 
@@ -77,7 +78,7 @@ def test_a_loop_is_cleaned_as_a_lap_among_many(walk, degrees):
             lap[:, top, 3:] = (turn * Rotation.from_quat(lap[:, top, 3:])).as_quat()
     many = hr.retarget(hr.Clip(loop.rig, np.concatenate(laps), loop.fps, looping=False), target)
     body = [target.index(role) for role in target.roles if role != "hips"]
-    for clip in (loop, loop[:-1]):
+    for clip in (loop, marked(loop[:-1], True)):
         ours = hr.retarget(clip, target).poses[:period, body].reshape(-1, 7)
         theirs = many.poses[4 * period : 5 * period, body].reshape(-1, 7)
         assert degrees_between(ours, theirs).max() < 1.5
