@@ -102,7 +102,7 @@ def test_a_folder_as_output_makes_a_dataset(home, capsys):
         ("a.bvh -o x.bvh", 2, "--to"),
         ("--to smpl -o x.bvh", 2, "No source"),
         ("a.bvh --to smpl -o x.bhv", 2, "Did you mean 'bvh'"),
-        ("a.bvh --to smpl -o x.fbx", 2, "not written"),
+        ("a.bvh --to smpl -o x.amc", 2, "not written"),
         ("a.bvh b.bvh --to smpl -o x.bvh", 2, "holds one clip"),
         ("a.bvh --to smpl -o x.bvh --fps 0", 2, "positive"),
         ("a.bvh --to smpl -o x.bvh --mode hed=delta", 2, "Did you mean 'head'"),

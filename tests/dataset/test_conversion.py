@@ -143,7 +143,7 @@ def test_quality_figures_can_be_switched_off(data, out):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"format": "fbx"}, "not written"),
+        ({"format": "amc"}, "not written"),
         ({"fps": 0}, "fps must be"),
         ({"jobs": 0}, "jobs must be"),
         ({"preset": "clasic"}, "classic"),

@@ -37,7 +37,7 @@ def test_a_field_or_keyword_that_the_schema_does_not_name_changes_nothing():
 
     def hash_with(origin):
         rig = hr.load_rig("smpl")
-        return target_hash(assemble(skeleton_of(rig), description_of(rig), "smpl", origin))
+        return target_hash(assemble(skeleton_of(rig), description_of(rig), "smpl", origin), "npz")
 
     for switches in ({}, {"feet": False}):
         later = stored(cleanup=LaterCleanup(**switches), later=1)

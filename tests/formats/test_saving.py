@@ -78,8 +78,8 @@ def test_format_overrides_the_suffix(clip, tmp_path):
 
 
 def test_wrong_requests_say_what_would_work(clip, old):
-    with pytest.raises(hr.FormatError, match=r"FBX can be read, but not written. Save as \.glb"):
-        clip.save(old.with_suffix(".fbx"))
+    with pytest.raises(hr.FormatError, match=r"AMC can be read, but not written. Save as \.glb"):
+        clip.save(old.with_suffix(".amc"))
     with pytest.raises(hr.FormatError, match="Did you mean 'bvh'"):
         clip.save(old, format="bhv")
     with pytest.raises(hr.FormatError, match="holds one clip, but 2"):

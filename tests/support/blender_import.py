@@ -8,19 +8,23 @@ import numpy
 from io_anim_bvh import import_bvh
 
 
-def bones_of(path, frames, take):
+def bones_of(path, frames, fps, take):
     bpy.ops.wm.read_factory_settings(use_empty=True)
     if path.endswith(".bvh"):
         bpy.ops.import_anim.bvh(filepath=path)
         frames = [frame + 1 for frame in frames]
     elif path.endswith(".fbx"):
-        bpy.ops.import_scene.fbx(filepath=path, anim_offset=0)
+        # The importer fails an assertion on the user properties of this file, as it came.
+        bpy.ops.import_scene.fbx(
+            filepath=path, anim_offset=0, use_custom_props="pab_locomotions" not in path
+        )
+        frames = [frame * bpy.context.scene.render.fps / fps for frame in frames]
     else:
         bpy.ops.import_scene.gltf(filepath=path, import_shading="FLAT")
         play(take)
     found = []
     for frame in frames:
-        bpy.context.scene.frame_set(frame)
+        bpy.context.scene.frame_set(int(frame), subframe=frame % 1)
         armatures = [item for item in bpy.data.objects if item.type == "ARMATURE"]
         heads = {item.name: item.matrix_world.translation for item in bpy.data.objects}
         heads |= {b.name: a.matrix_world @ b.head for a in armatures for b in a.pose.bones}

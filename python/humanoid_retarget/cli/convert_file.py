@@ -1,4 +1,4 @@
-"""`convert` into one file: one take, or several into glTF."""
+"""`convert` into one file: one take, or several into glTF or FBX."""
 
 import os
 from argparse import Namespace
@@ -41,12 +41,17 @@ def _results(files: list[str], target: Rig, format: Format, args: Namespace) -> 
     results: list[Clip] = []
     for file in files:
         takes = load_clips(file, **loading) if args.all_clips else []
-        clips = [clip for clip in takes if len(clip)] or [load(file, clip=args.clip, **loading)]
+        clips = list(filter(_is_keyed, takes)) or [load(file, clip=args.clip, **loading)]
         _require_room(len(clips), "takes", format)
         results += _converted(clips, target, args)
         if len(files) > 1 and len(clips) == 1:  # exporters give all their takes one name
             results[-1].name = Path(file).stem
     return results
+
+
+def _is_keyed(clip: Clip) -> bool:
+    """An empty take, as many exporters leave one, gives no frame or only the rest pose."""
+    return bool((clip.poses != clip.rig.rest.astype(clip.poses.dtype)).any())
 
 
 def _files(source: str, output: Path) -> list[str]:

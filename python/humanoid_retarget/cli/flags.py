@@ -10,7 +10,9 @@ from ..retargeting.cleanup.options import Cleanup
 # From the keywords of loading and saving to the names of their flags, as argparse stores them.
 SOURCE = {key: option.flag or key for key, option in LOAD_OPTIONS.items() if option.value}
 TARGET = {key: f"target_{key}" for key in SOURCE if LOAD_OPTIONS[key].of_rig}
-OUTPUT = {key: TARGET.get(key, f"output_{key}") for key in SAVE_OPTIONS}
+OUTPUT = {
+    key: option.flag or TARGET.get(key, f"output_{key}") for key, option in SAVE_OPTIONS.items()
+}
 
 _SAME_NAME = (
     "clip",

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
 from ..base.errors import FormatError, warn
@@ -117,7 +118,7 @@ class Converter:
                     return Outcome(offer=describer.offer)
                 row["warnings"][:0] = file_row["warnings"]
                 row |= file.hashes() | {"rig": rig_facts(rig, describer.shared)}
-                retarget = partial(self._retarget, rig, take, motion)
+                retarget = partial(self._retarget, rig, take, motion, file.path)
                 rows += self._convert_take(retarget, row, pair, earlier)
             except Exception as error:
                 row["warnings"] = list(dict.fromkeys(file_row["warnings"] + row["warnings"]))
@@ -146,9 +147,9 @@ class Converter:
             else:
                 yield self._write(result, row | {"output": output, "mirrored": mirrored})
 
-    def _retarget(self, rig: Rig, take: Take, motion: Motion, row: Row) -> Clip:
+    def _retarget(self, rig: Rig, take: Take, motion: Motion, path: Path, row: Row) -> Clip:
         retargeter = self._retargeter(rig)
-        clip = clip_of(retargeter.source, take, motion)  # the rig for which all is prepared
+        clip = clip_of(retargeter.source, take, motion, path)  # the rig that all is prepared for
         clip, trimmed = prepare(clip, self._job.trim_calibration, self._job.fps)
         result = retargeter._retarget(clip, None, threads=1)  # the other cores have their files
         row |= {"frames": len(result), "fps": result.fps, "trimmed_frames": trimmed}

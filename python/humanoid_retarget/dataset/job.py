@@ -46,7 +46,7 @@ class Job:
     def options(self) -> dict[str, Any]:
         """All that decides an output's content, in the form that schema.py lays down."""
         return {
-            "target": target_hash(self.target),
+            "target": target_hash(self.target, self.format.name),
             "format": self.format.name,
             "fps": self.fps,
             "trim_calibration": self.trim_calibration,

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..formats.options import FILE_KEYWORDS
 from ..formats.registry import companion_files
-from ..model.origins import BvhChannels, ForeignMesh, GltfOrigin, Origin, Shape
+from ..model.origins import BvhChannels, FbxOrigin, ForeignMesh, GltfOrigin, Origin, Shape, mesh_of
 from ..model.rig import Rig, origin_of
 from ..retargeting.cleanup.options import Cleanup
 from .hashing import hash_bytes, hash_file
@@ -43,10 +43,12 @@ def keywords_to_json(given: Mapping[str, Any]) -> Json:
     }
 
 
-def target_hash(rig: Rig) -> str:
+def target_hash(rig: Rig, format: str) -> str:
     facts = (rig.names, sorted(rig.roles.items()), rig.up, rig.forward, rig.meters_per_unit)
     arrays = (rig.parents, rig.rest, rig.tips, rig.reference)
     origin = origin_of(rig)
+    if isinstance(origin, FbxOrigin) and format != "fbx":  # the file goes into no other output
+        origin = mesh_of(origin)
     companions = [hash_file(path) for path in companion_files(origin)]
     return hash_bytes(ascii(_plain([facts, arrays, _origin_to_json(origin), companions])).encode())
 
@@ -62,7 +64,7 @@ def _origin_to_json(origin: Origin) -> Json | None:
             return {"betas": origin.betas, "gender": origin.gender}
         case ForeignMesh():
             return {"file_name": origin.file_name}
-        case GltfOrigin():
+        case GltfOrigin() | FbxOrigin():
             path = hash_file(origin.path)
             return {"has_own_mesh": origin.has_own_mesh, "limits": None, "path": path}
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from .. import _core
-from ..base import backend
-from ..base.arrays import POSE_WIDTH, Float32s, Floats, Indices, frozen
+from ..base import backend, quaternions
+from ..base.arrays import POSE_WIDTH, Float32s, Float64s, Floats, Indices, frozen, packed
 
 POSITIONS = ("Xposition", "Yposition", "Zposition")
 ROTATIONS = ("Xrotation", "Yrotation", "Zrotation")
@@ -66,3 +66,26 @@ def poses_of(
         backend=backend.active,
     )
     return out
+
+
+def channel_maps(above: Float64s, frames: Float64s, axes: Indices) -> Float32s:
+    """In the file, a rotation q is above * q / frame, and a translation is turned by `above`."""
+    turned = quaternions.multiply(above[:, None], np.eye(4))
+    matrices = quaternions.multiply(turned, quaternions.inverse(frames)[:, None]).swapaxes(1, 2)
+    bones = np.arange(len(axes))
+    i, j, k = (matrices[bones, axis] for axis in axes.T)
+    k = k * np.where((axes[:, :1] + 1) % 3 == axes[:, 1:2], 1, -1)
+    w, position = matrices[:, 3], quaternions.as_matrix(above).reshape(-1, 9)
+    return np.concatenate([position, w + j, i + k, w - j, i - k], axis=1, dtype=np.float32)
+
+
+def rows_of(
+    poses: Floats, columns: Indices, maps: Float32s, width: int, previous: Float64s | None = None
+) -> Float64s:
+    """Rows whose angles continue from the `previous` row. Scale channels are 1."""
+    rows = np.ones((1 + len(poses), width))
+    rows[0] = 0 if previous is None else previous
+    _core.poses_to_channels(
+        poses=packed(poses), rows=rows, columns=columns, maps=maps, backend=backend.active
+    )
+    return rows[1:]

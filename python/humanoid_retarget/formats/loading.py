@@ -1,6 +1,7 @@
 """load, load_clips and load_rig: from a file's contents and the user's keywords to objects."""
 
 import os
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -24,6 +25,8 @@ from .reflection import reflected
 from .registry import BY_NAME, BY_SUFFIX, check_keywords, input_format, input_suffix, resolve
 
 Describe = Callable[[Skeleton, Evidence], Description]
+# What Mixamo calls every take; Blender puts the armature's name before it, and the layer's after.
+_MIXAMO_TAKE = re.compile(r"(.*\|)?mixamo\.com(\|.*)?")
 
 
 def load(
@@ -58,7 +61,7 @@ def load(
     if clip is not None and not _is_index(options.get("reference")):
         usual = pick_take(contents, None, path)
         evidence = motion if usual is take else usual.read()
-    return clip_of(rig_of(path, contents, evidence, options), take, motion)
+    return clip_of(rig_of(path, contents, evidence, options), take, motion, path)
 
 
 def load_clips(
@@ -76,7 +79,7 @@ def load_clips(
     usual = pick_take(contents, None, path)
     evidence = next(m for take, m in zip(contents.takes, motions, strict=True) if take is usual)
     rig = rig_of(path, contents, evidence, options)
-    return [clip_of(rig, *pair) for pair in zip(contents.takes, motions, strict=True)]
+    return [clip_of(rig, *pair, path) for pair in zip(contents.takes, motions, strict=True)]
 
 
 def load_rig(
@@ -141,6 +144,8 @@ def pick_take(contents: Contents, clip: int | str | None, source: PathLike) -> T
     if isinstance(clip, str):
         if named := [take for take in takes if take.name == clip]:
             return named[0]
+        if named := [take for take in takes if _useful_name(take, source) == clip]:
+            return next((take for take in named if take.has_motion), named[0])
         names = [take.name for take in takes if take.name]
         remedy = suggest(clip, names) if names else "Its takes have no names; pass an index."
         raise FormatError(f"it has no take named {clip!r}. {remedy}", place=source)
@@ -179,8 +184,13 @@ def rig_of(
     return rig
 
 
-def clip_of(rig: Rig, take: Take, motion: Motion) -> Clip:
-    clip = Clip(rig, motion.poses, motion.fps, name=take.name, contacts=motion.contacts)
+def _useful_name(take: Take, source: PathLike) -> str | None:
+    return as_path(source).stem if _MIXAMO_TAKE.fullmatch(take.name or "") else take.name
+
+
+def clip_of(rig: Rig, take: Take, motion: Motion, source: PathLike | None = None) -> Clip:
+    name = take.name if source is None else _useful_name(take, source)
+    clip = Clip(rig, motion.poses, motion.fps, name=name, contacts=motion.contacts)
     clip.info, clip.looping = motion.info, motion.looping
     return clip
 

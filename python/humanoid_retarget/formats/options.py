@@ -90,13 +90,19 @@ class FeatureOptions(TypedDict, total=False):
     ]
 
 
+class CharacterOptions(TypedDict, total=False):
+    drop_takes: Annotated[
+        bool | None, Option("switch", "leave out the character's own takes", flag="drop_takes")
+    ]
+
+
 class LoadOptions(
     CommonOptions, BvhOptions, TextOptions, AmcOptions, BodyOptions, KeypointOptions, FeatureOptions
 ):
     pass
 
 
-class SaveOptions(BodyOptions, FeatureOptions):
+class SaveOptions(BodyOptions, FeatureOptions, CharacterOptions):
     pass
 
 

@@ -16,6 +16,7 @@ from .options import (
     AmcOptions,
     BodyOptions,
     BvhOptions,
+    CharacterOptions,
     FeatureOptions,
     KeypointOptions,
     LoadOptions,
@@ -39,7 +40,7 @@ class Format:
     saves: tuple[type, ...] = ()
     holds_several_clips: bool = False
     checks_its_file: bool = False  # on the bytes that it reads anyway
-    starts_a_process: bool = False  # to read a file, so that even a small one is slow
+    starts_a_process: bool = False  # which reads its files, and takes long over each
     side_suffixes: tuple[str, ...] = ()  # of the files that lie beside its own, and are no clips
     needed_rig: str | None = None  # (rig, SaveOptions) -> NeededRig, or None if that rig will do
     timing: str | None = None  # (path) -> frames and fps, where a file does not keep the clip's
@@ -58,13 +59,14 @@ class Format:
         return resolve(self.timing)(path) if self.timing else (frames, fps)
 
 
-def _gltf(name: str, writer: str | None) -> Format:
+def _gltf(name: str, writer: str) -> Format:
     return Format(
         name,
         (f".{name}",),
         "gltf.reader:read",
-        writer and f"gltf.writer:{writer}",
-        holds_several_clips=writer is not None,
+        f"gltf.writer:{writer}",
+        saves=(CharacterOptions,),
+        holds_several_clips=True,
         side_suffixes=(".bin",),
         companions=(GltfOrigin, "gltf.asset:companions"),
     )
@@ -110,8 +112,23 @@ FORMATS = (
     _gltf("glb", "write_glb"),
     _gltf("gltf", "write_gltf"),
     _gltf("vrm", "write_vrm"),
-    _gltf("vrma", None),
-    Format("fbx", (".fbx",), "fbx.reader:read", starts_a_process=True),
+    Format(
+        "vrma",
+        (".vrma",),
+        "gltf.reader:read",
+        "gltf.vrma:write",
+        holds_several_clips=True,
+        needed_rig="gltf.vrma:needed_rig",
+    ),
+    Format(
+        "fbx",
+        (".fbx",),
+        "fbx.reader:read",
+        "fbx.writer:write",
+        saves=(CharacterOptions,),
+        holds_several_clips=True,
+        starts_a_process=True,
+    ),
     Format(
         "amc",
         (".amc",),

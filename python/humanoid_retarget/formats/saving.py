@@ -25,7 +25,7 @@ def save_clips(
     format: str | None = None,
     **options: Unpack[SaveOptions],
 ) -> None:
-    """Write several clips of one rig to one file. Only glTF, GLB and VRM hold more than one.
+    """Write several clips of one rig to one file. glTF, VRM, VRMA and FBX hold more than one.
 
     A failure leaves the old file whole, and a missing folder is made.
 
@@ -33,6 +33,7 @@ def save_clips(
         format: The format's name; by default the suffix decides.
         body_model: For the SMPL family: your own model's .npz, or (joints, 3) rest positions.
         mean, std: For HumanML3D: the dataset's statistics, to write normalised features.
+        drop_takes: For a glTF, VRM or FBX character: leave out the takes that its file has.
     """
     path = as_path(path)
     entry = output_format(path, format)

@@ -32,17 +32,26 @@ class GltfOrigin:
 
 
 @dataclass(frozen=True)
+class FbxOrigin:
+    """As for glTF, the file is read again when a clip is saved."""
+
+    path: Path  # absolute
+    limits: Limits
+    has_own_mesh: bool
+
+
+@dataclass(frozen=True)
 class ForeignMesh:
-    """The rig's character has a mesh that is out of reach: in an FBX file, or not in an .npz."""
+    """The rig's character has a mesh that is out of reach, because an .npz holds none."""
 
     file_name: str
 
 
-Origin = BvhChannels | Shape | GltfOrigin | ForeignMesh | None
+Origin = BvhChannels | Shape | GltfOrigin | FbxOrigin | ForeignMesh | None
 
 
 def mesh_of(origin: Origin) -> ForeignMesh | None:
     """What a format without meshes keeps of a rig's origin."""
-    if isinstance(origin, GltfOrigin) and origin.has_own_mesh:
+    if isinstance(origin, GltfOrigin | FbxOrigin) and origin.has_own_mesh:
         return ForeignMesh(origin.path.name)
     return origin if isinstance(origin, ForeignMesh) else None

@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 import humanoid_retarget as hr
-from support.corpus import corpus_clip, corpus_file, corpus_rig, need_program
+from support.corpus import corpus_clip, corpus_file, corpus_names, corpus_rig, need_program
 
 SCRIPT = Path(__file__).parents[2] / "support" / "blender_import.py"
-FRAMES = [0, 7, 23]
+FRAMES = [0, 8, 24]  # on whole frames of a 30 fps scene too
 BLENDER_FPS = 24
 MILLIMETRE = 1e-3
 WRITTEN = [
@@ -33,7 +33,14 @@ WRITTEN = [
     ("gltf/robotexpressive_clips.glb", ".bvh"),
     ("fbx/biped_rocketbox_female.fbx", ".bvh"),
     ("smplx", ".bvh"),
+    ("gltf/kaykit_mage.glb", ".bvh"),
+    ("gltf/readyplayerme_tpose.glb", ".fbx"),
+    ("standard", ".fbx"),
+    ("smplx", ".fbx"),
+    # An ASCII character gives an ASCII file, and Blender opens neither.
+    *((name, ".fbx") for name in corpus_names("fbx/*.fbx") if "7400_ascii" not in name),
 ]
+MESHED = ["fbx/kenney_character.fbx", "fbx/biped_rocketbox_female.fbx"]
 # Keyed on every frame, because Blender joins sparse keys by straight lines.
 READ = ["fbx/biped_rocketbox_idle.fbx", "fbx/cmu_01_01_jumps.fbx"]
 
@@ -44,14 +51,17 @@ def seen(tmp_path_factory):
     blender, folder = need_program("blender"), tmp_path_factory.mktemp("blender")
     dance = corpus_clip("bvh/cmudaz_60_10_salsa.bvh")[1::5]
     dance = hr.Clip(dance.rig, dance.poses[: FRAMES[-1] + 1], BLENDER_FPS, name="dance")
-    cases = {name: (corpus_clip(name), corpus_file(name)) for name in READ}
+    cases = {name: (corpus_clip(name), corpus_file(name)) for name in READ + MESHED}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", hr.RetargetWarning)
         for number, (target, suffix) in enumerate(WRITTEN):
             clip = hr.retarget(dance, corpus_rig(target) if "/" in target else target)
-            clip.save(path := folder / f"{number}{suffix}")
+            clip.save(path := folder / f"{number}{Path(target).stem}{suffix}")
             cases[target, suffix] = clip, path
-    job = [{"path": str(path), "frames": FRAMES, "take": "dance"} for _, path in cases.values()]
+    job = [
+        {"path": str(path), "frames": FRAMES, "fps": clip.fps, "take": "dance"}
+        for clip, path in cases.values()
+    ]
     (folder / "job.json").write_text(json.dumps(job))
     options = ["--background", "--factory-startup", "--python-exit-code", "1", "--python", SCRIPT]
     # Blender looks for its Python along PATH, where it must not meet a virtual environment's.
@@ -88,7 +98,9 @@ def test_blender_finds_the_joints_that_we_wrote(seen, record_property, target, s
     error = largest_error_m(clip, found, clip.rig.meters_per_unit if suffix == ".bvh" else 1)
     record_property("error_m", float(error))
     assert error < MILLIMETRE
-    assert suffix == ".bvh" or found["vertices"] > 0
+    if suffix == ".fbx" and target in MESHED:
+        assert found["vertices"] == seen[target][1]["vertices"] > 0
+    assert suffix in (".bvh", ".fbx") or found["vertices"] > 0
 
 
 @pytest.mark.external

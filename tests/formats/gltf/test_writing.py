@@ -247,7 +247,7 @@ def test_a_changed_or_deleted_character_is_an_error_and_writes_nothing(character
 
 @pytest.mark.parametrize(
     ("name", "frames", "pattern"),
-    [("x.vrm", 2, "loaded from a VRM"), ("x.fbx", 2, "not written"), ("x.glb", 0, "needs a frame")],
+    [("x.vrm", 2, "loaded from a VRM"), ("x.amc", 2, "not written"), ("x.glb", 0, "needs a frame")],
 )
 def test_what_cannot_be_written_says_so(character, name, frames, pattern):
     with pytest.raises(hr.FormatError, match=pattern):

@@ -6,12 +6,21 @@ import numpy as np
 
 from ... import _core
 from ...base import backend, quaternions
-from ...base.arrays import Flags, Float32s, Float64s, Indices, packed
+from ...base.arrays import Flags, Float32s, Float64s, Indices
 from ...model.origins import BvhChannels, Channels
 from ...model.rig import Rig, origin_of, skeleton_of
 from ...skeleton.cache import remembered
 from ...skeleton.hierarchy import Skeleton
-from ..channels import AXIS, POSITION, POSITIONS, ROTATIONS, column_table, poses_of
+from ..channels import (
+    AXIS,
+    POSITION,
+    POSITIONS,
+    ROTATIONS,
+    channel_maps,
+    column_table,
+    poses_of,
+    rows_of,
+)
 from .positions import Shifts, judge_joints, judge_travel, sampled, shifts_of
 
 _USUAL_ROTATIONS = ("Zrotation", "Xrotation", "Yrotation")
@@ -33,27 +42,21 @@ class ChannelPlan:
     shifts: Shifts
 
     def encode(self, poses: Float32s, previous: Float64s | None = None) -> Float64s:
-        """Rows whose angles continue from the `previous` row. Scale channels are 1."""
-        rows = np.ones((1 + len(poses), self.width))
-        rows[0] = 0 if previous is None else previous
-        _core.poses_to_channels(
-            poses=packed(poses),
-            rows=rows,
-            columns=self.columns,
-            maps=self.maps,
-            backend=backend.active,
-        )
-        return rows[1:]
+        return rows_of(poses, self.columns, self.maps, self.width, previous)
+
+
+def departures(rig: Rig, poses: Float32s, start: Float64s) -> tuple[Flags, Flags]:
+    """Where the poses leave `start`: (bones, 3) translations, and (bones,) rotations."""
+    strays = np.zeros(start.shape, np.float32)
+    _core.measure_strays(
+        poses=poses, rest=start.astype(np.float32), strays=strays, backend=backend.active
+    )
+    return strays[:, :3] > _sizes(skeleton_of(rig))[1], strays[:, 3:6].max(axis=1) > _UNTURNED
 
 
 def plan_for(rig: Rig, poses: Float32s) -> ChannelPlan:
     layout = origin if isinstance(origin := origin_of(rig), BvhChannels) else None
-    strays = np.zeros(rig.rest.shape, np.float32)
-    _core.measure_strays(
-        poses=poses, rest=rig.rest.astype(np.float32), strays=strays, backend=backend.active
-    )
-    moves = strays[:, :3] > _sizes(skeleton_of(rig))[1]
-    turns = (strays[:, 3:6] > _UNTURNED).any(axis=1)
+    moves, turns = departures(rig, poses, rig.rest)
     key = (rig, layout, moves.tobytes(), turns.tobytes() if layout else b"")
     plan = _plan(*key, bytes(len(rig.names)))
     misleading = _misleading_offsets(plan, poses, keep_if_unclear=layout is not None)
@@ -73,13 +76,15 @@ def _plan(
     else:
         # Each joint takes the world's axes in the reference pose, which so becomes the zero pose.
         frames = rig.world(rig.reference)[:, 3:]
-        travels = is_root | moves.any(axis=1)
+        slides = moves.any(axis=1) & ~is_root
+        travels = is_root | slides.any()  # LAFAN1's reader takes positions for the root or for all
         channels = tuple(POSITIONS * flag + _USUAL_ROTATIONS for flag in travels.tolist())
     above = np.where(is_root[:, None], quaternions.IDENTITY, frames[rig.parents])
     rest, tips = rig.rest.copy(), rig.tips
     if not layout:
         decimals = min(_OFFSET_DIGITS - int(np.log10(length)), 300)
-        offsets = np.where(travels[:, None], rig.reference[:, :3], rig.rest[:, :3])
+        offsets = np.where(slides[:, None], rig.reference[:, :3], rig.rest[:, :3])
+        offsets[is_root] = 0  # so that it is the same whether a reader adds it or replaces it
         rest[:, :3] = quaternions.rotate(above, offsets).round(decimals)
         rest[:, 3:] = quaternions.IDENTITY
         tips = quaternions.rotate(frames, tips).round(decimals)
@@ -88,7 +93,7 @@ def _plan(
     columns = column_table([channels[bone] for bone in order])[order.argsort()]
     rest[:, :3][np.frombuffer(zeroed, np.bool_)[:, None] & (columns[:, POSITION] >= 0)] = 0
     skeleton = Skeleton(rig.names, rig.parents, rest, tips)
-    maps = _maps(above, frames, columns[:, AXIS])
+    maps = channel_maps(above, frames, columns[:, AXIS])
     return ChannelPlan(
         skeleton,
         channels,
@@ -115,17 +120,6 @@ def _widened(channels: tuple[str, ...], moves: list[bool], turns: int) -> tuple[
     if turns or any(name in ROTATIONS for name in channels):
         channels = (*channels, *_USUAL_ROTATIONS)
     return tuple(dict.fromkeys(channels))
-
-
-def _maps(above: Float64s, frames: Float64s, axes: Indices) -> Float32s:
-    """In the file, a rotation q is above * q / frame, and a translation is turned by `above`."""
-    turned = quaternions.multiply(above[:, None], np.eye(4))
-    matrices = quaternions.multiply(turned, quaternions.inverse(frames)[:, None]).swapaxes(1, 2)
-    bones = np.arange(len(axes))
-    i, j, k = (matrices[bones, axis] for axis in axes.T)
-    k = k * np.where((axes[:, :1] + 1) % 3 == axes[:, 1:2], 1, -1)
-    w, position = matrices[:, 3], quaternions.as_matrix(above).reshape(-1, 9)
-    return np.concatenate([position, w + j, i + k, w - j, i - k], axis=1, dtype=np.float32)
 
 
 def _misleading_offsets(plan: ChannelPlan, poses: Float32s, keep_if_unclear: bool) -> Flags:

@@ -12,11 +12,13 @@ from ...base.arrays import packed
 from ...base.errors import warn
 from ...base.files import replacing
 from ...model.clip import Clip
-from ...model.origins import Channels
+from ...model.origins import BvhChannels, Channels
+from ...model.rig import origin_of
 from ...skeleton.cache import remembered
 from ...skeleton.hierarchy import Skeleton, unique_names
 from ..options import SaveOptions
 from .plan import plan_for
+from .portable import portable
 from .rate import rate_of
 
 _NUMBERS_AT_ONCE = 1 << 14  # so that rows and text stay in the cache
@@ -28,9 +30,12 @@ _UNSAFE = re.compile(r"[{}\x00-\x1f\x7f-\x9f\ud800-\udfff]|[^\S ]|^ | $")
 
 def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
     (clip,) = clips
-    poses = packed(clip.poses)
-    plan = plan_for(clip.rig, poses)
-    hierarchy, renamed = _hierarchy(plan.skeleton, plan.channels)
+    rig, poses = clip.rig, packed(clip.poses)
+    is_bvh = isinstance(origin_of(rig), BvhChannels)
+    if not is_bvh:
+        rig, poses = portable(rig, poses)
+    plan = plan_for(rig, poses)
+    hierarchy, renamed = _hierarchy(plan.skeleton, plan.channels, is_bvh)
     if renamed:
         warn(
             f"BVH cannot hold the bone name {renamed[0]!r}, which became {renamed[1]!r}.",
@@ -54,10 +59,15 @@ def _frame_time(fps: float) -> str:
 
 
 @remembered
-def _hierarchy(skeleton: Skeleton, layout: Channels) -> tuple[bytes, tuple[str, str] | None]:
+def _hierarchy(
+    skeleton: Skeleton, layout: Channels, keep_spaces: bool
+) -> tuple[bytes, tuple[str, str] | None]:
     """The section, and the first bone's name that had to change."""
     safe = (_UNSAFE.sub("_", name) or f"node{bone}" for bone, name in enumerate(skeleton.names))
     names = unique_names(safe)
+    # three.js reads a name up to its first space, and moves only one of the bones that share it.
+    if not keep_spaces and len({name.partition(" ")[0] for name in names}) < len(names):
+        names = unique_names(name.replace(" ", "_") for name in names)
     parents, offsets, tips = (a.tolist() for a in (skeleton.parents, skeleton.rest, skeleton.tips))
     lines, open_bones = ["HIERARCHY"], list[int]()
 

@@ -1,1 +1,1 @@
-"""FBX, read by ufbx in a child process."""
+"""FBX: read by ufbx in a child process, and written record by record."""

@@ -11,6 +11,15 @@ from typing import Any
 Json = dict[str, Any]
 
 RATE_PROPERTY = "HumanoidRetargetRate"  # of a take that this package wrote
+# With their defaults.
+_PIVOTS = {
+    "RotationOffset": 0,
+    "RotationPivot": 0,
+    "ScalingOffset": 0,
+    "ScalingPivot": 0,
+    "Lcl Scaling": 1,
+}
+_ROTATION_SPACE = ("RotationActive", "RotationSpaceForLimitOnly")
 _MOST_SAMPLES = 1 << 20  # between two keys; ufbx would stop at 32, and skip frames
 _STILL = 1e-5  # of the length of a quaternion or a translation
 _kept: list[Any] = []
@@ -79,6 +88,24 @@ def _node(ufbx: Any, node: Any) -> Json:
         "compensates": node.original_inherit_mode == ufbx.InheritMode.IGNORE_PARENT_SCALE,
         "compensation": node.adjust_post_scale,  # the factor that its scale has for that
     }
+
+
+def _for_writing(ufbx: Any, scene: Any, wrappers: list[Any], nodes: list[Json]) -> Json:
+    """Adds to the nodes what else decides how a pose is keyed, and gives the file's own facts."""
+    turn = None
+    for node, described in zip(wrappers, nodes, strict=True):
+        found = {name: _keep(ufbx.find_prop(_keep(node.props), name)) for name in _PIVOTS}
+        described["pivots"] = [
+            prop.value_vec4[:3] if prop else [_PIVOTS[name]] * 3 for name, prop in found.items()
+        ]
+        active, for_limits = (ufbx.find_int(_keep(node.props), name, 0) for name in _ROTATION_SPACE)
+        described["oriented"] = bool(active and not for_limits)
+        described |= {"element": node.element_id, "order": int(node.rotation_order)}
+        if node.adjust_mirror_axis and described["parent"] < 0:
+            turn = node.adjust_pre_rotation
+    file = _keep(scene.metadata)
+    facts = {"version": file.version, "ascii": file.ascii, "ticks_per_second": file.ktime_second}
+    return facts | {"turn": turn}
 
 
 def _bound(members: Any, matrix: str) -> list[tuple[int, Any]]:
@@ -207,7 +234,8 @@ def _answer(request: Json, numbers: "array[float]") -> Json:
     bones = _with_ancestors(nodes, joints)
     for take in takes:
         take.nodes = [baked for baked in take.nodes if baked.node in bones]
-    return {
+    facts = _for_writing(ufbx, scene, wrappers, nodes) if request["for_writing"] else {}
+    return facts | {
         "up": up,
         "meters_per_unit": settings.unit_meters,
         "fps": settings.frames_per_second,

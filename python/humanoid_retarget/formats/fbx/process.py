@@ -80,12 +80,20 @@ if sys.platform != "win32":
     os.register_at_fork(after_in_child=_stop_idle)
 
 
-def ask_child(path: Path, takes: list[int] | None, fps: float | None, limits: Limits) -> Answer:
+def ask_child(
+    path: Path,
+    takes: list[int] | None,
+    fps: float | None,
+    limits: Limits,
+    *,
+    for_writing: bool = False,
+) -> Answer:
     if importlib.util.find_spec("ufbx") is None:
         import_extra("ufbx", "fbx", f"{path}: reading FBX")
     request = {
         "path": os.fspath(path.absolute()),
         "takes": takes,
+        "for_writing": for_writing,
         "fps": fps and float(fps),
         "max_bytes": float(limits.max_bytes),
         "max_seconds": min(float(limits.max_seconds), _LONGEST_WAIT_S),

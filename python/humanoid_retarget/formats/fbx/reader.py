@@ -11,7 +11,7 @@ from ...base import quaternions
 from ...base.arrays import Float64s
 from ...base.errors import FormatError
 from ...base.limits import Limits
-from ...model.origins import ForeignMesh
+from ...model.origins import FbxOrigin
 from ...skeleton.description import Known
 from ..contents import Contents, Motion, Take
 from ..nodes.bind import Binding, bind_pose
@@ -20,6 +20,7 @@ from ..nodes.keys import Track, key_times, sample
 from ..nodes.rate import Grid, frame_rate, tidy_rate
 from ..nodes.tree import TRANSFORM_WIDTH, NodeTree
 from ..options import LoadOptions, limits_of
+from .curves import xyz_rotations
 from .process import Answer, ask_child
 
 _AXES = ("+x", "-x", "+y", "-y", "+z", "-z")  # as ufbx numbers them
@@ -30,7 +31,7 @@ def read(path: Path, options: LoadOptions) -> Contents:
     fps, limits = options.get("fps"), limits_of(options)
     answer = ask_child(path, None, fps, limits)
     scene = answer.scene
-    bones = _bones(path, scene, limits)
+    bones = bones_of(path, scene, limits)
     bones.warn_about_scale()
     source = _Takes(path, bones, answer, fps, limits)
     takes = [
@@ -48,11 +49,12 @@ def read(path: Path, options: LoadOptions) -> Contents:
     bindings = [_binding(members) for members in bound if members]
     bind = bind_pose(bones, bindings) if bindings else _zeroed_pose(bones, scene["nodes"])
     has_mesh = any(node["kind"] == "MESH" for node in scene["nodes"])
-    origin = ForeignMesh(path.name) if has_mesh else None
-    return Contents(bones.skeleton, takes, stated, bind, origin)
+    origin = FbxOrigin(path.absolute(), limits, has_mesh)
+    ours = next((index for index, take in enumerate(scene["takes"]) if take["noted_fps"]), None)
+    return Contents(bones.skeleton, takes, stated, bind, origin, default_take=ours)
 
 
-def _bones(path: Path, scene: dict[str, Any], limits: Limits) -> Bones:
+def bones_of(path: Path, scene: dict[str, Any], limits: Limits) -> Bones:
     nodes = scene["nodes"]
     tree = NodeTree(
         str(path),
@@ -90,8 +92,7 @@ def _zeroed_pose(bones: Bones, nodes: list[dict[str, Any]]) -> Float64s | None:
     degrees = np.array([nodes[node]["orientation_deg"] for node in joints], np.float64)
     if not (degrees.any() and np.abs(degrees).max() < LARGEST_VALUE):
         return None
-    x, y, z = (quaternions.from_rotation_vector(np.radians(degrees) * axis) for axis in np.eye(3))
-    turns = quaternions.multiply(z, quaternions.multiply(y, x))
+    turns = xyz_rotations(degrees)
     rotations = quaternions.multiply(turns[:, 0], quaternions.inverse(turns[:, 1]))
     pose = bones.skeleton.rest.copy()
     for bone, rotation in zip(map(bones.of_node.__getitem__, joints), rotations, strict=True):

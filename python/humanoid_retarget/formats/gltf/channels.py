@@ -1,6 +1,6 @@
 """Appends one clip to a draft, as one animation."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 
@@ -13,8 +13,18 @@ from .draft import Draft, Json
 _AT_REST = 1e-6  # of a quaternion's components, or of the skeleton's longest offset
 
 
-def animation_of(draft: Draft, bones: Bones, poses: Floats, fps: float, place: str) -> Json:
-    """Adds the keys to the draft, and returns the channels and samplers that use them."""
+def animation_of(
+    draft: Draft,
+    bones: Bones,
+    poses: Floats,
+    fps: float,
+    place: str,
+    sliding: Container[int] | None,
+) -> Json:
+    """Adds the keys to the draft, and returns the channels and samplers that use them.
+
+    If `sliding` is given, only those bones get keys for their translation.
+    """
     with np.errstate(over="ignore"):
         times = (np.arange(len(poses)) / fps).astype(np.float32)[:, None]
     if not (np.isfinite(times[-1]) and (times[1:] > times[:-1]).all()):
@@ -27,6 +37,8 @@ def animation_of(draft: Draft, bones: Bones, poses: Floats, fps: float, place: s
     channels: list[Json] = []
     samplers: list[Json] = []
     for bone, part, values in _tracks(bones, poses):
+        if part == "translation" and sliding is not None and bone not in sliding:
+            continue
         if len(values) not in inputs:
             keys = times if len(values) == len(times) else times[[0, -1]]
             inputs[len(values)] = draft.add_accessor(keys, bounds=True)

@@ -41,6 +41,11 @@ class Draft:
         self._size += len(data) + len(padding)
         return offset
 
+    def take_bytes(self) -> bytes:
+        """All that was added; the buffer is then empty."""
+        data, self._pieces, self._size = b"".join(self._pieces), [], 0
+        return data
+
     def add_view(self, data: bytes, **more: int) -> int:
         view = {"buffer": 0, "byteOffset": self.add_bytes(data), "byteLength": len(data)}
         return self.append("bufferViews", view | more)

@@ -1,12 +1,13 @@
 """The roles and the facing that a file states: by VRM 0.x, VRM 1.0 or VRMA, or in our extras."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ...skeleton.roles import DIGIT_JOINTS, FINGERS, ROLES, SIDES, SPINE
 from .entry import JsonObject
 
 VRM_0, VRM_1, VRM_ANIMATION = "VRM", "VRMC_vrm", "VRMC_vrm_animation"
-_SPINE_BONES = ("spine", "chest", "upperChest")
+SPINE_BONES = ("spine", "chest", "upperChest")
 _LIMB_BONES = {
     "Shoulder": "clavicle",
     "UpperArm": "upper_arm",
@@ -49,15 +50,21 @@ def _nodes(bones: dict[str, JsonObject]) -> dict[str, int]:
     }
 
 
-def _from_vrm(nodes: dict[str, int], thumb: tuple[str, ...], forward: str) -> Humanoid:
+def vrm_roles(spine: Iterable[str], thumb: tuple[str, ...] = _VRM_1_THUMB) -> dict[str, str]:
+    """From VRM's bones, the hips first, to roles. `spine` lists the spine bones that there are."""
     roles = {name: name for name in ("hips", "neck", "head")}
-    roles.update(zip([name for name in _SPINE_BONES if name in nodes], SPINE, strict=False))
+    roles.update(zip(spine, SPINE, strict=False))
     for side in SIDES:
         roles.update({side + name: f"{side}_{part}" for name, part in _LIMB_BONES.items()})
     for (side, digit), chain in FINGERS.items():
         finger = side + ("Little" if digit == "pinky" else digit.title())
         joints = thumb if digit == "thumb" else _THREE_JOINTS
         roles.update(zip([finger + joint.title() for joint in joints], chain[1:], strict=True))
+    return roles
+
+
+def _from_vrm(nodes: dict[str, int], thumb: tuple[str, ...], forward: str) -> Humanoid:
+    roles = vrm_roles((name for name in SPINE_BONES if name in nodes), thumb)
     mapped = {role: nodes[name] for name, role in roles.items() if name in nodes}
     return Humanoid(mapped, frozenset(nodes.values()), forward)
 

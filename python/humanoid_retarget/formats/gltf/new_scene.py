@@ -3,30 +3,19 @@
 import numpy as np
 
 from ...base import quaternions
-from ...base.arrays import Floats
-from ...base.axes import character_frame, turn_roots, usual_forward
 from ...model.rig import Rig
 from ...version import VERSION
 from ..nodes.bones import TIP_SUFFIX
+from ..nodes.space import to_y_up
 from .draft import Draft, Json
 from .entry import OUR_EXTRAS, JsonObject
-
-
-def to_gltf_space(rig: Rig, poses: Floats) -> Floats:
-    if rig.up == "+y" and rig.meters_per_unit == 1:
-        return poses
-    turn = quaternions.inverse(character_frame(rig.up, usual_forward(rig.up)))
-    converted = poses.copy()
-    converted[..., :3] *= rig.meters_per_unit
-    turn_roots(converted, rig.parents < 0, turn)
-    return converted
 
 
 def new_draft(rig: Rig, label: str) -> Draft:
     """The nodes are the rig's bones, in their order, and then one for each tip."""
     asset = {"version": "2.0", "generator": f"humanoid-retarget {VERSION}"}
     draft = Draft(JsonObject({"asset": asset, "buffers": [{}]}, label))
-    pose = to_gltf_space(rig, rig.reference)
+    pose = to_y_up(rig, rig.reference)
     rotations = quaternions.normalize(pose[:, 3:]).tolist()
     nodes: list[Json] = [
         {"name": name, "translation": translation, "rotation": rotation}

@@ -12,12 +12,12 @@ from ...base.files import PathLike
 from ...base.limits import Limits
 from ...bodies.humanml3d import WIDTH
 from ..numpy_files import read_npy
-from ..options import SaveOptions
+from ..options import FeatureOptions
 from ..smpl.shape import finite_numbers
 
 
 def statistics_of(
-    options: SaveOptions, limits: Limits, width: int = WIDTH
+    options: FeatureOptions, limits: Limits, width: int = WIDTH
 ) -> tuple[Float64s, Float64s] | None:
     mean, std = options.get("mean"), options.get("std")
     if mean is None and std is None:
