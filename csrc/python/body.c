@@ -46,6 +46,10 @@ static hr_volumes read_volumes(hr_call *call, int32_t bones) {
 HR_FUNCTION(create_body, hr_call *call) {
     hr_rig rig = hr_read_rig(call);
     hr_volumes volumes = read_volumes(call, rig.tree.bones);
+    const int32_t *host = hr_array(call, "hosts", NPY_INT32, HR_SHAPE(rig.tree.bones));
+    for (int32_t bone = 0; host && bone < rig.tree.bones; bone++) {
+        hr_require(call, host[bone] >= -1 && host[bone] < rig.tree.bones, "a host is out of range");
+    }
     hr_vec up = hr_vector(call, "up"), forward = hr_vector(call, "forward");
     hr_rest_rules rules =
         HR_PRESETS[hr_choice(call, "preset", HR_PRESET_NAMES, HR_PRESET_COUNT)].rest;
@@ -56,7 +60,7 @@ HR_FUNCTION(create_body, hr_call *call) {
     }
     hr_body *body;
     int role = -1;
-    hr_body_status status = hr_body_create(&rig, volumes, up, forward, rules, &body, &role);
+    hr_body_status status = hr_body_create(&rig, volumes, host, up, forward, rules, &body, &role);
     if (status != HR_BODY_OK) {
         return status == HR_BODY_NO_MEMORY ? PyErr_NoMemory()
                                            : hr_fault(call, "si", FAULTS[status], role);

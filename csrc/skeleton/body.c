@@ -144,6 +144,15 @@ static int link_chains(hr_body *body) {
     return fault;
 }
 
+/* A bone above its own host stays where it is. */
+static void link_followers(hr_body *body, const int32_t *host) {
+    for (int32_t bone = 0; bone < body->rig.tree.bones; bone++) {
+        if (host[bone] >= 0 && !hr_is_carried_by(body, host[bone], bone)) {
+            body->carrier[bone] = host[bone];
+        }
+    }
+}
+
 static hr_body_status find_character_frame(hr_body *body, hr_rest_rules rules) {
     if (!hr_maps_both(&body->rig, HR_UPPER_LEG)) {
         return HR_BODY_NO_UPPER_LEG;
@@ -180,8 +189,8 @@ static void face_forward(hr_body *body, hr_vec forward) {
     body->left = hr_cross(body->up, body->forward);
 }
 
-static hr_body_status analyze(hr_body *body, hr_vec forward, hr_rest_rules rules,
-                              int *faulty_role) {
+static hr_body_status analyze(hr_body *body, const int32_t *host, hr_vec forward,
+                              hr_rest_rules rules, int *faulty_role) {
     if (!hr_has_role(body, HR_HIPS)) {
         return HR_BODY_NO_HIPS;
     }
@@ -194,6 +203,7 @@ static hr_body_status analyze(hr_body *body, hr_vec forward, hr_rest_rules rules
     if (*faulty_role >= 0) {
         return HR_BODY_ROLE_ABOVE_ITS_LIMB;
     }
+    link_followers(body, host);
     body->leg_length = hr_leg_length(body);
     assert(body->leg_length > 0 || isnan(body->leg_length));
     body->standing_shift = hr_find_standing_shift(body);
@@ -213,15 +223,16 @@ static hr_body_status analyze(hr_body *body, hr_vec forward, hr_rest_rules rules
     return HR_BODY_OK;
 }
 
-hr_body_status hr_body_create(const hr_rig *rig, hr_volumes volumes, hr_vec up, hr_vec forward,
-                              hr_rest_rules rules, hr_body **body, int *faulty_role) {
+hr_body_status hr_body_create(const hr_rig *rig, hr_volumes volumes, const int32_t *host, hr_vec up,
+                              hr_vec forward, hr_rest_rules rules, hr_body **body,
+                              int *faulty_role) {
     *body = copy_rig(rig, volumes);
     if (!*body) {
         return HR_BODY_NO_MEMORY;
     }
     (*body)->vertical = up;
     (*body)->checks_tips = rules.checks_tips;
-    hr_body_status status = analyze(*body, forward, rules, faulty_role);
+    hr_body_status status = analyze(*body, host, forward, rules, faulty_role);
     if (status != HR_BODY_OK) {
         free(*body);
         *body = NULL;

@@ -36,7 +36,8 @@ typedef struct {
 typedef struct {
     hr_rig rig;      /* its arrays are the body's own copies, and its rotations have unit length */
     hr_vec vertical; /* the rig's up axis */
-    /* [bones]; the parent, but the previous role for a role outside its limb's hierarchy */
+    /* [bones]; the parent, but the previous role for a role outside its limb's hierarchy, and the
+     * host for a bone that has one */
     int32_t *carrier;
     /* [bones]; world poses of the normalised rest. If it stands on axes it faces `forward`, with
      * mid-hips above the origin and the floor at height 0. */
@@ -51,10 +52,12 @@ typedef struct {
     bool checks_tips;
 } hr_body;
 
-/* `up` and `forward` are orthogonal coordinate axes. On HR_BODY_ROLE_ABOVE_ITS_LIMB, `*faulty_role`
- * names the role. The body is one allocation, to be passed to free(). */
-hr_body_status hr_body_create(const hr_rig *rig, hr_volumes volumes, hr_vec up, hr_vec forward,
-                              hr_rest_rules rules, hr_body **body, int *faulty_role);
+/* `host` gives, for each bone without a role, the bone that it follows in place of its parent, or
+ * -1. `up` and `forward` are orthogonal coordinate axes. On HR_BODY_ROLE_ABOVE_ITS_LIMB,
+ * `*faulty_role` names the role. The body is one allocation, to be passed to free(). */
+hr_body_status hr_body_create(const hr_rig *rig, hr_volumes volumes, const int32_t *host, hr_vec up,
+                              hr_vec forward, hr_rest_rules rules, hr_body **body,
+                              int *faulty_role);
 
 static inline bool hr_has_role(const hr_body *body, int role) {
     return hr_maps(&body->rig, role);

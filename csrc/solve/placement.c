@@ -119,10 +119,9 @@ void hr_plan_positions(hr_planner *planner) {
     lever_sum sum = empty;
     int32_t followed = follow_source(planner, &sum);
     int32_t hips_position = emit_levers(&planner->compiler, &sum, followed);
-    for (int role = 0; role < HR_ROLES; role++) {
-        int32_t bone = target->rig.bone[role];
-        if (bone >= 0 &&
-            (role == HR_HIPS || target->carrier[bone] != target->rig.tree.parent[bone])) {
+    for (int32_t bone = 0; bone < target->rig.tree.bones; bone++) {
+        if (bone == target->rig.bone[HR_HIPS] ||
+            target->carrier[bone] != target->rig.tree.parent[bone]) {
             place(planner, empty, bone, hips_position);
         }
     }

@@ -31,6 +31,7 @@ DIGIT_JOINTS: tuple[str, ...]
 
 def create_body(
     *,
+    hosts: Indices,
     volumes: Float64s,
     up: Sequence[float],
     forward: Sequence[float],

@@ -22,6 +22,7 @@ from ..detect.roles.role_file import as_role_map, write_role_map
 from ..skeleton.body import Body, measure_body
 from ..skeleton.cache import Cache, remembered
 from ..skeleton.description import Description, Evidence, Known, Provenance, RoleMap, Traits
+from ..skeleton.followers import hosts_of
 from ..skeleton.hierarchy import Skeleton, Tips
 from ..skeleton.roles import ROLES
 from ..skeleton.skin import Skin
@@ -142,7 +143,7 @@ class Rig:
     def _value(self) -> tuple[object, ...]:
         """All that the solver reads, so that equal rigs retarget alike."""
         known = self._description
-        return self._skeleton, known.facts, known.traits
+        return self._skeleton, known.facts, known.traits, hosts_of(self._skeleton, known).tobytes()
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Rig):

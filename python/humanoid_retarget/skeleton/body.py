@@ -11,6 +11,7 @@ from ..base.arrays import POSE_WIDTH, Float64s, Floats, Indices
 from ..base.axes import AXES
 from ..base.errors import MappingError
 from .description import Description
+from .followers import hosts_of, seated
 from .hierarchy import Skeleton
 from .roles import ROLES, SIDES
 from .volumes import VOLUME, Volumes
@@ -77,10 +78,11 @@ def measure_body(
     volumes: Volumes = _NO_VOLUMES,
     bare_hand_turn_deg: Sequence[float] = (0, 0, 0),
 ) -> Body:
-    roles = description.roles
+    roles, hosts = description.roles, hosts_of(skeleton, description)
     try:
         handle, rest, frame, shift, *sizes = _core.create_body(
-            **rig_arguments(skeleton, roles, description.reference),
+            **rig_arguments(skeleton, roles, seated(skeleton, description.reference, hosts)),
+            hosts=hosts,
             volumes=volumes[:, None].view(np.float64),
             up=AXES[description.up].tolist(),
             forward=AXES[description.forward].tolist(),

@@ -22,7 +22,10 @@ class Tree:
     Bone -1 is a virtual root above all the real ones; lists hold its entry last.
     """
 
-    def __init__(self, skeleton: Skeleton, pose: Float64s | None = None) -> None:
+    def __init__(
+        self, skeleton: Skeleton, pose: Float64s | None = None, shares: tuple[float, ...] = ()
+    ) -> None:
+        self.shares = shares  # of the mesh, that each bone moves most; empty without a mesh
         self.skeleton = skeleton
         self.pose = skeleton.rest if pose is None else pose
         self.names = skeleton.names

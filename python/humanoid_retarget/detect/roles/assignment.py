@@ -11,6 +11,7 @@ from ...skeleton.cache import remembered
 from ...skeleton.description import Evidence, RoleMap, Traits
 from ...skeleton.hierarchy import Skeleton
 from ...skeleton.roles import ROLES
+from ...skeleton.skin import Skin
 from ...skeleton.tree import Bones, Tree
 from .checks import REMEDY, crossings, missing_for_solver, order_faults
 from .families import Hints, Match, match_family
@@ -18,7 +19,7 @@ from .proposals import Proposal
 from .role_map import amended
 from .scorer import best_proposal, is_settled, second_opinion
 
-_SAMPLED_FRAMES = 9
+_SAMPLED_FRAMES = 9  # spread over a take, enough to catch it standing
 _MOST_DOUBTS = 3  # in one warning
 
 
@@ -33,14 +34,14 @@ class Assignment:
 
 
 class _Study:
-    """What follows from a skeleton alone."""
+    """What follows from a skeleton and its mesh alone."""
 
-    def __init__(self, skeleton: Skeleton) -> None:
-        self.skeleton = skeleton
+    def __init__(self, skeleton: Skeleton, shares: tuple[float, ...]) -> None:
+        self.skeleton, self.shares = skeleton, shares
 
     @cached_property
     def tree(self) -> Tree:
-        return Tree(self.skeleton)
+        return Tree(self.skeleton, shares=self.shares)
 
     @cached_property
     def match(self) -> Match | None:
@@ -52,13 +53,13 @@ class _Study:
 
 
 @remembered
-def _study(shape: Skeleton) -> _Study:
-    return _Study(shape)
+def _study(shape: Skeleton, skin: Skin | None) -> _Study:
+    return _Study(shape, tuple(skin.shares(len(shape.names)).tolist()) if skin else ())
 
 
 def assign_roles(skeleton: Skeleton, evidence: Evidence) -> Assignment:
     """Warns on every call, though the work is done once per skeleton."""
-    study = _study(skeleton.shape)
+    study = _study(skeleton.shape, evidence.skin)
     if evidence.given.roles is not None:
         found = by_user(skeleton, Assignment({}, "user"), evidence.given.roles, evidence.label)
     else:
@@ -79,13 +80,13 @@ def assign_roles(skeleton: Skeleton, evidence: Evidence) -> Assignment:
 
 
 def hints_of(skeleton: Skeleton) -> Hints:
-    match = _study(skeleton.shape).match
+    match = _study(skeleton.shape, None).match
     return match.family.hints if match else Hints()
 
 
 def by_user(skeleton: Skeleton, base: Assignment, changes: RoleMap, label: str) -> Assignment:
     """`base` with the user's changes."""
-    study = _study(skeleton.shape)
+    study = _study(skeleton.shape, None)
     roles = amended(study.skeleton, base.roles, changes, label)
     bones = _bones(study, roles)
     if not any(order_faults(study.tree, bones)):  # those are an error on retargeting
@@ -122,7 +123,7 @@ def _stated(study: _Study, evidence: Evidence) -> tuple[Assignment, list[str]] |
 def _detected(study: _Study, evidence: Evidence) -> tuple[Assignment, list[str]]:
     proposal = study.proposal
     if not is_settled(proposal):  # not remembered: one clip's result must not depend on another's
-        poses = _other_poses(study.skeleton, evidence)
+        poses = _other_poses(study, evidence)
         proposal = second_opinion(proposal, study.tree, poses, study.match, evidence.given.forward)
     names = study.skeleton.names
     roles = {role: names[proposal.bones[role]] for role in ROLES if role in proposal.bones}
@@ -131,14 +132,14 @@ def _detected(study: _Study, evidence: Evidence) -> tuple[Assignment, list[str]]
     return Assignment(roles, proposal.method, reasons), list(proposal.doubts)
 
 
-def _other_poses(skeleton: Skeleton, evidence: Evidence) -> list[Tree]:
+def _other_poses(study: _Study, evidence: Evidence) -> list[Tree]:
     known = (evidence.given.reference, evidence.stated.reference, evidence.bind_pose)
     poses = [pose for pose in known if pose is not None]
     if evidence.motion is not None and len(evidence.motion):
         frames = np.unique(np.linspace(0, len(evidence.motion) - 1, _SAMPLED_FRAMES).astype(int))
         poses += list(np.asarray(evidence.motion[frames], np.float64))
     usable = [pose for pose in poses if np.isfinite(pose).all() and pose[:, 3:].any(axis=1).all()]
-    return [Tree(skeleton, pose) for pose in usable]
+    return [Tree(study.skeleton, pose, study.shares) for pose in usable]
 
 
 def _bones(study: _Study, roles: Mapping[str, str]) -> Bones:

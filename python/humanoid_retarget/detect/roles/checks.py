@@ -15,7 +15,7 @@ _SIDE_PER_SIDE = (0.7, 1 / 0.7)
 _LOWER_PER_UPPER = (0.45, 2.2)
 _ARM_PER_LEG = (0.25, 2.2)
 _LEG_PER_TRUNK = (0.4, 5.0)
-_CROSSED_COSINE = -0.5
+_CROSSED_COSINE = -0.5  # no spine turns the shoulders 120 degrees from the hips
 
 _LIMBS = {"arm": ("upper_arm", "lower_arm", "hand"), "leg": ("upper_leg", "lower_leg", "foot")}
 _CHAINS_AND_CARRIERS = (

@@ -9,11 +9,12 @@ from ...skeleton.vectors import dot
 
 _PHALANGES = 3
 # A first bone lies in the palm if it is this many times longer than its distance from the wrist.
-_METACARPAL_RATIO, _SHORT_FINGERS_METACARPAL_RATIO = 1.0, 2.5
+_METACARPAL_RATIO = 1.0  # with four bones, of which the last may be a tip
+_SHORT_FINGERS_METACARPAL_RATIO = 2.5  # with three, which are nearly always the phalanges
 _THUMB_NEARNESS = 0.92  # of the next digit's distance from the wrist
-_FEWER_BONES_WEIGHT = 0.8
+_FEWER_BONES_WEIGHT = 0.8  # on that distance, as the digit with the fewest bones is the thumb
 _PROP_RATIO = 2.5  # of the median chain's length
-_MOST_CHAINS = 12
+_MOST_CHAINS = 12  # five digits, and what the hand may hold
 
 Chain = list[int]
 

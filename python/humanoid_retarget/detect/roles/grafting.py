@@ -9,14 +9,15 @@ from ...skeleton.hierarchy import Skeleton
 from ...skeleton.tree import Tree
 from ...skeleton.vectors import cosine, dot
 
-_FEWEST_PIECES, _MOST_PIECES = 5, 256  # from a trunk and four limbs, to a face as well
-_FEWEST_TRUNK_BONES = 3
+_FEWEST_PIECES = 5  # a trunk and four limbs
+_MOST_PIECES = 256  # with a face as well
+_FEWEST_TRUNK_BONES = 3  # hips, spine and head
 _ALONG_BONE = np.array([0.0, 1.0, 0.0])  # in Blender, where such exports come from
-_POINTING_COSINE = math.cos(math.radians(15))
+_POINTING_COSINE = math.cos(math.radians(15))  # between a clavicle and the way to its arm
 _LEVEL_COSINE = 0.5  # between a clavicle and the trunk
 _SHORTEST_LIMB = 0.4  # of the trunk, with its head
 _LONGEST_CLAVICLE = 0.5  # of the reach of what it points at
-_TWIN_TOLERANCE = 0.02
+_TWIN_TOLERANCE = 0.02  # between the reaches of two mirrored pieces
 
 
 def grafted(tree: Tree) -> Tree | None:
@@ -58,7 +59,7 @@ def _reparented(tree: Tree, parents: list[int]) -> Tree:
     back = quaternions.inverse(above[:, 3:])
     offsets = quaternions.rotate(back, tree.world[:, :3] - above[:, :3])
     pose = np.hstack([offsets, quaternions.multiply(back, tree.world[:, 3:])])
-    return Tree(Skeleton(tree.names, parents, pose, tree.skeleton.tips))
+    return Tree(Skeleton(tree.names, parents, pose, tree.skeleton.tips), shares=tree.shares)
 
 
 def _stem(tree: Tree) -> list[int]:

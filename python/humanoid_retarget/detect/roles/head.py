@@ -5,21 +5,34 @@ from itertools import combinations
 
 from ...skeleton.landmarks import is_upright
 from ...skeleton.tree import Bones, Tree, both
-from ...skeleton.vectors import Vector, dot, minus, rejection, unit
+from ...skeleton.vectors import Vector, dot, minus, unit
 
 _MOST_BONES = 7  # from the chest to the head
-_MOST_CHILDREN, _MOST_CANDIDATES = 24, 200
-# Lengths are in trunks, from the thighs to the shoulders.
-_USUAL_HEIGHT, _HEIGHT_SPREAD = 0.32, 0.2
-_LOWEST, _HIGHEST_NECK, _FARTHEST_ASIDE = -0.05, 0.55, 0.12
-_COINCIDENT, _SHORTEST_VERTEBRA = 0.01, 0.04
-_MIRROR_TOLERANCE = 0.03
-_FACE_RIG_BONES = 24
+_MOST_CHILDREN = 24  # of one bone; they are compared in pairs
+_MOST_CANDIDATES = 200  # the nearest to the chest, so a face rig or hair goes first
+_FACE_RIG_BONES = 24  # more than the skin of a throat has
+_MIRROR_TOLERANCE = 0.03  # between the lengths of two mirrored bones
 _CROWN_RATIO = 1.15  # a last bone this much longer than the one before spans the skull
-# Scores.
-_HAS_NECK, _HAS_FACE, _HAS_TWIN, _NECK_GOES_ON = 0.8, 1.2, -2.0, -1.0
-_IS_NAMED, _PER_LEAN, _TIP_SPANS_SKULL, _HOLDS_THROAT = 4.0, -10.0, 0.6, -1.5
-_PER_EXTRA_BONE, _IS_CROWN, _IS_DOUBLE, _PER_TURN = -0.15, -1.2, -2.5, -4.0
+
+# Lengths in trunks, from the thighs to the shoulders. Heights are above the shoulders.
+_USUAL_HEIGHT = 0.32  # of an adult's head joint
+_HEIGHT_SPREAD = 0.2  # wide enough for a cartoon without a neck
+_LOWEST = -0.05  # a hunched head
+_HIGHEST_NECK = 0.55  # a joint above it is in the skull
+_FARTHEST_ASIDE = 0.12  # from the line of the trunk, at the height of the shoulders
+_COINCIDENT = 0.01  # two such bones are copies, not mirror images
+_SHORTEST_VERTEBRA = 0.04  # a shorter bone only repeats its parent
+
+# Scores, as log odds.
+_IS_NAMED = 4.0  # outweighs any one cue of the shape
+_HAS_NECK = 0.8  # most heads are not the first bone above the chest
+_PER_EXTRA_BONE = -0.15  # and few necks have more than one
+_HAS_FACE = 1.2  # two of its children mirror each other
+_TIP_SPANS_SKULL = 0.6  # its tip is farther off than its parent
+_NECK_GOES_ON = -1.0  # its only child is one more vertebra
+_HOLDS_THROAT = -1.5  # what looks like its face is the skin of the neck
+_IS_CROWN = -1.2  # a leaf that only marks the top of the skull
+_IS_DOUBLE = -2.5  # it lies on its parent, as the root of a face rig does
 
 
 def find_head(tree: Tree, bones: Bones) -> int | None:
@@ -30,7 +43,6 @@ def find_head(tree: Tree, bones: Bones) -> int | None:
     # Where the pose is no body, the clavicles may point anywhere, but start in the right place.
     shoulders = tree.middle(arms if is_upright(tree, bones) else both(bones, "clavicle") or arms)
     trunk = minus(shoulders, tree.middle(thighs))
-    spine = minus(tree.position[chest], tree.middle(thighs))
     across = unit(tree.span(*arms))
     if not (size := math.hypot(*trunk)):
         return None
@@ -43,12 +55,7 @@ def find_head(tree: Tree, bones: Bones) -> int | None:
             height > _LOWEST
             and abs(dot(offset, across)) < _FARTHEST_ASIDE * size + height * size / 2
         ):
-            lean = math.hypot(*rejection(offset, trunk))
-            if any(spine):  # shoulders may sit well behind it
-                lean = min(lean, math.hypot(*rejection(tree.span(chest, bone), spine)))
-            lean = lean / size - _FARTHEST_ASIDE - height / 4
             scores[bone] = _score(tree, bone, depth, height, trunk, has_ends)
-            scores[bone] += _PER_LEAN * max(lean, 0.0)
     return max(scores, key=scores.__getitem__, default=None)
 
 
@@ -102,12 +109,8 @@ def _score(
     ends_neck = has_face and depth == 2 and len(tree.children[parent]) == 1  # even of no length
     score += _IS_DOUBLE * (incoming < _SHORTEST_VERTEBRA * size and not ends_neck)
     score += _HOLDS_THROAT * (has_face and _holds_throat(tree, bone, size, trunk))
-    aside = math.hypot(*rejection(tree.span(parent, bone), trunk)) / size
-    score += _PER_TURN * max(0.0, aside - incoming / size / 2)
     if depth > 1 and _has_face(tree, parent, size) and tree.size[bone] < tree.size[parent] / 2:
         score -= _HAS_FACE
-    if _has_twin(tree, bone, size):
-        score += _HAS_TWIN
     is_last = has_ends and tree.height[bone] == 2
     if not is_last and _neck_goes_on(tree, bone, height if depth > 1 else 0.0, size, trunk):
         score += _NECK_GOES_ON
@@ -152,12 +155,6 @@ def _has_face(tree: Tree, bone: int, size: float) -> bool:
     doubles = _doubles(tree, bone, size)
     features = [*children, *(feature for double in doubles for feature in tree.children[double])]
     return any(_mirror(tree, *pair, size) for pair in combinations(features[:_MOST_CHILDREN], 2))
-
-
-def _has_twin(tree: Tree, bone: int, size: float) -> bool:
-    siblings = tree.children[tree.parent[bone]][:_MOST_CHILDREN]
-    alike = [other for other in siblings if tree.size[other] == tree.size[bone]]
-    return any(_mirror(tree, bone, other, size) for other in alike)
 
 
 def _mirror(tree: Tree, first: int, second: int, size: float) -> bool:

@@ -14,27 +14,51 @@ from ...skeleton.vectors import cosine, rejection
 from .fingers import finger_chains
 
 # Bounds on the search, which keep it linear in the size of the skeleton.
-_MOST_SIBLINGS, _MOST_PAIRS, _MOST_MATCHED, _DEEPEST_JOINT = 48, 80, 40, 12
-_PARTNERS, _READINGS_PER_PAIR, _MOST_CHILDREN = 2, 2, 8
+_MOST_SIBLINGS = 48  # a skirt's panels, with the legs among them
+_MOST_PAIRS = 80  # of mirrored branches; the longest are kept, so hair and fingers go first
+_MOST_MATCHED = 40  # bones of a branch: an arm with its helpers, and the start of each finger
+_MOST_CHILDREN = 8  # of a bone in a branch: five fingers and some helpers
+_DEEPEST_JOINT = 12  # a clavicle, and two segments that are split for twisting
+_PARTNERS = 2  # of a branch, as a control chain may look more like it than its mirror image
+_READINGS_PER_PAIR = 2  # each with another elbow or knee; the rest of the body decides
+_COMPARED_STEPS = 3  # down two branches; below that, props make them differ
+
 _SHORTEST_BRANCH = 0.15  # of the longest one that has a mirror image
-_COMPARED_STEPS, _REACH_WEIGHT, _SIZE_WEIGHT, _MOST_UNLIKE = 3, 0.15, 0.05, 0.55
+_MOST_UNLIKE = 0.55  # of two mirrored branches; loose, as the readings are scored anyway
 _COINCIDENT = 0.01  # of a limb's length
 _WITH_END = 1.3  # a limb with its hand or foot, in lengths of its two segments
 _SPLIT_SHARES = (0.15, 0.75)  # where along a segment a twist bone may lie
-_LOOSE_END_SHARES = (0.6, 1.7)  # of the upper segment
+_LOOSE_END_SHARES = (0.6, 1.7)  # of one finger's distance from the elbow, for the others
+_BALANCE = (0.95, 0.22)  # the usual ratio of the lower segment to the upper, and its log's spread
+_SYMMETRY = (1.0, 0.08)  # the same for a segment and its mirror image
+_LEG_LEAD_IN = 0.3  # legs start within this share of their length from the fork
+_DOUBLED_COSINE = math.cos(math.radians(140))  # no knee or elbow rests bent so far
+_TOE_COSINE = math.cos(math.radians(30))  # a foot turns at least this far from its shin
 
-_BALANCE_SPREAD, _SYMMETRY_SPREAD = 0.22, 0.08  # of the logarithms of ratios
-# Scores.
+# Scores of any limb, as log odds.
 _COVERAGE = 4.0  # times the logarithm of the share of the branch that the two segments take
-_IS_SPLIT, _PER_INNER_JOINT, _PER_KINK, _PER_TRAILING_BONE = -0.35, -0.2, -12.0, -0.4
-_HAS_NO_END, _IS_CENTRAL, _NAME_OBJECTS, _NAME_AGREES = -1.2, -3.0, -3.0, 1.0
-_IS_NEAR_AN_END, _DOUBLES_BACK, _SKIPS_HAND = -1.0, -2.5, -2.5
-_SKIPS_THIGH, _LACKS_CLAVICLE, _IS_WRIST = -1.0, -1.5, 0.2
-_HAS_FINGERS, _LEG_HAS_FINGERS, _HAS_TOE, _TOE_TURNS = 1.5, -1.0, 0.4, 1.0
+_IS_SPLIT = -0.35  # most segments are one bone
+_PER_INNER_JOINT = -0.2  # and few have more than two
+_PER_KINK = -12.0  # in segment lengths; twist bones lie on the line, and real joints do not
+_IS_NEAR_AN_END = -1.0  # such an inner bone is more likely the joint itself
+_IS_WRIST = 0.2  # a twist bone that lies on the hand's joint
+_PER_TRAILING_BONE = -0.4  # past a hand or foot, where a tail or hair would go on
+_HAS_NO_END = -1.2  # most limbs have a hand or a foot
+_IS_CENTRAL = -3.0  # two limbs do not start in one place, though their connectors may
+_DOUBLES_BACK = -2.5  # as a helper does that lies back up the limb
+_SKIPS_HAND = -2.5  # the limb would end on a finger
+_NAME_AGREES = 1.0  # as "leg_joint_2" does with a leg
+_NAME_OBJECTS = -3.0  # it names hair, a tail or the other kind of limb
+# Of arms.
+_HAS_FINGERS = 1.5  # two or more; few rigs have separate toes
+_HAND_MOVES_NOTHING = -1.5  # on a rig with a mesh, such a leaf is only a tip
+_LACKS_CLAVICLE = -1.5  # on a rig that affords twist bones
+# Of legs.
+_SKIPS_THIGH = -1.0  # the bone above is already part of the leg
+_PER_LEAD_IN = -4.0  # in leg lengths; arms start far from their fork, and legs do not
+_HAS_TOE = 0.4  # something follows the ankle
+_TOE_TURNS = 1.0  # a foot leaves the line of its leg, unlike a hand
 _OUTREACHES_HEEL = 0.02  # breaks the tie with a heel bone that starts at the ankle too
-_LEG_LEAD_IN, _PER_LEAD_IN = 0.3, -4.0  # legs start within this share of their length from the fork
-_DOUBLED_COSINE = math.cos(math.radians(140))
-_TOE_COSINE = math.cos(math.radians(30))
 
 _LIMB_WORDS = {
     "arm": ("arm", "upper_arm", "lower_arm", "shoulder", "hand", "wrist"),
@@ -76,13 +100,9 @@ def surprise(ratio: float, usual: float, spread: float) -> float:
 
 
 def _unlikeness(tree: Tree, first: int, second: int) -> float:
-    """Mostly by the first few bones, as a prop may lengthen one branch by any amount."""
+    """By the first few bones, as a prop may lengthen one branch by any amount."""
     steps = list(_first_steps(tree, first, second))
-    scale = sum(map(max, steps)) or 1.0
-    reaches = tree.reach[first], tree.reach[second]
-    difference = sum(abs(a - b) for a, b in steps) / scale
-    difference += _REACH_WEIGHT * abs(reaches[0] - reaches[1]) / (max(reaches) or 1.0)
-    return difference + _SIZE_WEIGHT * abs(math.log(tree.size[first] / tree.size[second]))
+    return sum(abs(a - b) for a, b in steps) / (sum(map(max, steps)) or 1.0)
 
 
 def _first_steps(tree: Tree, first: int, second: int) -> Iterator[tuple[float, float]]:
@@ -159,11 +179,9 @@ def _reading(
     if not (lower / 4 < upper < 4 * lower):
         return None
     length = upper + lower
-    score = _start_score(tree, image, path, start, length) - surprise(
-        lower / upper, 0.95, _BALANCE_SPREAD
-    )
-    score -= surprise(tree.distance(*images[:2]) / upper, 1.0, _SYMMETRY_SPREAD)
-    score -= surprise(tree.distance(*images[1:]) / lower, 1.0, _SYMMETRY_SPREAD)
+    score = _start_score(tree, image, path, start, length) - surprise(lower / upper, *_BALANCE)
+    score -= surprise(tree.distance(*images[:2]) / upper, *_SYMMETRY)
+    score -= surprise(tree.distance(*images[1:]) / lower, *_SYMMETRY)
     score += _segment_score(tree, path[start : middle + 1]) + _segment_score(tree, path[middle:])
     if cosine(tree.span(*joints[:2]), tree.span(*joints[1:])) < _DOUBLED_COSINE:
         score += _DOUBLES_BACK
@@ -186,8 +204,8 @@ def _reading_without_end(
         return None
     lower = max((tree.distance(middle, c) for c in children), default=tree.reach[middle]) or upper
     score = _start_score(tree, image, path, start, upper + lower) + _HAS_NO_END
-    score += _segment_score(tree, path[start:]) - surprise(lower / upper, 0.95, _BALANCE_SPREAD)
-    score -= surprise(tree.distance(image[first], image[middle]) / upper, 1.0, _SYMMETRY_SPREAD)
+    score += _segment_score(tree, path[start:]) - surprise(lower / upper, *_BALANCE)
+    score -= surprise(tree.distance(image[first], image[middle]) / upper, *_SYMMETRY)
     if not tree.reach[middle]:
         score += _HAS_NO_END
     sides = (first, middle, None), (image[first], image[middle], None)
@@ -253,14 +271,14 @@ def _as(kind: str, tree: Tree, limbs: Limbs) -> Limbs:
     if end is not None and tree.words[end].say(*_END_WORDS[kind]):
         score += _NAME_AGREES * (not tree.words[end].digit and not tree.words[end].say("end"))
     if kind == "arm":
-        # A rig that affords twist bones has clavicles too.
         score += _LACKS_CLAVICLE * (
             tree.parent[first] == limbs.fork and tree.parent[middle] != first
         )
         score += _HAS_FINGERS * (fingers > 1)
+        if tree.shares and end is not None and tree.shares[middle] and not tree.children[end]:
+            score += _HAND_MOVES_NOTHING * (not tree.shares[end])
     else:
         lead_in = tree.distance(limbs.fork, first) / limbs.length
-        score += _LEG_HAS_FINGERS * (fingers > 2)
         score += _SKIPS_THIGH * _continues_upward(tree, limbs)
         score += _PER_LEAD_IN * min(max(lead_in - _LEG_LEAD_IN, 0.0), 0.5)
         if end is not None and tree.reach[end] > _COINCIDENT * limbs.length:

@@ -32,11 +32,12 @@ _FITS: dict[str, dict[str, float]] = {
     "toe": {"toe": 1.0},
 }
 _OPTIONAL_PARTS = ("clavicle", "toe")
-_OPTIONAL_WEIGHT = 0.3
-_HELPER_WEIGHT = 0.5
-_UNKNOWN_WORD_WEIGHT = 0.93
-_DEFORM_WEIGHT = 1.1
-_IN_LINE_COSINE, _DOWN_THE_LIMB_COSINE = 0.95, 0.7
+_OPTIONAL_WEIGHT = 0.3  # so that a lone "shoulder" is the upper arm
+_HELPER_WEIGHT = 0.5  # a twist bone or a control serves only where there is no joint
+_UNKNOWN_WORD_WEIGHT = 0.93  # of two names that fit, the plainer one wins
+_DEFORM_WEIGHT = 1.1  # "DEF-thigh" beats "thigh", which is then a control
+_IN_LINE_COSINE = 0.95  # two bones within 18 degrees are one segment
+_DOWN_THE_LIMB_COSINE = 0.7  # a hinge within 45 degrees of the limb only twists it
 _LOOSE_FIT = 0.9  # a bone outside its limb's hierarchy needs an unambiguous word
 
 _Chain = tuple[float, Bones]

@@ -7,6 +7,7 @@ from ...skeleton.landmarks import is_folded, is_upright
 from ...skeleton.roles import DIGITS, FINGERS, SIDES
 from ...skeleton.tree import Bones, Tree, both
 from .checks import is_legal, missing_limbs
+from .deformers import on_the_mesh
 from .families import Match
 from .fingers import map_fingers
 from .grafting import grafted
@@ -87,6 +88,7 @@ def _family_map(tree: Tree, match: Match) -> Bones:
 
 def _completed(tree: Tree, bones: Bones, spine: Sequence[int] = ()) -> Bones:
     """Adds the head, the neck, the spine and the fingers, where they are missing."""
+    bones = on_the_mesh(tree, bones)
     for role, find in (("head", find_head), ("neck", find_neck)):
         if role not in bones and (bone := find(tree, bones)) is not None:
             bones = _with(tree, bones, {role: bone})

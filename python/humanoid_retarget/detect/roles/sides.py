@@ -1,7 +1,7 @@
 """Tells left from right on a rig whose names may not say.
 
 Each cue gives log odds that a pair of limbs is labelled correctly. Toes point forward, knees bend
-forward, faces look forward and hands are chiral; habits of file formats only break ties.
+forward and hands are chiral; habits of file formats only break ties.
 """
 
 import math
@@ -14,14 +14,24 @@ from ...skeleton.tree import Bones, Tree, both
 from ...skeleton.vectors import Vector, cosine, cross, dot, minus, rejection, unit
 from .fingers import map_fingers
 
-_NAMED, _GIVEN = 100.0, 3.0
-_TOES, _KNEES, _ELBOWS, _FACE, _HANDS, _THUMBS = 4.0, 3.0, 0.7, 1.0, 1.5, 1.5
-_POSITIVE_OFFSETS, _SPINE_BEHIND, _USUAL_AXES, _LEFT_FIRST = 0.6, 1.0, 0.4, 0.1
-_SURE = 1.6
+# The log odds of each cue at its clearest.
+_NAMED = 100.0  # a side in a name settles it
+_TOES = 4.0  # they point forward on nearly every rig
+_GIVEN = 3.0  # the user's forward; plain toes still outweigh it
+_KNEES = 3.0  # they bend forward, but may rest locked
+_HANDS = 1.5  # the thumb is on the palm's side
+_THUMBS = 1.5  # they point forward, unless the palms do
+_SPINE_BEHIND = 1.0  # it holds in a folded pose too
+_ELBOWS = 0.7  # they bend backward, unless the arm is rolled
+_POSITIVE_OFFSETS = 0.6  # a habit of bone-aligned rigs
+_USUAL_AXES = 0.4  # a habit of formats
+_LEFT_FIRST = 0.1  # a habit of exporters
+_SURE = 1.6  # five to one, which the habits alone never reach
+
 _FULL_BEND = 0.06  # a joint's distance from its limb's chord, in limb lengths
 _FULL_OPPOSITION = 0.25  # the sine of the thumb's angle out of the palm
-_FULL_SETBACK = 0.15  # in hip widths
-_ALONG_COSINE = 0.9
+_FULL_SETBACK = 0.15  # of the spine behind the thighs, in hip widths
+_ALONG_COSINE = 0.9  # shoulders and hips that lie along one line share their sides
 
 
 def with_sides(poses: Sequence[Tree], bones: Bones, forward: str | None) -> tuple[Bones, bool]:
@@ -118,7 +128,7 @@ def _usual_axes(tree: Tree, bones: Bones, limb: str) -> float:
 
 
 def _facing_odds(tree: Tree, bones: Bones) -> float:
-    odds = _FACE * _face(tree, bones)
+    odds = 0.0
     for side in SIDES:
         leg = [bones[role] for part in LEG_PARTS if (role := f"{side}_{part}") in bones]
         arm = [bones[role] for part in ARM_PARTS[1:] if (role := f"{side}_{part}") in bones]
@@ -139,15 +149,6 @@ def _facing_odds(tree: Tree, bones: Bones) -> float:
 def _bend(tree: Tree, limb: Sequence[int], toward: Vector) -> float:
     aside = rejection(tree.span(limb[0], limb[1]), tree.span(limb[0], limb[2]))
     return _clipped(dot(aside, unit(toward)) / (_FULL_BEND * tree.length(limb[:3]) or 1.0))
-
-
-def _face(tree: Tree, bones: Bones) -> float:
-    """Eyes and a jaw are short branches in front; hair is long ones behind."""
-    if "head" not in bones:
-        return 0.0
-    head, forward = bones["head"], _forward(tree, bones, "arm")
-    features = [child for child in tree.children[head] if tree.height[child] <= 2]
-    return _mean([cosine(tree.span(head, child), forward) for child in features])
 
 
 def _hand(tree: Tree, bones: Bones, side: str) -> tuple[Vector, Vector, Vector] | None:

@@ -14,23 +14,28 @@ from .head import find_head
 from .limbs import Limbs, find_limbs, surprise
 from .trunk import find_hips
 
-_MOST_LIMBS, _MOST_BODIES = 24, 12
-_ARM_PER_LEG, _ARM_SPREAD = 0.65, 0.25
-_LEG_PER_TRUNK, _LEG_SPREAD = 1.7, 0.3
+_MOST_LIMBS = 24  # readings of each kind; every pair of them is tried
+_MOST_BODIES = 12  # that get hips and a head, which costs more
+_ARM_PER_LEG = (0.65, 0.25)  # the usual ratio, and the spread of its logarithm
+_LEG_PER_TRUNK = (1.7, 0.3)  # the same
 _NARROWEST_SHOULDERS = 0.3  # in arm lengths
-_SHORTEST_TOE, _LONGEST_TOE = 0.03, 0.6  # from the ankle, in leg lengths
+_TOE_SHARES = (0.03, 0.6)  # from the ankle, in leg lengths; nearer is a helper, farther a prop
 _BALL_SHARE = 0.75  # of what lies beyond it, the ball is at least this far from the ankle
-_SURE_LOPSIDEDNESS, _MOST_LOPSIDEDNESS = 0.12, 0.3  # in lengths of a limb's longer segment
-_SURE_TILT = math.sin(math.radians(15))
+_SURE_LOPSIDEDNESS = 0.12  # in lengths of a limb's longer segment; measured actors stay under it
+_MOST_LOPSIDEDNESS = 0.3  # more is a chance pairing
+_SURE_TILT = math.sin(math.radians(15))  # of the hips or shoulders against the trunk
 _LOOSE_FOOT_SHARES = (0.5, 1.8)  # from the knee, in thigh lengths
-_LOOSE_FOOT_COSINE = math.cos(math.radians(20))
+_LOOSE_FOOT_COSINE = math.cos(math.radians(20))  # from the line of the shin
 _AT_THE_ANKLE = 0.1  # in shin lengths
-# Scores.
-_SIZE = 2.0  # times the logarithm of a body's size, so that a skirt loses to the legs under it
-_IS_UPRIGHT, _HAS_HEAD, _IS_NARROW, _IS_ASKEW = 2.0, 2.0, -2.0, -3.0
-_HAS_LOOSE_FEET = 2.0
+
+# Scores of a body, as log odds.
+_SIZE = 2.0  # times the logarithm of its size, so that a skirt loses to the legs under it
+_IS_UPRIGHT = 2.0  # its legs lead away from its trunk
+_HAS_HEAD = 2.0  # read upside down, a body has none
+_IS_NARROW = -2.0  # as strands of hair or the halves of a cape are
 _HANGS_FROM_CHEST = -3.0  # as simulators build a body; any other rig reads so upside down
-_LEAST_SCORE, _SURE_SCORE = -7.0, -2.5
+_SURE_SCORE = -2.5  # below it a body is unusual
+_LEAST_SCORE = -7.0  # below it there is none
 
 
 @dataclass(frozen=True)
@@ -134,12 +139,11 @@ def _body(tree: Tree, arms: Limbs, legs: Limbs) -> _Body | None:
         if tree.distance(arms.fork, legs.fork) < math.hypot(*trunk) / 2:
             return None
         score += _HANGS_FROM_CHEST
-    score -= surprise(arms.length / legs.length, _ARM_PER_LEG, _ARM_SPREAD)
-    score -= surprise(legs.length / math.hypot(*trunk), _LEG_PER_TRUNK, _LEG_SPREAD)
+    score -= surprise(arms.length / legs.length, *_ARM_PER_LEG)
+    score -= surprise(legs.length / math.hypot(*trunk), *_LEG_PER_TRUNK)
     if is_upright(tree, bones):
-        shoulders, hips = tree.span(*starts[:2]), tree.span(*starts[2:])
-        score += _IS_UPRIGHT + _IS_ASKEW * (1 - abs(cosine(shoulders, hips)))
-        score += _IS_NARROW * (math.hypot(*shoulders) < _NARROWEST_SHOULDERS * arms.length)
+        is_narrow = tree.distance(*starts[:2]) < _NARROWEST_SHOULDERS * arms.length
+        score += _IS_UPRIGHT + _IS_NARROW * is_narrow
     return _Body(bones, score, legs.length + (arms.length + math.hypot(*trunk)) / 4)
 
 
@@ -157,9 +161,7 @@ def _with_trunk(tree: Tree, body: _Body) -> _Body | None:
             and (loose := _loose_foot(tree, bones, bones[thigh], bones[shin])) is not None
         ):
             bones[foot] = loose
-    has_loose_feet = both(bones, "foot") != both(body.bones, "foot")
-    score = body.score + _HAS_HEAD * (head is not None) + _HAS_LOOSE_FEET * has_loose_feet
-    return _Body(bones, score, body.size)
+    return _Body(bones, body.score + _HAS_HEAD * (head is not None), body.size)
 
 
 def _clavicles(tree: Tree, bones: Bones) -> Bones:
@@ -225,12 +227,13 @@ def _is_loose(tree: Tree, bones: Bones, bone: int) -> bool:
 def _toe(tree: Tree, foot: int, leg_length: float) -> int | None:
     """The child that leads farthest; past a metatarsal that starts at the ankle, its child."""
     bone, toe = foot, None
+    nearest, farthest = (share * leg_length for share in _TOE_SHARES)
     while children := [
         child for child in tree.children[bone] if not tree.words[child].say("end", "other")
     ]:
         bone = max(children, key=lambda child: tree.distance(foot, child) + tree.reach[child])
         distance = tree.distance(foot, bone)
-        if _SHORTEST_TOE * leg_length < distance < _LONGEST_TOE * leg_length:
+        if nearest < distance < farthest:
             toe = bone
             if distance > _BALL_SHARE * tree.reach[bone]:
                 break

@@ -8,8 +8,9 @@ from ...skeleton.tree import Bones, Tree, both
 from ...skeleton.vectors import dot, minus
 
 _FAR_FROM_THIGHS = 1.0  # in thigh lengths: such a fork is a root on the floor
-_PELVIS_NEARNESS, _CHEST_NEARNESS = 0.3, 0.33  # of the fork's own distance from the thighs
-_FORK_CLEARANCE = 0.3  # in hip widths
+_PELVIS_NEARNESS = 0.3  # of the fork's distance from the thighs; such a parent is the pelvis
+_CHEST_NEARNESS = 0.33  # of the same; a fork so near the shoulders is the chest
+_FORK_CLEARANCE = 0.3  # in hip widths; a fork nearer to the thighs is the pelvis itself
 _NECK_LEVEL = 0.97  # of the way from the thighs to the shoulders
 
 

@@ -20,6 +20,7 @@ from .wrists import with_straight_wrists
 _SAMPLES = 64
 _SAMPLES_TO_CONFIRM = 10
 _ACTED_SHARE = 4  # an acted T-pose takes the place of one sample in so many
+_TUMBLING_SHARE = 0.2  # of the frames; walks and runs have none that lie
 # Degrees.
 _CLEARLY_MORE_NEUTRAL = 5.0
 _RAISED_ARMS = 125.0
@@ -143,7 +144,16 @@ def _inferred(
     """What the skeleton alone suggests is the same for every clip, so it stands if it can."""
     motion = evidence.motion if evidence.motion is not None and len(evidence.motion) else None
     if not rest.posture.is_folded:
-        return _straightened(figure, rest, motion, axes)
+        found = _straightened(figure, rest, motion, axes)
+        if found.source == "motion" and motion is not None and _tumbles(figure, motion, axes[0]):
+            doubt = Doubt(
+                f"{evidence.label} has no neutral rest or bind pose, and never stands in its "
+                "motion, so how its back is held at rest is a guess. Settle it with reference=: "
+                "the character's own file, or a standing pose.",
+                keywords=("reference",),
+            )
+            return found._replace(doubt=doubt)
+        return found
     guess = stance_from_geometry(figure, hint, axes)
     if hint and (
         motion is None
@@ -159,6 +169,13 @@ def _inferred(
         keywords=("reference",),
     )
     return Reference(guess, "geometry", doubt)
+
+
+def _tumbles(figure: Figure, motion: Floats, up: str) -> bool:
+    frames = sample_frames(motion, _SAMPLES_TO_CONFIRM)
+    postures = [posture for pose in frames if (posture := figure.posture(pose, up))]
+    bent = sum(posture.lean > _LYING for posture in postures)
+    return bent > _TUMBLING_SHARE * len(postures) and not any(p.stands for p in postures)
 
 
 def _straightened(

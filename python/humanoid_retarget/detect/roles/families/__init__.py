@@ -23,8 +23,8 @@ _ANCHOR = "left_lower_leg"  # whatever precedes this bone's name is the rig's pr
 _CONTROL_PREFIX = re.compile("ctrl|control|mch|org|^c$|ik$|fk$")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _SERIAL_NUMBER = re.compile(r"_\d+$")
-_SERIAL_SHARE = 0.8
-_ALIGNED_COSINE = 0.95
+_SERIAL_SHARE = 0.8  # of the names; fewer are numbered by the rigger
+_ALIGNED_COSINE = 0.95  # offsets within 18 degrees lie along one axis
 
 Spellings = tuple[str, ...]
 
