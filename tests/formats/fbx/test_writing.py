@@ -92,8 +92,8 @@ def test_we_and_assimp_play_what_we_wrote(out, record_property, target):
 
 
 def test_a_root_bone_that_was_added_joins_the_character(out):
-    rig = corpus_rig("fbx/cmu_01_01_jumps.fbx")
-    clip = hr.retarget(hr.load("standard")[:20], rig, root_motion="smooth_root")
+    (walk := hr.load("standard")[:20]).save(out)
+    clip = hr.retarget(walk, rig := hr.load_rig(out), root_motion="smooth_root")
     assert len(clip.rig.names) == len(rig.names) + 1
     clip.save(out)
     found = joint_positions(hr.load(out), clip.rig.names)
