@@ -88,6 +88,14 @@ def _in_words(facts: Facts, rig: Rig) -> Iterator[str]:
     yield _entry("Axes", f"up is {facts['up']}, {how['up']}; forward is {facts['forward']}")
     yield _entry("Unit", f"{unit}, {how['unit']}{legs}")
     yield _entry("Reference", how["reference"])
+    if volumes := facts["volumes"]:
+        guessed = "".join(f", {role}" for role in volumes["guessed"]).replace(
+            ",", ", but guessed for", 1
+        )
+        fitted = volumes["from"] == "skin"
+        yield _entry(
+            "Volumes", f"fitted to the skin{guessed}" if fitted else "from human proportions"
+        )
     yield from _takes(facts["takes"])
     yield from _flags(facts)
     if roles:

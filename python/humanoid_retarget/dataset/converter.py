@@ -160,7 +160,13 @@ class Converter:
     def _retargeter(self, rig: Rig) -> Retargeter:
         """Rigs that differ only in the root's rest offset share one: the solver never sees it."""
         job, known = self._job, description_of(rig)
-        key = (skeleton_of(rig).shape, known.facts, known.traits, same_body(rig, job.target))
+        key = (
+            skeleton_of(rig).shape,
+            known.facts,
+            known.traits,
+            known.skin,
+            same_body(rig, job.target),
+        )
         if (retargeter := self._retargeters.get(key)) is None:
             if len(self._retargeters) >= _MOST_RETARGETERS:
                 self._retargeters.clear()

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from ..base.arrays import Float64s
@@ -98,13 +99,13 @@ class Describer:
         shape = shape_of(skeleton, evidence)
         stored = self._find(key, shape, skeleton, evidence)
         if stored and stored.vouches_for(shape):
-            return self._share(stored)
+            return self._share(stored, evidence)
         with collecting([]) as messages:
             description = describe(skeleton, evidence)
         # A file with a stance of its own keeps it, whether or not another's is stored by now.
         is_inferred = description.reference_is_inferred
         if is_inferred and stored:
-            return self._share(stored)
+            return self._share(stored, evidence)
         for message in messages:
             warn(message)
         if is_inferred and self._assigned is None:
@@ -113,11 +114,11 @@ class Describer:
             self.offer = SharedReference(key, rig, shape, tuple(messages))
         return description
 
-    def _share(self, reference: SharedReference) -> Description:
+    def _share(self, reference: SharedReference, evidence: Evidence) -> Description:
         self.shared = reference
         for message in reference.warnings:
             warn(message)
-        return description_of(reference.rig)
+        return replace(description_of(reference.rig), skin=evidence.skin)
 
     def _find(
         self, key: str, shape: Float64s, skeleton: Skeleton, evidence: Evidence

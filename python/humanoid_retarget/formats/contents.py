@@ -9,6 +9,7 @@ from ..base.errors import FormatError
 from ..model.origins import Origin
 from ..skeleton.description import Description, Known
 from ..skeleton.hierarchy import Skeleton
+from ..skeleton.skin import Skin
 from .options import LoadOptions
 
 
@@ -42,6 +43,7 @@ class Contents:
     description: Description | None = None  # from a format that stores a whole rig
     default_take: int | None = None  # by default the first that has motion
     knows_mirrored: bool = False  # its reader has applied mirrored=
+    skin: Skin | None = None
 
 
 @dataclass(frozen=True)

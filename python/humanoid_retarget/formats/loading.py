@@ -177,7 +177,9 @@ def rig_of(
         rig = assemble(skeleton, description, label, contents.origin)
         return rig.with_roles(amendments) if amendments else rig
     poses = motion.poses if motion and len(motion.poses) else None
-    evidence = Evidence(given, amendments, contents.stated, contents.bind_pose, poses, label)
+    evidence = Evidence(
+        given, amendments, contents.stated, contents.bind_pose, poses, label, skin=contents.skin
+    )
     rig = assemble(skeleton, describe(skeleton, evidence), label, contents.origin)
     if poses is not None and is_mirror_image(rig, poses):
         warn_of_mirror_image(source, was_undone=bool(options.get("mirrored")))

@@ -10,7 +10,7 @@ from ..base.errors import FormatError, PoseError, RetargetError, warn
 from ..base.files import PathLike, as_path
 from ..model.clip import Clip, contacts_of
 from ..model.edits.rooting import has_added_root, unrooted
-from ..model.rig import description_of
+from ..model.rig import description_of, move_alike
 from ..retargeting.retargeter import retarget
 from .contents import NeededRig
 from .loading import load_rig
@@ -54,7 +54,7 @@ def save_clips(
             raise RetargetError(
                 f"only a Clip can be saved, not {type(clip).__name__}.", place=place
             )
-        if clip.rig != listed[0].rig:
+        if not move_alike(clip.rig, listed[0].rig):
             raise RetargetError("its rig differs from the first clip's. Retarget it.", place=place)
         if error := first_bad_pose(as_poses(clip.poses, len(clip.rig.names)), clip.rig.names):
             raise PoseError(f"{place} was not written. {error}")

@@ -16,7 +16,7 @@ from ..skeleton.description import Provenance, Traits
 from .channels import channel_list
 from .smpl.shape import GENDERS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Json = dict[str, Any]
 

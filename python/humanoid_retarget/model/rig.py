@@ -143,7 +143,8 @@ class Rig:
     def _value(self) -> tuple[object, ...]:
         """All that the solver reads, so that equal rigs retarget alike."""
         known = self._description
-        return self._skeleton, known.facts, known.traits, hosts_of(self._skeleton, known).tobytes()
+        hosts = hosts_of(self._skeleton, known).tobytes()
+        return self._skeleton, known.facts, known.traits, hosts, known.skin
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Rig):
@@ -203,6 +204,11 @@ def label_of(rig: Rig) -> str:
 
 def origin_of(rig: Rig) -> Origin:
     return rig._origin
+
+
+def move_alike(first: Rig, second: Rig) -> bool:
+    """Whether they are equal but for their skins, so that a clip of one is a clip of the other."""
+    return first._value[:3] == second._value[:3]
 
 
 def assemble(

@@ -11,6 +11,7 @@ from ..detect.stance.figure import figure_of
 from ..detect.stance.units import unit_name
 from ..model.clip import Clip
 from ..model.rig import Rig, body_of, description_of, skeleton_of
+from ..model.volumes.flesh import origin_of_volumes
 from ..skeleton.roles import ROLES
 from .anomalies import backward_parts, looks_like_wxyz, still_fingers
 
@@ -60,6 +61,7 @@ def inspect(path: str | os.PathLike[str], rig: Rig, clips: list[Clip]) -> Facts:
             "unit": how.unit,
             "reference": how.reference,
         },
+        "volumes": None if refusal else origin_of_volumes(rig),
         "reasons": list(how.reasons),
         "fps": clips[0].fps if clips else None,
         "takes": [{"name": clip.name, "frames": len(clip), "fps": clip.fps} for clip in clips],

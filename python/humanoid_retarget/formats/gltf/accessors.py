@@ -10,10 +10,12 @@ from ...base.errors import import_extra
 from ...base.limits import Limits, check_limit
 from .asset import MESHOPT, Asset
 from .entry import JsonObject
+from .storage import Bytes
 
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _MESHOPT_FILTERS = ("NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR")
+_GOLDEN_RATIO = 0.6180339887
 
 
 class Accessors:
@@ -24,18 +26,25 @@ class Accessors:
         self._decoded_bytes = 0
         self._decompressed: dict[str, bytes] = {}
 
-    def floats(self, accessor: JsonObject, kind: str) -> Float32s:
-        """(count, width) values of an accessor that must be of type `kind`."""
+    def floats(self, accessor: JsonObject, kind: str, most: int | None = None) -> Float32s:
+        """(count, width) values of an accessor that must be of type `kind`.
+
+        With `most`, only so many rows, which are the same for accessors of the same count.
+        """
         width = WIDTHS[accessor.choice("type", (kind,))]
         count, dtype = accessor.integer("count", least=1), _component(accessor)
         self._refuse_unknown_encoding(accessor)
         if "bufferView" in accessor:
-            values = self._rows(accessor, dtype, count, width)
+            values = self._rows(accessor, dtype, count, width, mapped=most is not None)
         else:
             self._spend(count * width * 4, accessor)
             values = np.zeros((count, width), dtype)
         if "sparse" in accessor:
             values = self._with_sparse(values, accessor.child("sparse"))
+        if most is not None and most < count:
+            # Irregular steps, because vertices often come in rings of equal length.
+            steps = np.arange(most)
+            values = values[((steps + steps * _GOLDEN_RATIO % 1) * (count / most)).astype(int)]
         if dtype.kind != "f" and accessor.data.get("normalized"):
             values = np.maximum(values / np.float32(np.iinfo(dtype).max), -1)
         return np.ascontiguousarray(values, np.float32)
@@ -52,7 +61,7 @@ class Accessors:
         return values
 
     def _rows(
-        self, owner: JsonObject, dtype: np.dtype[Any], count: int, width: int
+        self, owner: JsonObject, dtype: np.dtype[Any], count: int, width: int, mapped: bool = False
     ) -> NDArray[Any]:
         view = owner.follow("bufferView", "bufferViews")
         self._refuse_unknown_encoding(view)
@@ -66,6 +75,7 @@ class Accessors:
                 f"is out of range: it ends at byte {offset + size:,} of {view.path}, "
                 f"which has {room:,}"
             )
+        data: Bytes
         packed = view.extension(*MESHOPT)
         if packed and self._asset.buffers[view.index("buffer", "buffers")] is None:
             data = self._decompress(view, packed)[offset : offset + size]
@@ -73,7 +83,7 @@ class Accessors:
         else:
             self._asset.view_start(view)
             self._spend(max(size, count * width * 4), owner)
-            data = self._asset.read(view, offset, size)
+            data = self._asset.read(view, offset, size, mapped)
         return np.ndarray((count, width), dtype, data, strides=(stride, dtype.itemsize))
 
     def _decompress(self, view: JsonObject, packed: JsonObject) -> bytes:

@@ -11,7 +11,7 @@ from ...base.files import check_file
 from ...base.text import decode
 from ...model.origins import GltfOrigin
 from .entry import JsonObject
-from .storage import DataUri, FileRange, Storage, companion_file, is_data_uri
+from .storage import Bytes, DataUri, FileRange, Storage, companion_file, is_data_uri
 
 GLB_MAGIC, JSON_CHUNK, BIN_CHUNK = b"glTF", b"JSON", b"BIN\0"
 GLB_HEADER = struct.Struct("<4sII")  # magic, version, length
@@ -35,11 +35,13 @@ class Asset:
         # None stands for a buffer that only compressed views fill.
         self.buffers = [self._open(*each) for each in enumerate(self.root.items("buffers"))]
 
-    def read(self, view: JsonObject, offset: int, size: int) -> bytes:
+    def read(self, view: JsonObject, offset: int, size: int, mapped: bool = False) -> Bytes:
         """Some bytes of a buffer view, or of the compressed range that replaces one."""
         storage = self.buffers[view.index("buffer", "buffers")]
         if storage is None:
             raise view.error("lies in a buffer that holds no data")
+        if mapped and isinstance(storage, FileRange):
+            return storage.mapped(self.view_start(view) + offset, size)
         return storage.read(self.view_start(view) + offset, size)
 
     def view_start(self, view: JsonObject) -> int:

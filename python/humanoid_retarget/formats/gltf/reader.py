@@ -13,6 +13,7 @@ from .animation import AnimationTake
 from .asset import Asset
 from .humanoid import read_humanoid
 from .scene import read_bindings, read_bones
+from .skin import read_skin
 from .storage import FileRange
 
 
@@ -36,4 +37,5 @@ def read(path: Path, options: LoadOptions) -> Contents:
         bind_pose(bones, read_bindings(root, Accessors(asset, limits))),
         GltfOrigin(path.absolute(), limits, has_own_mesh),
         default_take=max(saved_by_us, default=None),
+        skin=read_skin(root, bones, Accessors(asset, limits)) if has_own_mesh else None,
     )

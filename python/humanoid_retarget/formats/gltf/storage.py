@@ -1,8 +1,10 @@
 """Where a glTF file's bytes are: in a range of a file, or in a data URI."""
 
 import base64
+import mmap
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
@@ -11,6 +13,9 @@ from ...base.errors import FormatError
 from .entry import JsonObject
 
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
+_LEAST_MAPPED_BYTES = 1 << 20
+
+Bytes = bytes | memoryview
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,14 @@ class FileRange:
         if len(data) < size:
             raise FormatError("was truncated while it was read. Load it again.", place=self.path)
         return data
+
+    def mapped(self, offset: int, size: int) -> Bytes:
+        """As `read`, for a caller that looks at few of the bytes."""
+        if size >= _LEAST_MAPPED_BYTES:
+            with suppress(OSError, ValueError), open(self.path, "rb") as file:
+                end = self.start + offset + size
+                return memoryview(mmap.mmap(file.fileno(), end, access=mmap.ACCESS_READ))[-size:]
+        return self.read(offset, size)
 
 
 class DataUri:

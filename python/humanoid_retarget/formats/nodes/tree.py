@@ -67,10 +67,10 @@ class NodeTree:
             )
         return range(len(self.names))
 
-    def world_matrix(self, node: int) -> Float64s:
-        """The identity for -1."""
+    def world_matrix(self, node: int, within: int = -1) -> Float64s:
+        """The identity for -1. `within` is an ancestor whose space stands for the world."""
         chain = []
-        while node >= 0:
+        while node != within:
             chain.append(node)
             node = self.parents[node]
         world = np.eye(4)

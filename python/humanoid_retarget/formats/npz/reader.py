@@ -14,6 +14,7 @@ from ...base.limits import check_limit
 from ...skeleton.description import Description, Provenance, Traits
 from ...skeleton.hierarchy import Skeleton
 from ...skeleton.roles import ROLES
+from ...skeleton.skin import Skin
 from ...version import VERSION
 from ..contents import Contents, Motion, Take
 from ..numpy_files import Archive
@@ -88,7 +89,16 @@ def _description(
         skeleton.checked_pose(_array(arrays, "reference", "f", skeleton.rest.shape), "reference"),
         provenance,
         traits,
+        _skin(arrays, skeleton) if "skin" in arrays else None,
     )
+
+
+def _skin(arrays: Archive, skeleton: Skeleton) -> Skin:
+    rows = _array(arrays, "skin", "i", (None, 4)).astype("<i2")
+    skin = Skin(_positive(arrays, "skin_step"), rows.tobytes())
+    if not len(rows) or skin.bones.min() < 0 or skin.bones.max() >= len(skeleton.names):
+        raise RetargetError("'skin' is empty, or names a bone that the rig lacks.")
+    return skin
 
 
 def _array(arrays: Archive, key: str, kinds: str, shape: tuple[int | None, ...]) -> NDArray[Any]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...base.errors import FormatError
 from ...model.clip import Clip, contacts_of
+from ...model.rig import description_of
 from ..numpy_files import write_npz
 from ..options import SaveOptions
 from ..schema import FORMAT_VERSION, details_to_json
@@ -43,6 +44,8 @@ def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
         "looping": clip.looping,
         "poses": clip.poses,
     }
+    if skin := description_of(rig).skin:
+        arrays |= {"skin": skin.rows, "skin_step": skin.step}
     write_npz(path, {key: value for key, value in arrays.items() if value is not None})
 
 

@@ -42,8 +42,7 @@ def solid_body_of(rig: Rig) -> Body:
 
 def origin_of_volumes(rig: Rig) -> dict[str, object]:
     """JSON-ready. With a skin, "guessed" lists the roles for which it did not serve."""
-    volumes = volumes_of(rig)
-    if not volumes["fitted"].any():
+    if description_of(rig).skin is None or not (volumes := volumes_of(rig))["fitted"].any():
         return {"from": "proportions", "guessed": []}
-    guessed = np.unique(volumes["role"][volumes["fitted"] == 0])
+    guessed = dict.fromkeys(volumes["role"][volumes["fitted"] == 0].tolist())
     return {"from": "skin", "guessed": [ROLES[role] for role in guessed]}

@@ -11,8 +11,8 @@ from ...base import backend, quaternions
 from ...base.arrays import Flags, Float32s, Floats, check_pose_values
 from ...base.errors import MappingError, PoseError, check_choice
 from ...model.clip import Clip, contacts_of
-from ...model.rig import Rig, body_of, description_of, label_of, same_body
-from ...model.volumes.flesh import solid_body_of
+from ...model.rig import Rig, body_of, description_of, label_of, move_alike, same_body
+from ...model.volumes.flesh import origin_of_volumes, solid_body_of
 from ...skeleton.roles import SIDES
 from .helpers import helpers_of
 from .options import ROOT_MOTIONS, WITHOUT_TRAVEL, Cleanup
@@ -36,6 +36,7 @@ class CleanupPlan:
     ) -> None:
         check_choice("root_motion", root_motion, ROOT_MOTIONS)
         self._root_motion = root_motion
+        self._rigs = {"source": source, "target": target}
         self._cleans = options is not None
         self.keeps_travel = root_motion not in WITHOUT_TRAVEL
         self.looks_across_time = False  # and so could open the seam of a loop
@@ -54,8 +55,8 @@ class CleanupPlan:
             )
         asked = [name for name, on in vars(options).items() if on] if options else []
         equal = same_body(source, target) and all(math.isclose(factor, 1) for factor in scale)
-        copied = preset == "default" and equal and source == target
-        needed = ("ground",) if source == target else ("ground", "markers")
+        copied = preset == "default" and equal and move_alike(source, target)
+        needed = ("ground",) if move_alike(source, target) else ("ground", "markers")
         needless = {name: "the rigs are equal" for name in asked if equal and name not in needed}
         self.looks_across_time = self._cleans and not equal
         self.looks_across_time |= root_motion in ("treadmill", "smooth_root")
@@ -107,6 +108,7 @@ class CleanupPlan:
         info["skipped"] = dict(self._skipped)
         if self._cleans:
             info["floor"] = figures.get("floor", 0.0) * self._source_leg
+            info["volumes"] = {what: origin_of_volumes(rig) for what, rig in self._rigs.items()}
             info["grounded"] = "ground" in self._ran
         if "forearm_twist" in figures:
             info["forearm_twist"] = figures["forearm_twist"]
