@@ -104,8 +104,8 @@ def test_a_stored_file_of_version_1_keeps_loading():
 
 
 def test_a_newer_version_is_refused(path):
-    rewrite(path, format_version=2, names=None)
-    with pytest.raises(hr.FormatError, match=r"format version 2.*or a later one"):
+    rewrite(path, format_version=3, names=None)
+    with pytest.raises(hr.FormatError, match=r"format version 3.*or a later one"):
         hr.load(path)
 
 

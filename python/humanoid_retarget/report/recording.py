@@ -15,13 +15,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..model.clip import Clip, contacts_of
+from ..model.volumes.flesh import volumes_of
 from ..skeleton.roles import FINGER_ROLES
 from .assessment import MEASURES, Assessment
 from .figure import MeasuredFigure
 from .markup import printable
 from .pairing import figure_of
 from .palette import BONE, FULL_SCALE, HEAT
-from .stick_figure import Point, points_of, positions_of
+from .stick_figure import Point, points_of, positions_of, volume_ends
 
 _STEPS_PER_LEG = 1000
 _STEPS_PER_FULL_SCALE = 300
@@ -37,6 +38,9 @@ def record(clips: list[Clip], facts: Assessment) -> dict[str, Any]:
     """JSON-ready. One clip is shown alone, with no errors."""
     figures = [figure_of(clip.rig) for clip in clips]
     points = [points_of(figure) for figure in figures]
+    points = [
+        [*own, *volume_ends(figure, own)] for figure, own in zip(figures, points, strict=True)
+    ]
     roles = facts.roles if len(clips) > 1 else []
     channels = 2 + 3 * sum(map(len, points)) + len(MEASURES) * len(roles)
     stride = math.ceil(facts.frames * channels / _MOST_VALUES)
@@ -117,6 +121,7 @@ def _described(
         "title": printable(title),
         "height": float(figure.positions[bones, 1].max()),
         "feet": [bones.index(bone) for bone in figure.foot_bones],
+        "radii": (volumes_of(figure.rig)["radius"] / figure.leg_length).round(4).tolist(),
         "points": [
             {
                 "parent": point.parent,
@@ -129,6 +134,8 @@ def _described(
 
 
 def _shape(point: Point) -> str:
+    if not point.role:
+        return "volume"
     if point.role == "head":
         return "head"
     is_palm = point.role.endswith("_hand") and not point.offset.any()

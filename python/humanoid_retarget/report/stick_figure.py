@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base import quaternions
 from ..base.arrays import Float64s, Floats
+from ..model.volumes.flesh import volumes_of
 from ..skeleton.roles import ROLES, SIDES, toward_hips
 from .figure import FORWARD, LEFT, UP, MeasuredFigure
 
@@ -38,6 +39,17 @@ def points_of(figure: MeasuredFigure) -> list[Point]:
         if role not in parents.values() and (end := _end_of(role, figure)) is not None:
             points.append(Point(figure.bone[role], at, role, end))
     return points
+
+
+def volume_ends(figure: MeasuredFigure, points: list[Point]) -> list[Point]:
+    """Two more points for each volume, which hang from the point of its joint."""
+    bones, volumes = [point.bone for point in points], volumes_of(figure.rig)
+    offsets = quaternions.rotate(figure.rotations[volumes["bone"], None], volumes["ends"])
+    return [
+        Point(bone, bones.index(bone), "", offset / figure.leg_length)
+        for bone, ends in zip(volumes["bone"].tolist(), offsets, strict=True)
+        for offset in ends
+    ]
 
 
 def positions_of(points: list[Point], figure: MeasuredFigure, poses: Floats) -> Float64s:

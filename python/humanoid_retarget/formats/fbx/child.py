@@ -22,6 +22,7 @@ _PIVOTS = {
 _ROTATION_SPACE = ("RotationActive", "RotationSpaceForLimitOnly")
 _MOST_SAMPLES = 1 << 20  # between two keys; ufbx would stop at 32, and skip frames
 _STILL = 1e-5  # of the length of a quaternion or a translation
+_MOST_MESHES, _MOST_VERTICES = 256, 16_000
 _kept: list[Any] = []
 
 
@@ -39,7 +40,6 @@ def _listed(wrappers: Any) -> list[Any]:
 def _load(ufbx: Any, path: str) -> tuple[Any, int]:
     """The scene and its up axis: in the file's own axes and units, unless it is left-handed."""
     options = {
-        "ignore_geometry": True,
         "ignore_embedded": True,
         "file_format": ufbx.FileFormat.FBX,
         "inherit_mode_handling": ufbx.InheritModeHandling.COMPENSATE_NO_FALLBACK,
@@ -220,6 +220,36 @@ def _takes(
     ]
 
 
+def _patches(scene: Any) -> list[Json]:
+    """A bounded sample of each mesh: its vertices, by the node that moves them most."""
+    meshes = _listed(scene.meshes)[:_MOST_MESHES]
+    patches = []
+    for mesh in meshes:
+        vertices = _keep(mesh.vertices)
+        chosen = range(0, len(vertices), len(vertices) * len(meshes) // _MOST_VERTICES + 1)
+        if not (skins := _listed(mesh.skin_deformers)):
+            points = [vertices[at] for at in chosen]
+            for node in _listed(mesh.instances)[:1]:
+                patches.append(_patch(node, node.geometry_to_node, points, rigid=True))
+            continue
+        clusters, strongest = _listed(skins[0].clusters), dict.fromkeys(chosen, (0.0, -1))
+        for number, cluster in enumerate(clusters):
+            for at, weight in zip(_keep(cluster.vertices), _keep(cluster.weights), strict=False):
+                if at in strongest and weight > strongest[at][0]:
+                    strongest[at] = weight, number
+        owned: dict[int, list[Any]] = {}
+        for at, (_, number) in strongest.items():
+            owned.setdefault(number, []).append(vertices[at])
+        for number, points in owned.items():
+            if number >= 0 and (node := _keep(clusters[number].bone_node)) is not None:
+                patches.append(_patch(node, clusters[number].geometry_to_bone, points, rigid=False))
+    return patches
+
+
+def _patch(node: Any, columns: Any, points: list[Any], rigid: bool) -> Json:
+    return {"node": node.typed_id - 1, "columns": columns, "points": points, "rigid": rigid}
+
+
 def _answer(request: Json, numbers: "array[float]") -> Json:
     import ufbx
 
@@ -241,6 +271,7 @@ def _answer(request: Json, numbers: "array[float]") -> Json:
         "fps": settings.frames_per_second,
         "nodes": nodes,
         "joints": list(joints),
+        "patches": _patches(scene) if request["takes"] is None else [],
         "bindings": [*skins, *(_bound(pose.bone_poses, "bone_to_world") for pose in poses)],
         "takes": _takes(takes, request["takes"], wrappers if _extrapolates(scene) else [], numbers),
     }

@@ -18,6 +18,7 @@ from ..nodes.bind import Binding, bind_pose
 from ..nodes.bones import LARGEST_VALUE, SCALE_TOLERANCE, Bones
 from ..nodes.keys import Track, key_times, sample
 from ..nodes.rate import Grid, frame_rate, tidy_rate
+from ..nodes.skin import Patch, skin_of
 from ..nodes.tree import TRANSFORM_WIDTH, NodeTree
 from ..options import LoadOptions, limits_of
 from .curves import xyz_rotations
@@ -51,7 +52,8 @@ def read(path: Path, options: LoadOptions) -> Contents:
     has_mesh = any(node["kind"] == "MESH" for node in scene["nodes"])
     origin = FbxOrigin(path.absolute(), limits, has_mesh)
     ours = next((index for index, take in enumerate(scene["takes"]) if take["noted_fps"]), None)
-    return Contents(bones.skeleton, takes, stated, bind, origin, default_take=ours)
+    skin = skin_of(bones, [_patch(**patch) for patch in scene["patches"] if patch["points"]])
+    return Contents(bones.skeleton, takes, stated, bind, origin, default_take=ours, skin=skin)
 
 
 def bones_of(path: Path, scene: dict[str, Any], limits: Limits) -> Bones:
@@ -78,6 +80,12 @@ def _left_to_compensate(node: dict[str, Any], parent: dict[str, Any]) -> Float64
         left = 1 / (own * node["compensation"])
     matters = SCALE_TOLERANCE < np.abs(left - 1).max() < LARGEST_VALUE
     return np.asarray(left) if matters else np.ones(3)
+
+
+def _patch(node: int, columns: list[Any], points: list[Any], rigid: bool) -> Patch:
+    with np.errstate(all="ignore"):
+        local = np.array(points) @ np.array(columns[:3]) + columns[3]
+    return Patch(np.full(len(points), node), local, rigid)
 
 
 def _binding(members: list[Any]) -> Binding:

@@ -26,7 +26,7 @@ _LIMBS = {  # the usual length, and a radius for each piece
     "lower_leg": (0.5, (0.06, 0.043)),
 }
 _HEAD = np.array([[-0.09, -0.04, -0.1], [0.09, 0.22, 0.12]])  # about its joint
-_TALLEST_HEAD = 1.5  # of its width; the rest is a hat
+_TALLEST_HEAD = 1.8  # of its width; the rest is a hat
 _DEEPEST = 1.25  # of the width of a head or a trunk; the rest is hair, a tail or a load
 _HAND_LENGTH, _PALM_LENGTH, _PALM_WIDTH, _PALM_THICKNESS = 0.2, 0.11, 0.095, 0.036
 _FINGER_LENGTH, _FINGER_RADIUS = 0.025, 0.01

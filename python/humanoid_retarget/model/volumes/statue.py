@@ -11,6 +11,7 @@ from ..rig import Rig, body_of, description_of, skeleton_of
 
 _SHORTEST_LEGS = 1e-3
 _LOAN_REACH = 1.3  # of a role's own girth; what lies further out is hair, cloth or a prop
+_SKULL_LEGS = 0.22  # some heads keep only the jaw, and leave the skull to a child
 _FEWEST_OWN = 8
 
 
@@ -61,7 +62,8 @@ class Statue:
             own = owners == bone
             if _FEWEST_OWN <= own.sum() < len(own):
                 distances = self._distances(role, points)
-                far = distances > _LOAN_REACH * distances[own].max()
+                girth = max(distances[own].max(), _SKULL_LEGS if role == "head" else 0)
+                far = distances > _LOAN_REACH * girth
                 points = points[~np.isin(owners, owners[far])]
             self._skins[role] = points
 

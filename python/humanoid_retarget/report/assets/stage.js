@@ -3,6 +3,7 @@
 const INK = "#52606d";
 const UNCOLORED = "#9aa5b1";
 const CONTACT = "#22a06b";
+const FLESH = "rgba(96, 125, 155, 0.16)";
 const FONT = "12px system-ui, sans-serif";
 const TILE_LEGS = 0.5;
 const HOME = { yaw: 0.6, pitch: 0.22, zoom: 1 };
@@ -110,7 +111,13 @@ class Pane {
 
   drawBody(figure, places, colorOf) {
     const seen = places.map((place) => this.project(place));
-    const bones = figure.points.slice(1).map((point, at) => {
+    const ends = seen.slice(seen.length - 2 * figure.radii.length);
+    figure.radii.forEach((radius, at) => {
+      const [from, to] = ends.slice(2 * at, 2 * at + 2);
+      // A line of no length would draw nothing, and a sphere is one.
+      stroke(this.pen, [from, { x: to.x + 0.01, y: to.y }], FLESH, radius * (from.scale + to.scale));
+    });
+    const bones = figure.points.slice(1, seen.length - ends.length).map((point, at) => {
       return { ...point, ends: [seen[point.parent], seen[at + 1]] };
     });
     const depth = ({ ends }) => ends[0].depth + ends[1].depth;
