@@ -26,9 +26,11 @@ def _walk(frames: int) -> hr.Clip:
 
 def _with_large_mesh(source: Path, path: Path) -> None:
     draft = draft_of(Asset(source), hr.Limits())
-    positions = draft.add_accessor(np.ones((_MESH_VERTICES, 3), np.float32), bounds=True)
+    points = np.random.default_rng(0).random((_MESH_VERTICES, 3), np.float32) / 10
+    positions = draft.add_accessor(points, bounds=True)
     mesh = draft.append("meshes", {"primitives": [{"attributes": {"POSITION": positions}}]})
-    draft.add_to_scene(draft.append("nodes", {"mesh": mesh}))
+    node = draft.append("nodes", {"mesh": mesh})
+    draft.root.data["nodes"][0].setdefault("children", []).append(node)
     draft.write_glb(path)
 
 
@@ -51,7 +53,7 @@ def run() -> Iterator[Row]:
         def loading(path: Path, baseline: Path) -> float:
             return ratio(lambda: hr.load(path), lambda: hr.load(baseline))
 
-        yield Row("GLB load, with a 96 MB mesh", loading(meshed, lean), "without it", at_most=1.2)
+        yield Row("GLB load, with a 96 MB mesh", loading(meshed, lean), "without it", at_most=2)
         yield Row(
             f"GLB load, beside {_OTHER_TAKES} takes of {10 * _FRAMES:,} frames",
             loading(long, short),

@@ -78,7 +78,7 @@ def test_numpy_alone_reads_it(path):
         assert archive.testzip() is None
         assert {entry.date_time for entry in archive.infolist()} == {(1980, 1, 1, 0, 0, 0)}
         np.testing.assert_array_equal(stored["poses"], walk.poses[:4])
-        assert (stored["format_version"], stored["fps"], stored["up"]) == (1, walk.fps, "+y")
+        assert (stored["format_version"], stored["fps"], stored["up"]) == (2, walk.fps, "+y")
         assert tuple(stored["names"]) == walk.rig.names
         assert stored["roles"][walk.rig.index("head")] == "head"
         assert json.loads(stored["info"].item()) == walk.info

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .. import _core
 from ..base.arrays import positive_number
 from ..base.errors import MappingError, RetargetError, check_choice, suggest
-from ..model.rig import Rig, body_of, description_of, same_body
+from ..model.rig import Rig, body_of, description_of, move_alike, same_body
 from ..skeleton.roles import DIGITS, ROLES
 
 HipScale = float | Sequence[float | None] | None
@@ -57,7 +57,7 @@ def make_plan(
         modes=_mode_numbers({} if modes is None else modes),
         still_digits=sum(1 << DIGITS.index(digit) for digit in still_digits),
         changes_nothing=equal and fingers and {horizontal, vertical} <= {None, 1.0},
-        turns_world=source != target,
+        turns_world=not move_alike(source, target),
         horizontal_scale=horizontal,
         vertical_scale=vertical,
     )

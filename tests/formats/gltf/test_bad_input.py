@@ -135,7 +135,7 @@ def test_limits_hold_before_memory_is_allocated(tmp_path, limit):
     assert peak_bytes(lambda: refused(path, next(iter(limit)), limits=limits)) < 2_000_000
 
 
-def test_loading_reads_neither_the_mesh_nor_the_other_takes(tmp_path, monkeypatch):
+def test_loading_reads_only_a_sample_of_the_mesh_and_no_other_take(tmp_path, monkeypatch):
     lean = Builder().wiggle(100).save(tmp_path / "lean.glb")
     heavy = Builder().wiggle(100).mesh(300_000).wiggle(100_000, take=1).save(tmp_path / "heavy.glb")
     assert heavy.stat().st_size > 15_000_000
@@ -143,7 +143,10 @@ def test_loading_reads_neither_the_mesh_nor_the_other_takes(tmp_path, monkeypatc
     monkeypatch.setattr(FileRange, "read", lambda *args: sizes.append(args[2]) or original(*args))
     np.testing.assert_array_equal(hr.load(heavy).poses, hr.load(lean).poses)
     assert 0 < sum(sizes) < 3 * lean.stat().st_size
-    assert peak_bytes(lambda: hr.load(heavy)) < 1.5 * peak_bytes(lambda: hr.load(lean))
+    heavier = Builder().wiggle(100).mesh(900_000).save(tmp_path / "heavier.glb")
+    peak = peak_bytes(lambda: hr.load(heavy))
+    assert peak < 4_000_000
+    assert peak_bytes(lambda: hr.load(heavier)) < 1.1 * peak
 
 
 def _seed():

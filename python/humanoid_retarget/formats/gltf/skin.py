@@ -28,9 +28,10 @@ def read_skin(root: JsonObject, bones: Bones, accessors: Accessors) -> Skin | No
                         found.append((positions.integer("count"), number, node, attributes))
     found = sorted(found, key=lambda each: -each[0])[:_MOST_PRIMITIVES]
     patches = []
-    for (_, *primitive), most in zip(found, _quotas([each[0] for each in found]), strict=True):
+    quotas = _quotas([count for count, *_ in found])
+    for (_, number, node, attributes), most in zip(found, quotas, strict=True):
         with suppress(RetargetError), np.errstate(all="ignore"):
-            patches.append(_patch(accessors, most, *primitive))  # type: ignore[arg-type]
+            patches.append(_patch(accessors, most, number, node, attributes))
     return skin_of(bones, patches)
 
 

@@ -69,5 +69,5 @@ class Statue:
 
     def _distances(self, role: str, points: Float64s) -> Float64s:
         offsets, along = points - self.joint(role), self.segment(role)
-        shares = (offsets @ along / max(along @ along, _SHORTEST_LEGS**2)).clip(0, 1)
+        shares = (offsets @ along / max(float(along @ along), _SHORTEST_LEGS**2)).clip(0, 1)
         return np.asarray(np.linalg.norm(offsets - shares[:, None] * along, axis=1))
