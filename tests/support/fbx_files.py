@@ -1,5 +1,9 @@
 """Writes small ASCII FBX files, and works out their joints by the format's own formula."""
 
+import base64
+import struct
+import zlib
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -86,3 +90,42 @@ def chain_positions(models):
         world = world @ local
         positions.append(world[:3, 3])
     return np.array(positions)
+
+
+def write_as_text(binary, path):
+    """Spells out a binary file of version 7.4."""
+    lines = ["; FBX 7.4.0 project file"]
+    _spell_records(binary.read_bytes(), 27, lines)
+    path.write_text("\n".join(lines), "utf-8")
+    return path
+
+
+def _spell_records(data, at, lines):
+    while (head := struct.unpack_from("<IIIB", data, at))[0]:
+        end, count, _, size = head
+        name, at, words = data[at + 13 : at + 13 + size].decode(), at + 13 + size, []
+        for _ in range(count):
+            word, at = _spell_value(data, at)
+            words.append(word)
+        lines.append(f"{name}: {', '.join(words)}" + " {" * (at < end))
+        if at < end:
+            _spell_records(data, at, lines)
+            lines.append("}")
+        at = end
+
+
+def _spell_value(data, at):
+    code, (size,) = chr(data[at]), struct.unpack_from("<I", data, at + 1)
+    if code in "SR":
+        raw = data[at + 5 : at + 5 + size]
+        text = raw.decode() if code == "S" else base64.b64encode(raw).decode()
+        return '"' + "::".join(text.replace('"', "&quot;").split("\0\1")[::-1]) + '"', at + 5 + size
+    dtype = np.dtype(
+        "<" + {"b": "u1", "c": "u1", "i": "i4", "l": "i8"}.get(code.lower(), code.lower())
+    )
+    if code.isupper():
+        return str(np.frombuffer(data, dtype, 1, at + 1).item()), at + 1 + dtype.itemsize
+    compressed, stored = struct.unpack_from("<II", data, at + 5)
+    raw = data[at + 13 : at + 13 + stored]
+    values = np.frombuffer(zlib.decompress(raw) if compressed else raw, dtype)
+    return _array("", values.tolist()).removeprefix(": "), at + 13 + stored

@@ -20,7 +20,8 @@ from support.corpus import (
     need_module,
     need_program,
 )
-from support.fbx_files import Y_UP, write_fbx
+from support.fbx_files import Y_UP, write_as_text, write_fbx
+from support.gltf_files import Parsed
 from support.text_files import assert_same_poses, joint_positions
 
 pytestmark = [pytest.mark.external, pytest.mark.filterwarnings("ignore:.*(6.1|carried|scale)")]
@@ -75,6 +76,12 @@ def largest_error_m(clip, back, meters_per_unit):
     return np.linalg.norm(joint_positions(back, names) * meters_per_unit - ours, axis=-1).max()
 
 
+def through_assimp(fbx, glb):
+    need_program("assimp")
+    subprocess.run([sys.executable, "-S", ASSIMP, fbx, glb], check=True)
+    return glb
+
+
 @pytest.mark.parametrize("target", TARGETS)
 def test_we_and_assimp_play_what_we_wrote(out, record_property, target):
     (clip := dance_on(target)).save(out)
@@ -82,13 +89,27 @@ def test_we_and_assimp_play_what_we_wrote(out, record_property, target):
     assert (back.name, len(back), back.fps) == ("dance", len(clip), clip.fps)
     record_property("own_m", error := largest_error_m(clip, back, back.rig.meters_per_unit))
     assert error < 1e-5
-    need_program("assimp")
-    subprocess.run([sys.executable, "-S", ASSIMP, out, glb := out.with_suffix(".glb")], check=True)
+    glb = through_assimp(out, out.with_suffix(".glb"))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", hr.RetargetWarning)
         theirs = hr.load(glb, clip="dance", fps=clip.fps)
     record_property("assimp_m", error := largest_error_m(clip, theirs, back.rig.meters_per_unit))
     assert error < 1e-3
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_assimp_finds_all_vertices_in_a_binary_and_an_ascii_character(tmp_path, out, as_text):
+    hero = corpus_file("fbx/biped_rocketbox_female.fbx")
+    if as_text:  # no ASCII file of the corpus has a mesh
+        hero = write_as_text(hero, tmp_path / "hero.fbx")
+    (clip := hr.retarget(hr.load("standard")[:5], hero)).save(out)
+    assert largest_error_m(clip, hr.load(out), clip.rig.meters_per_unit) < 1e-5
+    points = []
+    for path in (hero, out):
+        file = Parsed(through_assimp(path, tmp_path / "seen.glb"))
+        parts = [part for mesh in file.doc["meshes"] for part in mesh["primitives"]]
+        points.append(np.vstack([file.accessor(part["attributes"]["POSITION"]) for part in parts]))
+    np.testing.assert_array_equal(*points)
 
 
 def test_a_root_bone_that_was_added_joins_the_character(out):

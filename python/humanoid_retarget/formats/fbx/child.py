@@ -143,9 +143,10 @@ class _Take:
 
     def __init__(self, ufbx: Any, scene: Any, stack: Any, given: float | None) -> None:
         self._ufbx, self._anim, self.stack = ufbx, _keep(stack.anim), stack
-        self.noted_fps = ufbx.find_real(_keep(stack.props), RATE_PROPERTY, 0.0)
+        noted = ufbx.find_real(_keep(stack.props), RATE_PROPERTY, 0.0)
+        self.noted_fps = noted if 1e-6 < noted < 1e6 else None
         rate = given or self.noted_fps or _keep(scene.settings).frames_per_second
-        self._rate = rate if 1 <= rate <= 1e4 or rate == self.noted_fps > 0 else 30.0
+        self._rate = rate if 1 <= rate <= 1e4 or rate == self.noted_fps else 30.0
         options = {"resample_rate": self._rate, "max_keyframe_segments": _MOST_SAMPLES}
         baked = _keep(ufbx.bake_anim(scene, self._anim, **options))
         self.nodes = [_Baked(node) for node in _listed(baked.nodes) if node.typed_id > 0]

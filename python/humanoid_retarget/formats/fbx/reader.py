@@ -122,8 +122,7 @@ class _Takes:
         take = answer.scene["takes"][index]
         place = f"{self._path}: take {take['name']!r}"
         tracks = self._tracks(answer, take)
-        stated = take["noted_fps"] if 1e-6 < take["noted_fps"] < 1e6 else None
-        stated = stated or tidy_rate(answer.scene["fps"])
+        stated = take["noted_fps"] or tidy_rate(answer.scene["fps"])
         grid = self._grid(tracks, take["range_s"], stated, place)
         return Motion(sample(self._bones, tracks, grid, self._limits, place), grid.fps)
 
