@@ -1,5 +1,6 @@
 """The mesh as evidence: roles go to bones that move it, and no part of it stays behind."""
 
+import pickle
 import warnings
 
 import numpy as np
@@ -12,8 +13,9 @@ from humanoid_retarget.model.rig import assemble
 from humanoid_retarget.skeleton.description import Evidence
 from humanoid_retarget.skeleton.hierarchy import Skeleton
 from humanoid_retarget.skeleton.skin import thinned
-from support.corpus import case_file
+from support.corpus import case_file, case_rig
 from support.sketches import sketch
+from support.skinning import Character
 
 BODY = """Hips=hips(Spine=spine Spine1=spine(Neck=neck Head=head,
     @Arm=upper_arm @ForeArm=lower_arm @Hand=hand), @UpLeg=upper_leg @Leg=lower_leg {})"""
@@ -69,6 +71,37 @@ def test_loose_bones_follow_the_part_that_they_lie_on(preset, options):
     for bone, host in (("LeftCuff", "LeftForeArm"), ("Wig", "Head"), ("Plume", "Head")):
         assert wander(clip, bone, host) < 1e-4
     assert wander(clip, "Crate", "Root") < 1e-4
+
+
+def test_followers_are_part_of_a_rigs_value_and_survive_saving(tmp_path):
+    rig, walk = skinned(LOOSE), hr.load("standard")[:10]
+    assert rig != skinned(LOOSE, idle=["Wig", "Plume"])
+    clip = hr.retarget(walk, rig, cleanup=False)
+    clip.save(tmp_path / "clip.npz")
+    for copy in (hr.load_rig(tmp_path / "clip.npz"), pickle.loads(pickle.dumps(rig))):
+        assert copy == rig
+        np.testing.assert_array_equal(hr.retarget(walk, copy, cleanup=False).poses, clip.poses)
+
+
+def test_real_ik_targets_and_controls_take_no_role():
+    assert "left_foot" not in case_rig("rigs/barbarian_ik_feet.fbx").roles
+    assert case_rig("rigs/sophia_toe_ball.glb").roles["left_toe"] == "toe.L"
+
+
+@pytest.mark.filterwarnings("ignore::humanoid_retarget.RetargetWarning")
+@pytest.mark.parametrize("cleanup", [True, False])
+@pytest.mark.parametrize("name", ["sophia_toe_ball.glb", "lumberjack_loose_deform.glb"])
+def test_a_real_control_rigs_mesh_does_not_tear(name, cleanup, tmp_path):
+    walk = hr.load("standard")[:60]
+    hr.retarget(walk, case_rig(f"rigs/{name}"), cleanup=cleanup).save(tmp_path / "walk.glb")
+    mesh = Character(tmp_path / "walk.glb")
+    rest, walking = mesh.vertices(take=None), mesh.vertices(59 / walk.fps)
+
+    def edges(vertices):
+        corners = vertices[mesh.triangles]
+        return np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2)
+
+    assert (edges(walking) - edges(rest)).max() < 0.1 * np.ptp(rest[:, 1])
 
 
 def test_a_flip_saved_without_its_mesh_doubts_its_reference_until_the_character_gives_one():
