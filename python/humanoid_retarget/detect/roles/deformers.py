@@ -24,7 +24,11 @@ def on_the_mesh(tree: Tree, bones: Bones) -> Bones:
     for _, shin, foot, toe in LEGS.values():
         is_loose = foot in found and not tree.carries(found[shin], found[foot])
         if is_loose and moved[found[foot]] < _STRAY_WEIGHTS * moved[found[shin]]:
-            found = {role: bone for role, bone in found.items() if role not in (foot, toe)}
+            target = found.pop(foot)
+            found.pop(toe, None)
+            for end in tree.children[found[shin]]:  # it shows the solver where the shin points
+                if tree.distance(end, target) < _SAME_JOINT * thigh_length:
+                    found[foot] = end
     # Mesh on a bone above the hips would stay behind.
     for bone in tree.path(-1, found["hips"]):
         is_near = math.dist(tree.position[bone], tree.middle(thighs)) < thigh_length
