@@ -36,9 +36,9 @@ clean:
 	touch $@
 
 .venv-test/installed: $(BUILD_FILES) $(C_SOURCES) $(wildcard tests/requirements*.txt) | .venv-test/bin/pip
-	.venv-test/bin/pip install --quiet --editable '.[dask,fbx,meshopt,viz]' -r tests/requirements.txt
+	.venv-test/bin/pip install --quiet --editable '.[dask,fbx,meshopt,robots,viz]' -r tests/requirements.txt
 	touch $@
 
 .venv-benchmark/installed: $(BUILD_FILES) $(C_SOURCES) $(PYTHON_SOURCES) benchmarks/requirements.txt | .venv-benchmark/bin/pip
-	.venv-benchmark/bin/pip install --quiet . -r benchmarks/requirements.txt
+	.venv-benchmark/bin/pip install --quiet '.[robots]' -r benchmarks/requirements.txt
 	touch $@

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .formats.smpl.memory import as_smpl, from_smpl
     from .model.clip import Clip
     from .model.rig import Rig
+    from .model.robots.qpos import as_qpos, from_qpos
     from .model.rotations import as_rotations, from_rotations
     from .report.evaluation import evaluate
     from .report.report import Report
@@ -43,12 +44,14 @@ __all__ = [
     "Retargeter",
     "Rig",
     "as_features",
+    "as_qpos",
     "as_rotations",
     "as_smpl",
     "convert_dataset",
     "evaluate",
     "from_features",
     "from_positions",
+    "from_qpos",
     "from_rotations",
     "from_smpl",
     "load",
@@ -68,12 +71,14 @@ _LAZY = {
     "Retargeter": "retargeting.retargeter",
     "Rig": "model.rig",
     "as_features": "formats.features",
+    "as_qpos": "model.robots.qpos",
     "as_rotations": "model.rotations",
     "as_smpl": "formats.smpl.memory",
     "convert_dataset": "dataset.conversion",
     "evaluate": "report.evaluation",
     "from_features": "formats.features",
     "from_positions": "bodies.positions",
+    "from_qpos": "model.robots.qpos",
     "from_rotations": "model.rotations",
     "from_smpl": "formats.smpl.memory",
     "load": "formats.loading",

@@ -8,6 +8,7 @@ from ..skeleton.hierarchy import Skeleton
 from ..skeleton.roles import LEGS
 from ..skeleton.tree import Tree
 from .detection import describe
+from .robot.anatomy import with_t_pose
 from .roles.assignment import Assignment, by_user
 from .roles.checks import missing_limbs
 
@@ -21,6 +22,8 @@ def revised(skeleton: Skeleton, old: Description, changes: RoleMap, label: str) 
     if new.roles == old.roles:
         return old
     provenance = replace(was, mapping="user", reasons=(*was.reasons, *new.reasons))
+    if old.mechanism:
+        return with_t_pose(skeleton, replace(old, roles=new.roles, provenance=provenance), label)
     if not missing_limbs(old.roles) and not _changes_sides(skeleton, old.roles, new.roles):
         return replace(old, roles=new.roles, provenance=provenance)
     kept = (*_FROM_OUTSIDE, *(() if missing_limbs(old.roles) else _FROM_MOTION))

@@ -138,6 +138,10 @@ FORMATS = (
         side_suffixes=(".asf",),
     ),
     Format("asf", (".asf",), "acclaim.asf:read", loads=(TextOptions,), checks_its_file=True),
+    Format("mjcf", (".xml",), "robots.description:read", side_suffixes=(".xml",)),
+    Format(
+        "urdf", (".urdf", ".xacro"), "robots.description:read", side_suffixes=(".urdf", ".xacro")
+    ),
     _smpl("amass", ".npz", "amass"),
     _smpl("smpl", ".smpl", "codec"),
     _humanml3d("humanml3d", "write_features", BodyOptions, FeatureOptions),

@@ -24,6 +24,7 @@ from ..skeleton.cache import Cache, remembered
 from ..skeleton.description import Description, Evidence, Known, Provenance, RoleMap, Traits
 from ..skeleton.followers import hosts_of
 from ..skeleton.hierarchy import Skeleton, Tips
+from ..skeleton.mechanism import Joint, Mechanism
 from ..skeleton.roles import ROLES
 from ..skeleton.skin import Skin
 from ..skeleton.tree import Tree
@@ -107,6 +108,12 @@ class Rig:
     def reference(self) -> Float64s:
         return self._description.reference
 
+    @property
+    def joints(self) -> tuple[Joint, ...]:
+        """A robot's joints in the order of qpos, each with name, bone, axis, range and speed."""
+        mechanism = self._description.mechanism
+        return mechanism.joints if mechanism else ()
+
     def index(self, role_or_name: str) -> int:
         """The index of the bone that has this role or, failing that, this name."""
         name = self._description.roles.get(role_or_name, role_or_name)
@@ -144,7 +151,7 @@ class Rig:
         """All that the solver reads, so that equal rigs retarget alike."""
         known = self._description
         hosts = hosts_of(self._skeleton, known).tobytes()
-        return self._skeleton, known.facts, known.traits, hosts, known.skin
+        return self._skeleton, known.facts, known.traits, known.mechanism, hosts, known.skin
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Rig):
@@ -172,6 +179,8 @@ class Rig:
         facts["reference"] = skeleton.checked_pose(facts["reference"], "reference")
         facts.update(provenance=Provenance(**facts["provenance"]), traits=Traits(**facts["traits"]))
         facts["skin"] = facts.get("skin") and Skin(**facts["skin"])
+        if mechanism := facts.get("mechanism"):
+            facts["mechanism"] = Mechanism.from_plain(**mechanism)
         origin = origin and getattr(origins, origin[0])(**origin[1])
         vars(self).update(vars(assemble(skeleton, Description(**facts), label, origin)))
 

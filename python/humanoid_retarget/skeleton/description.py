@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..base.arrays import Float64s, Floats
+from .mechanism import Mechanism
 from .skin import Skin
 
 RoleMap = Mapping[str, str | None]
@@ -68,6 +69,7 @@ class Description:
     provenance: Provenance = field(default_factory=Provenance)
     traits: Traits = field(default_factory=Traits)
     skin: Skin | None = None  # what the volumes are fitted to, whatever the roles become
+    mechanism: Mechanism | None = None  # of a robot
 
     @property
     def reference_is_inferred(self) -> bool:

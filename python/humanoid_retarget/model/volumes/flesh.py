@@ -9,6 +9,7 @@ from ...skeleton.cache import remembered
 from ...skeleton.roles import ROLE_NUMBER, ROLES
 from ...skeleton.volumes import VOLUME, Volumes
 from ..rig import Rig, description_of, skeleton_of
+from ..robots.solids import capsules_of_robot
 from .parts import capsules_of
 from .statue import Statue
 
@@ -16,6 +17,8 @@ from .statue import Statue
 @remembered
 def volumes_of(rig: Rig) -> Volumes:
     """Read-only, and by rising role. Raises MappingError for what is no humanoid."""
+    if rig.joints and len(solids := capsules_of_robot(rig)[0]):
+        return solids
     statue = Statue(rig)
     capsules = sorted(capsules_of(statue), key=lambda capsule: ROLE_NUMBER[capsule.role])
     rows = [
@@ -45,4 +48,7 @@ def origin_of_volumes(rig: Rig) -> dict[str, object]:
     if description_of(rig).skin is None or not (volumes := volumes_of(rig))["fitted"].any():
         return {"from": "proportions", "guessed": []}
     guessed = dict.fromkeys(volumes["role"][volumes["fitted"] == 0].tolist())
-    return {"from": "skin", "guessed": [ROLES[role] for role in guessed]}
+    return {
+        "from": "shapes" if rig.joints else "skin",
+        "guessed": [ROLES[role] for role in guessed],
+    }

@@ -1,0 +1,1 @@
+"""What the bodies and joints of a robot mean."""

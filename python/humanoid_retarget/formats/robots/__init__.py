@@ -1,0 +1,1 @@
+"""Descriptions of robots, and files of their motion."""
