@@ -5,6 +5,8 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from ..base.files import noting_reads
 from ..dataset.edits import prepare
 from ..dataset.sources import Selection, is_pattern
@@ -17,6 +19,8 @@ from ..retargeting.retargeter import Retargeter
 from . import options
 from .flags import OUTPUT_FLAGS
 from .messages import UsageError, naming
+
+_AT_REST = 1e-6
 
 
 def convert_to_file(sources: list[str], format: Format, args: Namespace) -> int:
@@ -51,7 +55,7 @@ def _results(files: list[str], target: Rig, format: Format, args: Namespace) -> 
 
 def _is_keyed(clip: Clip) -> bool:
     """An empty take, as many exporters leave one, gives no frame or only the rest pose."""
-    return bool((clip.poses != clip.rig.rest.astype(clip.poses.dtype)).any())
+    return not np.allclose(clip.poses, clip.rig.rest, rtol=_AT_REST, atol=_AT_REST)
 
 
 def _files(source: str, output: Path) -> list[str]:

@@ -186,11 +186,13 @@ def test_a_characters_takes_are_kept_unless_they_are_empty_or_dropped(character,
     assert out.read_text().count("AnimationCurve:") == 3 * 6
 
 
-def test_the_command_drops_takes_and_skips_empty_ones(out):
-    source, hero = corpus_file("fbx/pab_run.fbx"), corpus_file("fbx/kenney_character.fbx")
+def test_the_command_drops_takes_and_skips_empty_ones(tmp_path, out):
+    walk, source = hr.load("standard")[:5], tmp_path / "moves.fbx"
+    hr.save_clips([hr.Clip(walk.rig, walk.rig.rest[None], 30, name="Take 001"), walk], source)
+    hero = corpus_file("fbx/kenney_character.fbx")
     arguments = ["convert", source, "--all-clips", "--to", hero, "--drop-takes", "-o", out]
     assert main(list(map(str, arguments))) == 0
-    assert [take.name for take in hr.load_clips(out)] == [hr.load(source).name]
+    assert [take.name for take in hr.load_clips(out)] == ["walk"]
 
 
 def test_mixamos_take_is_named_after_its_file(tmp_path):
