@@ -36,8 +36,9 @@ typedef struct {
 #define HR_FLOOR_THICKNESS 0.05f
 #define HR_LOWEST_SHARE 0.15 /* of the frames, when no foot ever rests */
 #define HR_FAR_BELOW 0.15f
-#define HR_OWN_FLOOR 0.035f /* how far animators let planted feet stray from the rig's floor */
-#define HR_FLAT_SOLE 0.26f  /* the sine of its tilt, where the rest shows how the sole stands */
+#define HR_OWN_FLOOR 0.035f    /* how far animators let planted feet stray from the rig's floor */
+#define HR_OWN_FLOOR_DIP 0.07f /* and how far they let running feet dip under it */
+#define HR_FLAT_SOLE 0.26f     /* the sine of its tilt, where the rest shows how the sole stands */
 #define HR_RUNNING_SPEED 1.0f
 #define HR_LEFT_BEHIND 0.35f /* of the hips' speed: a running foot that is this slow is down */
 #define HR_TRUNK_RADIUS 0.11f

@@ -49,7 +49,8 @@ static bool is_stray(const hr_body *body, int role, hr_vec extent) {
     }
     /* An elbow may rest bent, but only forward. */
     bool is_hinged = part == HR_LOWER_ARM && hr_angle_between(extent, body->forward) < STRAY_TIP;
-    return !is_hinged && hr_angle_between(incoming, extent) > STRAY_TIP;
+    bool has_direction = hr_length(incoming) > HR_NEGLIGIBLE * body->leg_length;
+    return has_direction && !is_hinged && hr_angle_between(incoming, extent) > STRAY_TIP;
 }
 
 hr_vec hr_bone_extent(const hr_body *body, int32_t bone) {

@@ -123,7 +123,8 @@ static float find_floor(const floor_finder *self, const hr_run *run, float level
     if (!self->authored && level < HR_ON_THE_FLOOR) {
         return level;
     }
-    if (self->authored && (fabsf(level) < HR_OWN_FLOOR || stands_on(self, run, 0, HR_OWN_FLOOR))) {
+    bool is_near = level < HR_OWN_FLOOR && level > -HR_OWN_FLOOR_DIP;
+    if (self->authored && (is_near || stands_on(self, run, 0, HR_OWN_FLOOR))) {
         return 0;
     }
     return stands_on(self, run, level, HR_ON_THE_FLOOR) ? level : 0;
