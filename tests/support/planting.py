@@ -128,14 +128,14 @@ def sole_tilts(source, result):
     return np.concatenate(tilts)
 
 
-def _rms_jerk(tracks):
+def rms_jerk(tracks):
     return np.sqrt(np.mean([np.diff(track, 3, axis=0) ** 2 for track in tracks]))
 
 
 def knee_jerk_ratios(plain, result):
     """Of the knees' positions, and of their angles."""
-    places = [_rms_jerk([m[f"{side}_lower_leg"] for side in SIDES]) for m in (result, plain)]
-    angles = [_rms_jerk([m.knee_angle(side) for side in SIDES]) for m in (result, plain)]
+    places = [rms_jerk([m[f"{side}_lower_leg"] for side in SIDES]) for m in (result, plain)]
+    angles = [rms_jerk([m.knee_angle(side) for side in SIDES]) for m in (result, plain)]
     return places[0] / places[1], angles[0] / angles[1]
 
 

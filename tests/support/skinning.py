@@ -1,6 +1,7 @@
 """Skins the meshes of a glTF file by the specification, without the product's code."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from .gltf_files import Parsed
 
@@ -36,6 +37,14 @@ class Character:
         """(vertices, 3) in metres, Y up. The take that was saved last is -1, and the rest None."""
         moving = self.file.world_matrices(take, time)[self.nodes][..., :3, :]
         return np.einsum("vjab,vjb,vj->va", moving, self._local, self.weights, optimize=True)
+
+    def skinned(self, matrices):
+        """(frames, vertices, 3) for the nodes' world matrices, (frames, nodes, 4, 4)."""
+        columns = (4 * self.nodes[..., None] + np.arange(4)).ravel()
+        rows = np.arange(len(columns)) // 16
+        shares = (self._local * self.weights[..., None]).ravel()
+        blend = csr_array((shares, (rows, columns)), (len(self.nodes), 4 * matrices.shape[1]))
+        return np.array([blend @ frame[:, :3].swapaxes(1, 2).reshape(-1, 3) for frame in matrices])
 
 
 def _part(file, number, node, primitive):
