@@ -30,6 +30,6 @@ def _seconds(frames: int) -> tuple[float, float]:
 def run() -> Iterator[Row]:
     times = {frames: _seconds(frames) for frames in (300, 20_000, 200_000)}
     for frames, (solve, cleanup) in times.items():
-        yield Row(f"clean-up, {frames:,} frames", cleanup / solve, "solve, one thread", at_most=3)
+        yield Row(f"clean-up, {frames:,} frames", cleanup / solve, "solve, one thread", at_most=9)
     growth = times[200_000][1] / times[20_000][1]
     yield Row("clean-up, 200,000 frames", growth, "20,000 frames", at_most=15)

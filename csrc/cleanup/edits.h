@@ -24,6 +24,16 @@ HR_INLINE hr_lanes hr_faded(hr_lanes x, hr_fade fade) {
     return t * t * (3.0f - 2.0f * t);
 }
 
+HR_INLINE void hr_note_peak(hr_peak *peak, hr_block block, hr_lanes values) {
+    if (hr_any(hr_less(hr_splat(peak->value), values))) {
+        float lanes[HR_LANES];
+        hr_store(lanes, values);
+        for (ptrdiff_t lane = 0; lane < HR_LANES && lane < block.count; lane++) {
+            *peak = lanes[lane] > peak->value ? (hr_peak){lanes[lane], block.first + lane} : *peak;
+        }
+    }
+}
+
 HR_INLINE hr_quats hr_turn_about(hr_vecs unit_axis, hr_lanes radians) {
     hr_sin_cos half = hr_sincos(radians * 0.5f);
     return (hr_quats){unit_axis.x * half.sin, unit_axis.y * half.sin, unit_axis.z * half.sin,

@@ -19,8 +19,10 @@
     ROW(legs, "feet", 1)                                                                           \
     ROW(feet, "feet", 1)                                                                           \
     ROW(hands, "hands", 1)                                                                         \
-    ROW(twist, "twist", 1)                                                                         \
-    ROW(root, "root", 1)
+    ROW(supports, "supports", 2)                                                                   \
+    ROW(collisions, "collisions", 3)                                                               \
+    ROW(twist, "twist", 3)                                                                         \
+    ROW(root, "root", 3)
 
 #define HR_PASS_NUMBER(name, switch_name, sweep) HR_PASS_##name,
 enum { HR_PASS_TABLE(HR_PASS_NUMBER) HR_PASSES };

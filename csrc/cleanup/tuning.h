@@ -87,6 +87,70 @@ typedef struct {
 #define HR_ROOT_STIFFNESS 3.0f /* against a leg's 1 / bend^2 */
 #define HR_HINGE_TRUST 0.05f
 #define HR_BACKWARD_BEND ((hr_fade){-0.25f, -0.5f})
+#define HR_HAS_PLANE ((hr_fade){0.15f, 0.03f}) /* the sine between a segment and its whole limb */
+#define HR_SMALLEST_SWING 1e-4f
+#define HR_ROLL_DAMPING 1.0f /* a limb that is nearly straight has no plane to follow */
+
+/* Supports. Clearances are the source's, above its floor. */
+#define HR_RESTS ((hr_fade){0.08f, 0.22f})       /* guessed volumes miss the floor by this much */
+#define HR_BEARS ((hr_fade){0.02f, 0.05f})       /* only such a hand is reported when it misses */
+#define HR_NEAR_FLOOR ((hr_fade){0.2f, 0.6f})    /* the lowest part still places the body */
+#define HR_AS_LOW ((hr_fade){0.04f, 0.16f})      /* above the lowest part */
+#define HR_SOLID_FLOOR ((hr_fade){-0.3f, -0.7f}) /* a body that is deeper swims or falls */
+#define HR_AT_A_JOINT 0.31                       /* of a segment's length */
+/* An arm's span over its length. A folded arm would swing wildly to move its hand a little. */
+#define HR_UNFOLDED ((hr_fade){0.5f, 0.22f})
+#define HR_LARGEST_ARM_CHANGE 0.6f /* of the upper arm's length */
+#define HR_TRUNK_VOTE 4.0f         /* against a foot's 1 */
+#define HR_JOINT_VOTE 0.5f
+#define HR_HAND_VOTE 0.3f
+#define HR_JOINT_GIVE 0.3f  /* of a level upper segment: how far a knee or an elbow may rise */
+#define HR_END_GIVE 0.3f    /* of the limb's length: how far a hand or a foot may */
+#define HR_SOLE_GIVE 0.017f /* a shoe flattens, and a knee would jerk to spare it that */
+#define HR_FLESH_GIVE 0.01f
+#define HR_IDLE_VOTE 0.02f    /* for leaving the hips alone, which wins in flight */
+#define HR_STRETCH_SHARE 0.5f /* of what a straight arm would gain in reach */
+#define HR_PEAK_SHARE 0.75    /* of a blend, for which a peak is held so that it survives */
+#define HR_SHORTEST_TIP 0.03  /* ahead of a foot's last joint; what is further bends */
+#define HR_TIP_CLEAR                                                                               \
+    ((hr_fade){1.0f, 0.85f}) /* the sine of the slope at which it meets the floor */
+#define HR_TIP_GIVE 0.004f
+#define HR_TIP_BLEND_S 0.06
+#define HR_LARGEST_TOE_CURL 0.6f /* and the largest turn of a foot that has no toe */
+#define HR_LARGEST_TOE_BEND 1.2f
+#define HR_SOLE_DOWN ((hr_fade){-0.3f, -0.7f}) /* the cosine of the sole's tilt */
+#define HR_SOFT_BEND 0.25f /* a straight limb bends as if it were bent this much already */
+#define HR_LIFT_BLEND_S 0.2
+#define HR_SUPPORT_BLEND_S 0.12
+#define HR_ELBOW_BLEND_S 0.1
+
+/* Collisions. Gaps are between surfaces. */
+#define HR_TOUCHES ((hr_fade){0.04f, 0.1f})
+#define HR_STAYS                                                                                   \
+    ((hr_fade){0.9f, 0.5f})  /* the share of HR_LONGEST_WINDOW_S in which it touches               \
+                              */
+#define HR_GUESSED_GAP 0.04f /* may be none on the real body */
+/* A trunk that is long for its legs is a cartoon's, and stouter than the guess by this share of the
+ * excess, up to a limit. */
+#define HR_ADULT_TRUNK 0.6
+#define HR_STOUTNESS 0.6
+#define HR_LARGEST_STOUTNESS 0.1
+#define HR_OVERSHOOT 0.01f
+#define HR_SKIN_GAP (-0.014f) /* capsules fill their boxes, and so stand out of a rounded body */
+#define HR_SLEEVE_GIVE 0.07f
+#define HR_SENSED_GAP 0.25f /* a hand feels which way is out from this far */
+#define HR_SENSED_CONTACT 0.06f
+#define HR_IN_REACH ((hr_fade){0.7f, 1.0f}) /* of the sensed gap; a hand beyond is not drawn in */
+#define HR_SOURCE_VOTE 2.0f                 /* on the way out, against the target's 1 */
+#define HR_UNSURE_WAY 0.5f
+#define HR_HANDS_TOGETHER ((hr_fade){0.12f, 0.22f}) /* between their middles */
+#define HR_LOST_INSIDE                                                                             \
+    ((hr_fade){0.1f, 0.01f}) /* a depth at which only the source knows the way                     \
+                              */
+#define HR_ARM_DAMPING 0.02f /* of the squared length of its upper segment */
+#define HR_LARGEST_ARM_STEP 0.3f
+#define HR_PUSH_BLEND_S 0.16
+#define HR_PUSH_HOLD_S 0.04 /* to each side of a peak */
 
 /* Hands */
 #define HR_HANDS_TOUCH ((hr_fade){0.15f, 0.27f})

@@ -101,7 +101,18 @@ HR_FUNCTION(clean_up, hr_call *call) {
         figures = hr_with_item(figures, outcome.figure[i].name,
                                PyFloat_FromDouble(outcome.figure[i].value));
     }
-    return Py_BuildValue("NN", figures, scratch);
+    PyObject *roles = PyTuple_New(HR_BODY_ROLES);
+    for (int role = 0; roles && role < HR_BODY_ROLES; role++) {
+        double turned = outcome.turned[HR_BY_SUPPORTS][role].value +
+                        outcome.turned[HR_BY_COLLISIONS][role].value;
+        hr_peak missed = outcome.missed[role];
+        PyObject *row =
+            Py_BuildValue("ddn", turned, (double)missed.value, (Py_ssize_t)missed.frame);
+        if (!row || PyTuple_SetItem(roles, role, row) < 0) {
+            Py_CLEAR(roles);
+        }
+    }
+    return Py_BuildValue("NNN", figures, roles, scratch);
 }
 
 const hr_exports hr_cleanup_exports = {

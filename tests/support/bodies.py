@@ -137,7 +137,7 @@ def _rests_on_thigh(source, side):
     away = palm - hip - share[:, None] * thigh
     still = np.linalg.norm(np.gradient(palm, axis=0), axis=1) * source.fps < 0.1
     level = np.abs(thigh[:, 1]) < 0.5 * np.linalg.norm(thigh, axis=1)
-    return still & level & (np.linalg.norm(away, axis=1) < 0.12) & (away[:, 1] > 0)
+    return still & level & (np.linalg.norm(away, axis=1) < 0.26) & (away[:, 1] > 0)
 
 
 @dataclass(frozen=True)
@@ -174,5 +174,5 @@ def measure(clip, target, path, samples=24, **options):
         max(-skin.lowest("foot").min(), 0),
         max(-skin.lowest("trunk", "leg", "arm", "hand").min(), 0),
         direction_error(source, moved),
-        jerks[0] / jerks[1],
+        jerks[0] / jerks[1] if jerks[1] else np.nan,
     )

@@ -54,6 +54,11 @@ typedef struct {
     hr_leg_measures leg[HR_SIDES];
 } hr_legs_output;
 
+/* The height at which the source's floor lies under the target. */
+static inline float hr_target_floor(const hr_floor_output *floor, const hr_cleanup_plan *plan) {
+    return plan->state[HR_PASS_ground] ? 0 : floor->height * plan->height_scale;
+}
+
 /* How far one end of a source foot is above where it would be on a floor at height 0. */
 static inline float hr_clearance(const hr_trace_output *trace, const hr_standing_output *standing,
                                  int side, int end, ptrdiff_t frame) {

@@ -42,6 +42,8 @@ _CLEANUP_HELP = {
     "soles": "do not level the soles",
     "feet": "do not pin planted feet",
     "hands": "do not keep hands that meet together",
+    "supports": "do not put hands, knees, back and toes on the floor",
+    "collisions": "do not keep hands and forearms out of the body",
     "twist": "do not drive twist bones",
     "markers": "do not move IK marker bones",
 }

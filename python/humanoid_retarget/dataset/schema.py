@@ -20,12 +20,14 @@ Json = dict[str, Any]
 
 _RETARGET_KEYS = ("fingers", "hip_scale", "modes", "preset", "root_motion")
 _CLEANUP_KEYS = ("feet", "ground", "hands", "markers", "soles", "twist")
+_LATER_CLEANUP_KEYS = ("collisions", "supports")  # named only when off
 
 
 def retargeting_to_json(options: Mapping[str, Any]) -> Json:
     cleanup = options["cleanup"]
     if isinstance(cleanup, Cleanup):
         switches = {key: getattr(cleanup, key) for key in _CLEANUP_KEYS}
+        switches |= {key: False for key in _LATER_CLEANUP_KEYS if not getattr(cleanup, key)}
         cleanup = all(switches.values()) or switches
         if options["cleanup"].relax_hands:
             cleanup = switches | {"relax_hands": True}

@@ -9,7 +9,8 @@ from ..base.arrays import Float32s, Float64s, frozen
 from ..model.clip import Clip
 from ..model.rig import label_of
 from .comparison import REAL, check_comparable, compare
-from .findings import Finding, Inquiry
+from .corrections import excuse_corrections, unreached_goals
+from .findings import Finding, Inquiry, unreached
 from .guidance import Guidance, guidance_of
 from .intent import ABSOLUTE, driven_roles, read_intent
 from .pairing import LIMBS, pairing_of
@@ -68,6 +69,7 @@ def assess(source: Clip, result: Clip) -> Assessment:
     guidance = guidance_of(source.rig, pairing, result.info.get("preset") == "classic")
     modes, table = read_intent(source, result, guidance)
     compared = compare(source, result, pairing, table)
+    excuse_corrections(source, result, pairing.roles, compared.errors[REAL])
     figures = summarize(compared.errors)
     travel = measure_travel(source, result, pairing, compared)
     whole = totals(travel, pairing.figures[1].leg_meters, source.fps)
@@ -84,7 +86,10 @@ def assess(source: Clip, result: Clip) -> Assessment:
         flips=count_flips(pairing, compared),
         travel=travel,
         leg_meters=pairing.figures[1].leg_meters,
-        findings=Inquiry(pairing, compared, travel, source.fps).findings(figures[REAL]),
+        findings=(
+            *Inquiry(pairing, compared, travel, source.fps).findings(figures[REAL]),
+            *(unreached(*miss) for miss in unreached_goals(result, pairing.roles)),
+        ),
         not_transferred=untransferred_roles(*pairing.figures, pairing.roles),
     )
 
@@ -113,4 +118,4 @@ def _intended(role: str, mode: str, guidance: Guidance) -> str:
         return "keeps its own anatomy"
     if role.endswith("leg"):
         return "bends to plant a foot"
-    return "bends if hands meet" if any(role in limb[:2] for limb in LIMBS) else ""
+    return "bends for contacts" if any(role in limb[:2] for limb in LIMBS) else ""

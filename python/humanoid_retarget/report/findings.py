@@ -22,7 +22,7 @@ class Finding:
     """One real error.
 
     Attributes:
-        kind: "pose", "flip", "slide", "floating", "penetration", "drift" or "jerk".
+        kind: "pose", "flip", "slide", "floating", "penetration", "drift", "jerk" or "reach".
         role: Where it arises; "hips" stands for the whole body.
         frame: The worst frame.
         spans: Each (start, stop) range of frames in which it shows.
@@ -156,6 +156,11 @@ class Inquiry:
             size = float(added[frame]) * self.cm_per_leg / 100 * self.fps**3
             message = f"The motion shakes, with up to {size:,.0f} m/s³ of added jerk {when}."
             yield Finding("jerk", "hips", frame, spans, size, "m/s^3", message)
+
+
+def unreached(role: str, frame: int, cm: float) -> Finding:
+    message = f"{role} stays {cm:.0f} cm from its place on the floor or the body at frame {frame}."
+    return Finding("reach", role, frame, ((frame, frame + 1),), cm, "cm", message)
 
 
 def own_flips(pairing: Pairing, compared: Comparison, row: int) -> Flags:

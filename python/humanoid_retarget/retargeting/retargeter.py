@@ -180,6 +180,8 @@ class Retargeter:
         except PoseError:  # names a frame that the user does not have
             return self._cleanup.apply(clip, poses)
         laps.close(self.target, longer, contacts if clip.contacts is None else None, lap)
+        for miss in info.get("unreached", {}).values():
+            miss["frame"] = (miss["frame"] - laps.kept.start) % laps.period
         poses[...] = longer[laps.kept]
         _core.settle_signs(poses=poses)
         return None if contacts is None else contacts[laps.kept].copy(), info

@@ -65,7 +65,7 @@ def test_a_vertical_scale_of_zero_is_the_limit_of_small_ones(backend):
 
 
 def test_without_horizontal_travel_the_legs_keep_their_stride():
-    result = hr.retarget(WALK, UNLIKE, hip_scale=(0, 1))
+    result = hr.retarget(WALK, UNLIKE, hip_scale=(0, 1), cleanup=hr.Cleanup(supports=False))
     world = result.world()
     thighs = world[:, [UNLIKE.index("left_upper_leg"), UNLIKE.index("right_upper_leg")]]
     assert np.abs(thighs.mean(axis=1)[:, [0, 2]]).max() < 1e-5
@@ -209,7 +209,7 @@ def test_one_frame_stands_on_the_floor():
 
 def test_skipped_passes_are_recorded():
     info = hr.retarget(WALK, make_rig(Build(toes=False, hands=False))).info
-    assert set(info["skipped"]) == {"toes", "hands", "twist", "markers"}
+    assert set(info["skipped"]) == {"toes", "hands", "collisions", "twist", "markers"}
 
 
 def test_a_position_that_is_not_finite_is_named():

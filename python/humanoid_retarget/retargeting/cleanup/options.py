@@ -25,6 +25,8 @@ class Cleanup:
         twist: Give twist bones, or a skinned forearm without any, their share of the limb's roll.
         markers: Make IK marker bones follow their hand or foot.
         relax_hands: Give a relaxed curl to the digits that the source lacks.
+        supports: Put on the floor whatever rests on it on the source, and nothing through it.
+        collisions: Keep hands and forearms out of the body, and on it where the source's touch it.
     """
 
     ground: bool = True
@@ -34,6 +36,8 @@ class Cleanup:
     twist: bool = True
     markers: bool = True
     relax_hands: bool = False
+    supports: bool = True
+    collisions: bool = True
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():

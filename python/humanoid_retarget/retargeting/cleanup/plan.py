@@ -13,11 +13,16 @@ from ...base.errors import MappingError, PoseError, check_choice
 from ...model.clip import Clip, contacts_of
 from ...model.rig import Rig, body_of, description_of, label_of, move_alike, same_body
 from ...model.volumes.flesh import origin_of_volumes, solid_body_of
-from ...skeleton.roles import SIDES
+from ...skeleton.roles import BODY_ROLES, SIDES
 from .helpers import helpers_of
 from .options import ROOT_MOTIONS, WITHOUT_TRAVEL, Cleanup
 from .relaxing import relaxed_rotations
 
+# For each body role: its largest turn in radians, its largest miss in leg lengths, and that frame.
+_RoleFigures = tuple[tuple[float, float, int], ...]
+
+_SMALLEST_TURN = math.radians(0.1)
+_SMALLEST_MISS_LEGS = 0.06
 _MOST_KEPT_BYTES = 64 << 20
 _SAME_PLACE_LEGS = 1e-3
 
@@ -62,6 +67,8 @@ class CleanupPlan:
         self.looks_across_time |= root_motion in ("treadmill", "smooth_root")
         if scale[0] == 0:
             needless["feet"] = "hip_scale removes all travel, so planted feet have to slide"
+        if preset == "classic" and "ground" not in asked:
+            needless["supports"] = "without ground, the classic preset's path leaves the floor"
         switches = {name: name not in needless for name in asked}
         switches |= {
             "source": self._cleans,
@@ -88,6 +95,7 @@ class CleanupPlan:
         self._relaxed = relaxed_rotations(source, target) if relaxes else {}
         if relaxes and not self._relaxed:
             needless["relax_hands"] = "the target has no digit that the source lacks"
+        self._target_leg_meters = body_of(target).leg_length * target.meters_per_unit
         reasons = lacks | needless
         self._skipped = {name: reasons[name] for name in asked if name in reasons}
         self._ran = {*asked} - {*reasons}
@@ -104,7 +112,7 @@ class CleanupPlan:
         found = np.empty((len(poses), 4), np.bool_) if self._cleans and contacts is None else None
         for bone, rotation in self._relaxed.items():
             poses[:, bone, 3:] = rotation
-        figures = self._run(clip, poses, found)
+        figures, roles = self._run(clip, poses, found)
         info["skipped"] = dict(self._skipped)
         if self._cleans:
             info["floor"] = figures.get("floor", 0.0) * self._source_leg
@@ -114,12 +122,16 @@ class CleanupPlan:
             info["forearm_twist"] = figures["forearm_twist"]
         if "soles" in self._ran:
             info["sole_tilt"] = [math.degrees(figures.get(f"{s}_sole_tilt", 0)) for s in SIDES]
+        if self._ran & {"supports", "collisions"}:
+            info |= _corrections(roles, self._target_leg_meters)
         return contacts if found is None else found, info
 
-    def _run(self, clip: Clip, poses: Float32s, contacts: Flags | None) -> dict[str, float]:
+    def _run(
+        self, clip: Clip, poses: Float32s, contacts: Flags | None
+    ) -> tuple[dict[str, float], _RoleFigures]:
         for tame in (False, True):
             try:
-                figures, scratch = _core.clean_up(
+                figures, roles, scratch = _core.clean_up(
                     plan=self._handle,
                     source=_tamed(clip) if tame else clip.poses,
                     fps=clip.fps,
@@ -133,7 +145,7 @@ class CleanupPlan:
             else:
                 if scratch.nbytes <= _MOST_KEPT_BYTES:
                     self._idle["scratch"] = scratch
-                return figures
+                return figures, roles
         check_pose_values(clip.poses, clip.rig.names)
         raise PoseError(
             f"Frame {bad_frame}: the body is over a million leg lengths from the origin, too "
@@ -147,6 +159,16 @@ def _has_floor(rig: Rig) -> bool:
     rest, reference = rig.world(np.array([rig.rest, rig.reference]))[:, rig.index("hips"), :3]
     body = body_of(rig)
     return math.dist(rest, reference + body.standing_shift) < _SAME_PLACE_LEGS * body.leg_length
+
+
+def _corrections(roles: _RoleFigures, leg_meters: float) -> dict[str, Any]:
+    corrected, unreached = {}, {}
+    for role, (turn, miss, frame) in zip(BODY_ROLES, roles, strict=True):
+        if turn > _SMALLEST_TURN:
+            corrected[role] = math.degrees(turn)
+        if miss > _SMALLEST_MISS_LEGS:
+            unreached[role] = {"frame": frame, "meters": miss * leg_meters}
+    return {"corrected": corrected, "unreached": unreached}
 
 
 def _turn(source: Rig, target: Rig, preset: str) -> list[float]:

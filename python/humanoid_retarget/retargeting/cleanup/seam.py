@@ -25,10 +25,10 @@ class Unrolled:
 
     def __init__(self, loop: Clip) -> None:
         rig = loop.rig
-        self._period, self._lap = cycle_of(rig, loop.poses)
+        self.period, self._lap = cycle_of(rig, loop.poses)
         lead = min(round(_LEAD_S * loop.fps) + 1, _LONGEST_LEAD)
         self.kept = slice(lead, lead + len(loop))
-        laps, frames = np.divmod(np.arange(-lead, len(loop) + lead), self._period)
+        laps, frames = np.divmod(np.arange(-lead, len(loop) + lead), self.period)
         laps[self.kept], frames[self.kept] = 0, np.arange(len(loop))
         poses = loop.poses[frames]
         tops = np.ix_(laps != 0, rig.parents < 0)
@@ -39,16 +39,16 @@ class Unrolled:
     def lap_on(self, target: Rig, solved: Float32s, travels: bool) -> Lap:
         """The lap's move on the target, read before any pass has edited `solved`."""
         first = self.kept.start
-        hips = target.world(solved[[first, first + self._period]])[:, target.index("hips"), :3]
+        hips = target.world(solved[[first, first + self.period]])[:, target.index("hips"), :3]
         start, end = hips * travels
         return lap_between(start, end, self._lap.turn, AXES[target.up])
 
     def close(self, rig: Rig, poses: Float32s, contacts: Flags | None, lap: Lap) -> None:
         """Edit the cleaned `poses`, so that the next lap starts as this one did."""
-        first, again = self.kept.start, self.kept.start + self._period
+        first, again = self.kept.start, self.kept.start + self.period
         start, end = poses[[first, again]].astype(float)
         wanted = _next_start(rig, start, end, lap)
-        share = np.linspace(0, 1, self._period + 1, dtype=np.float32)[:, None, None]
+        share = np.linspace(0, 1, self.period + 1, dtype=np.float32)[:, None, None]
         wanted[:, 3:] *= np.copysign(1, (wanted[:, 3:] * end[:, 3:]).sum(axis=1, keepdims=True))
         turns = quaternions.multiply(wanted[:, 3:], quaternions.inverse(end[:, 3:]))
         moves = wanted[:, :3] - end[:, :3]
