@@ -106,7 +106,7 @@ typedef struct {
 #define HR_HAND_VOTE 0.3f
 #define HR_JOINT_GIVE 0.3f  /* of a level upper segment: how far a knee or an elbow may rise */
 #define HR_END_GIVE 0.3f    /* of the limb's length: how far a hand or a foot may */
-#define HR_SOLE_GIVE 0.017f /* a shoe flattens, and a knee would jerk to spare it that */
+#define HR_SOLE_GIVE 0.013f /* a shoe flattens, and a knee would jerk to spare it that */
 #define HR_FLESH_GIVE 0.01f
 #define HR_IDLE_VOTE 0.02f    /* for leaving the hips alone, which wins in flight */
 #define HR_STRETCH_SHARE 0.5f /* of what a straight arm would gain in reach */
