@@ -104,8 +104,9 @@ typedef struct {
 #define HR_TRUNK_VOTE 4.0f         /* against a foot's 1 */
 #define HR_JOINT_VOTE 0.5f
 #define HR_HAND_VOTE 0.3f
-#define HR_JOINT_GIVE 0.3f  /* of a level upper segment: how far a knee or an elbow may rise */
-#define HR_END_GIVE 0.3f    /* of the limb's length: how far a hand or a foot may */
+#define HR_JOINT_GIVE 0.3f /* of a level upper segment: how far a knee or an elbow may rise */
+#define HR_FOOT_GIVE 0.3f  /* of the limb's length: how far its end may */
+#define HR_HAND_GIVE 0.1f
 #define HR_SOLE_GIVE 0.013f /* a shoe flattens, and a knee would jerk to spare it that */
 #define HR_FLESH_GIVE 0.01f
 #define HR_IDLE_VOTE 0.02f    /* for leaving the hips alone, which wins in flight */

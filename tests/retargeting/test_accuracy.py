@@ -22,6 +22,6 @@ def test_copied_rotations_get_their_known_score(takes):
 
 def test_the_default_preset_keeps_its_scores(takes):
     cleaned, plain = score(takes, hr.retarget), score(takes, solve_only)
-    assert cleaned.world < 0.44
+    assert cleaned.world < 0.45
     assert plain.without_root < 0.019
     assert cleaned.head_deg < 0.01

@@ -252,8 +252,9 @@ HR_INLINE void measure_limb(const supports *self, const hr_run *run, int limb, w
     cast_vote(hips, end, is_leg(limb) ? 1 : HR_HAND_VOTE);
     hr_lanes give = HR_JOINT_GIVE * (upper.x * upper.x + upper.z * upper.z) / thigh;
     give *= is_leg(limb) ? 1.0f - end.rests : hr_splat(1); /* it would drag a planted foot */
-    hips->lowest =
-        hr_max(hips->lowest, hr_max(joint.depth - give, end.depth - HR_END_GIVE * length));
+    hips->lowest = hr_max(
+        hips->lowest, hr_max(joint.depth - give,
+                             end.depth - (is_leg(limb) ? HR_FOOT_GIVE : HR_HAND_GIVE) * length));
     hr_store(tracks->contact + frame, end.rests);
     hr_store(tracks->rise + frame, end.rests * end.rise);
     hr_store(tracks->depth + frame, end.depth);
