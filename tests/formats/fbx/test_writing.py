@@ -87,13 +87,15 @@ def test_we_and_assimp_play_what_we_wrote(out, record_property, target):
     (clip := dance_on(target)).save(out)
     back = hr.load(out)
     assert (back.name, len(back), back.fps) == ("dance", len(clip), clip.fps)
-    record_property("own_m", error := largest_error_m(clip, back, back.rig.meters_per_unit))
+    record_property("own_m", error := float(largest_error_m(clip, back, back.rig.meters_per_unit)))
     assert error < 1e-5
     glb = through_assimp(out, out.with_suffix(".glb"))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", hr.RetargetWarning)
         theirs = hr.load(glb, clip="dance", fps=clip.fps)
-    record_property("assimp_m", error := largest_error_m(clip, theirs, back.rig.meters_per_unit))
+    record_property(
+        "assimp_m", error := float(largest_error_m(clip, theirs, back.rig.meters_per_unit))
+    )
     assert error < 1e-3
 
 
