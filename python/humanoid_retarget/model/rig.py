@@ -246,7 +246,7 @@ def _body(rig: Rig, preset: str) -> Body:
 def same_body(first: Rig, second: Rig) -> bool:
     """Whether they are equal but for their up and forward axes, as a Z-up capture and its model."""
     if (first.up, first.forward) == (second.up, second.forward):
-        return first == second
+        return move_alike(first, second)
     ours, theirs = ((r._skeleton, r.roles, r.meters_per_unit) for r in (first, second))
     if ours != theirs:
         return False

@@ -27,7 +27,7 @@ from .stick_figure import Point, points_of, positions_of, volume_ends
 _STEPS_PER_LEG = 1000
 _STEPS_PER_FULL_SCALE = 300
 _MOST_VALUES = 8_000_000  # bounds the browser's memory and the time to pack
-_MOST_BYTES = 6_000_000  # 8 MB in base64
+_MOST_BYTES = 6_750_000  # 9 MB in base64
 _MOST_STEPS = 2**29  # so that a difference, doubled, fits in 32 bits
 _BATCH_FRAMES = 1024
 

@@ -25,7 +25,7 @@ OTHER_CLIPS = corpus_names(
     "smpl/*asap*", "*/*.amc", "fbx/pab_*", "fbx/cmu*", "gltf/cesiumman_walk.glb"
 )
 OTHER_RIGS = corpus_names("*/*.glb", "gltf/rigify*/*.gltf", "*/*.fbx", "vrm/*", "*/*.asf", "smpl/*")
-GROUND_ONLY = hr.Cleanup(soles=False, feet=False, hands=False, twist=False, markers=False)
+GROUND_ONLY = hr.Cleanup(**{switch: switch == "ground" for switch in vars(hr.Cleanup())})
 LIMBS = [
     (f"{side}_{start}", f"{side}_{end}")
     for side in ("left", "right")

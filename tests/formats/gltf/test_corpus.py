@@ -26,7 +26,8 @@ def limb_directions(clip):
 
 
 def convert(source, target, path):
-    hr.retarget(source, target).save(path)
+    # Collisions hold a cartoon's arms far out, which would hide a wrong axis.
+    hr.retarget(source, target, cleanup=hr.Cleanup(collisions=False)).save(path)
     check_rules(path)
     result = hr.load(path)
     assert (len(result), result.fps) == (len(source), source.fps)
