@@ -228,3 +228,17 @@ def compare_clips(
 def summarize_series(
     *, series: Float32s, share: float, figures: Float64s, backend: int
 ) -> None: ...
+
+ROBOT_SEEDS: int
+SOLE_BALLS: int
+
+def drive_robot(
+    *,
+    stand_in: Floats,
+    contacts: NDArray[np.bool_],
+    fps: float,
+    has_floor: bool,
+    poses: Float32s,
+    backend: int,
+    **robot: object,
+) -> None: ...

@@ -12,17 +12,19 @@ from typing_extensions import Unpack
 
 from .. import _core
 from ..base import backend
-from ..base.arrays import Flags, Float32s
+from ..base.arrays import Flags, Float32s, as_poses
 from ..base.errors import PoseError, RetargetError
 from ..base.public import public
 from ..model.clip import Clip
 from ..model.edits.rooting import rooted, with_root_pose
 from ..model.loops import FEWEST_FRAMES
 from ..model.rig import Rig, body_of, label_of, same_body, skeleton_of
+from ..model.robots.stand_in import on_stand_in, stand_in_of
 from .cleanup.options import Cleanup
 from .cleanup.plan import CleanupPlan
 from .cleanup.seam import Unrolled
 from .plan import HipScale, Plan, make_plan
+from .robot.stage import RobotStage, move_like
 from .solving import solve_checked
 
 RigLike = Rig | str | os.PathLike[str]
@@ -61,6 +63,8 @@ class Retargeter:
     _plan: Plan
     _cleanup: CleanupPlan
     _rooting: "Retargeter | None"  # moves the travel to a root bone that is added afterwards
+    _robot: RobotStage | None
+    _unmoved: "Retargeter | None"  # onto a robot's stand-in, without the travel that it drops
     _options: RetargetOptions
 
     def __init__(
@@ -76,13 +80,17 @@ class Retargeter:
         root_motion: str = "keep",
     ) -> None:
         source, target = _as_rig(source, "source"), _as_rig(target, "target")
-        plan = make_plan(source, target, preset, modes, hip_scale, bool(fingers))
-        rooting = None
+        switches = _as_cleanup(cleanup)
+        robot = RobotStage(target, switches, root_motion) if target.joints else None
+        human_source, human_target = _human(source), _human(target)
+        plan = make_plan(human_source, human_target, preset, modes, hip_scale, bool(fingers))
+        rooting = unmoved = None
         if root_motion == "smooth_root" and target.parents[target.index("hips")] < 0:
             rig = rooted(target)
             rooting = Retargeter(rig, rig, cleanup=False, root_motion=root_motion)
-        travel = "keep" if rooting else root_motion
-        passes = CleanupPlan(source, target, _as_cleanup(cleanup), travel, plan.scale, preset)
+        travel = "keep" if rooting or (robot and robot.drops_travel) else root_motion
+        switches = robot.stand_in_cleanup if robot else switches
+        passes = CleanupPlan(human_source, human_target, switches, travel, plan.scale, preset)
         options = RetargetOptions(
             preset=preset,
             modes=dict(modes or {}),
@@ -91,7 +99,12 @@ class Retargeter:
             cleanup=cleanup,
             root_motion=root_motion,
         )
+        if robot and robot.drops_travel:
+            same = options | RetargetOptions(cleanup=switches or False)
+            unmoved = Retargeter(human_source, human_target, **same)
         vars(self).update(
+            _robot=robot,
+            _unmoved=unmoved,
             source=source,
             target=target,
             _plan=plan,
@@ -121,6 +134,19 @@ class Retargeter:
             out: A float32 array of shape (..., target bones, 7) to fill and return.
             threads: The most threads to use. None uses the usable cores on large clips.
         """
+        if self._robot:
+            raise RetargetError(
+                f"solve() treats each frame alone, but the joints of the robot "
+                f"{label_of(self.target)} depend on the frames around them. Call the Retargeter "
+                "on a clip instead, as in retargeter(Clip(retargeter.source, poses, fps))."
+            )
+        if self.source.joints:
+            given = as_poses(poses, len(self.source.names))
+            human = on_stand_in(Clip(self.source, given.reshape(-1, *given.shape[-2:]), 1)).poses
+            poses = human.reshape(*given.shape[:-2], *human.shape[1:])
+        return self._solve(poses, out, threads)
+
+    def _solve(self, poses: ArrayLike, out: Float32s | None, threads: int | None) -> Float32s:
         plan = self._plan.handle
         try:
             return _core.solve(
@@ -133,7 +159,7 @@ class Retargeter:
             )
         except _core.Fault:
             pass
-        return solve_checked(plan, self.source, self.target, poses, out, threads)
+        return solve_checked(plan, _human(self.source), _human(self.target), poses, out, threads)
 
     def __call__(self, clip: Clip) -> Clip:
         """Solve and clean up a clip on the source rig."""
@@ -142,12 +168,18 @@ class Retargeter:
     def _retarget(self, clip: Clip, out: Float32s | None, threads: int | None) -> Clip:
         if _as_clip(clip).rig is not self.source:
             _check_same_skeleton(clip.rig, self.source)
-        poses = self.solve(clip.poses, out=out, threads=threads)
+        clip = on_stand_in(clip) if self.source.joints else clip
+        poses = self._solve(clip.poses, None if self._robot else out, threads)
         looping = clip.looping
         contacts, cleaned = self._clean(clip, poses, looping)
         result = Clip(
-            self.target, poses, clip.fps, name=clip.name, contacts=contacts, looping=looping
+            _human(self.target), poses, clip.fps, name=clip.name, contacts=contacts, looping=looping
         )
+        if self._robot:
+            human, result = result, self._robot(result, travels=self._plan.scale[0] > 0)
+            if self._unmoved:
+                move_like(result, human, self._unmoved._retarget(clip, None, threads))
+                cleaned["root_motion"] = self._options["root_motion"]
         if self._rooting:
             bare = Clip(self._rooting.source, with_root_pose(poses), clip.fps, looping=looping)
             result.rig, result.poses = bare.rig, self._rooting._retarget(bare, None, threads).poses
@@ -156,7 +188,7 @@ class Retargeter:
         result.info = {
             **(
                 copy.deepcopy(clip.info)
-                if clip.info and same_body(self.source, self.target)
+                if clip.info and same_body(_human(self.source), _human(self.target))
                 else {}
             ),
             "preset": self._options["preset"],
@@ -174,12 +206,12 @@ class Retargeter:
             return self._cleanup.apply(clip, poses)
         laps = Unrolled(clip)
         try:
-            longer = self.solve(laps.clip.poses, threads=1)
-            lap = laps.lap_on(self.target, longer, self._cleanup.keeps_travel)
+            longer = self._solve(laps.clip.poses, None, 1)
+            lap = laps.lap_on(_human(self.target), longer, self._cleanup.keeps_travel)
             contacts, info = self._cleanup.apply(laps.clip, longer)
         except PoseError:  # names a frame that the user does not have
             return self._cleanup.apply(clip, poses)
-        laps.close(self.target, longer, contacts if clip.contacts is None else None, lap)
+        laps.close(_human(self.target), longer, contacts if clip.contacts is None else None, lap)
         for miss in info.get("unreached", {}).values():
             miss["frame"] = (miss["frame"] - laps.kept.start) % laps.period
         poses[...] = longer[laps.kept]
@@ -210,6 +242,10 @@ class Retargeter:
 def retarget(clip: Clip, target: RigLike, **options: Unpack[RetargetOptions]) -> Clip:
     """Put a clip onto a Rig, a file's rig or a built-in. The options are Retargeter's."""
     return Retargeter(_as_clip(clip).rig, target, **options)(clip)
+
+
+def _human(rig: Rig) -> Rig:
+    return stand_in_of(rig).rig if rig.joints else rig
 
 
 def _check_same_skeleton(rig: Rig, source: Rig) -> None:

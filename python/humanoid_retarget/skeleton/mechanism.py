@@ -20,7 +20,7 @@ class Joint:
     name: str
     bone: int  # the index of the bone that it moves
     axis: tuple[float, ...]  # a unit vector in the bone's frame
-    range: tuple[float, ...] = (-math.inf, math.inf)  # of a ball: 0, and its largest angle
+    range: tuple[float, float] = (-math.inf, math.inf)  # of a ball: 0, and its largest angle
     speed: float = math.inf  # the top speed, per second
     kind: str = "hinge"  # or "ball" or "slide"
     anchor: tuple[float, ...] = (0.0, 0.0, 0.0)  # a point of the axis, in the bone's frame

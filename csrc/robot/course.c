@@ -1,0 +1,336 @@
+#include "robot/course.h"
+
+#include <string.h>
+
+#include "math/geometry.h"
+#include "robot/tuning.h"
+
+enum { WORK_WIDTH = 8 };
+
+/* Unlike fminf and fmaxf, these need no call. */
+static float lesser(float a, float b) {
+    return a < b ? a : b;
+}
+
+static float greater(float a, float b) {
+    return a > b ? a : b;
+}
+
+static void *take(char *scratch, size_t *used, size_t bytes) {
+    void *start = scratch ? scratch + *used : NULL;
+    *used += (bytes / HR_ALIGNMENT + 1) * HR_ALIGNMENT;
+    return start;
+}
+
+static hr_course lay_out(const hr_robot *robot, const hr_robot_job *job, char *scratch,
+                         size_t *used) {
+    hr_course course = {.robot = robot, .job = job};
+    course.spacing = (ptrdiff_t)lesser(greater(roundf(job->fps * HR_KEY_SPACING_S), 1), 1e6f);
+    course.keys = (job->frames + course.spacing - 2) / course.spacing + 1;
+    size_t frames = (size_t)job->frames, row = (size_t)robot->nodes * sizeof(float);
+    size_t tries = (size_t)course.keys * HR_ROBOT_SEEDS;
+    size_t lanes = (size_t)robot->nodes * HR_NODE_LANES + (size_t)robot->aim_count * HR_AIM_LANES +
+                   (size_t)robot->capsule_count * HR_CAPSULE_LANES;
+    course.frames = take(scratch, used, frames * sizeof(hr_robot_frame));
+    course.angles = take(scratch, used, frames * row);
+    course.before = take(scratch, used, frames * row);
+    course.tried = take(scratch, used, tries * row);
+    course.costs = take(scratch, used, tries * HR_ROBOT_PARTS * sizeof(float));
+    course.work = take(scratch, used, frames * WORK_WIDTH * sizeof(float));
+    course.chosen = take(scratch, used, frames * sizeof(ptrdiff_t));
+    course.lanes =
+        take(scratch, used, (lanes * HR_MAX_LANES + (size_t)robot->pair_count) * sizeof(float));
+    return course;
+}
+
+size_t hr_robot_scratch_bytes(const hr_robot *robot, const hr_robot_job *job) {
+    size_t used = 0;
+    lay_out(robot, job, NULL, &used);
+    return used;
+}
+
+hr_course hr_lay_out_course(const hr_robot *robot, const hr_robot_job *job, void *scratch) {
+    size_t used = 0;
+    return lay_out(robot, job, scratch, &used);
+}
+
+void hr_ease_contacts(const hr_course *course) {
+    const hr_robot_job *job = course->job;
+    float fall = 1 / (1 + job->fps * HR_CONTACT_RAMP_S);
+    for (int point = 0; point < HR_FOOT_CONTACTS; point++) {
+        float level = 0;
+        for (ptrdiff_t frame = 0; frame < job->frames; frame++) {
+            level = job->contacts[frame * HR_FOOT_CONTACTS + point] ? 1 : greater(level - fall, 0);
+            course->frames[frame].contacts[point] = level;
+        }
+        for (ptrdiff_t frame = job->frames - 1; frame >= 0; frame--) {
+            level = greater(level - fall, course->frames[frame].contacts[point]);
+            course->frames[frame].contacts[point] = level;
+        }
+    }
+}
+
+static const float *tried_at(const hr_course *course, ptrdiff_t key, int seed) {
+    return course->tried + (key * HR_ROBOT_SEEDS + seed) * course->robot->nodes;
+}
+
+static float *costs_at(const hr_course *course, ptrdiff_t key, int seed) {
+    return course->costs + (key * HR_ROBOT_SEEDS + seed) * HR_ROBOT_PARTS;
+}
+
+/* For each part, the cheapest way to reach a seed's solution from the key before. */
+static void arrive(const hr_course *course, ptrdiff_t key, int seed, float *best, int *from) {
+    const float *here = tried_at(course, key, seed);
+    for (int earlier = 0; earlier < HR_ROBOT_SEEDS; earlier++) {
+        const float *there = tried_at(course, key - 1, earlier);
+        float costs[HR_ROBOT_PARTS];
+        memcpy(costs, costs_at(course, key - 1, earlier), sizeof costs);
+        for (int node = 1; node < course->robot->nodes; node++) {
+            float turn = here[node] - there[node];
+            costs[course->robot->hinges[node].part] += HR_SWITCH_COST * turn * turn;
+        }
+        for (int part = 0; part < HR_ROBOT_PARTS; part++) {
+            if (earlier == 0 || costs[part] < best[part]) {
+                best[part] = costs[part];
+                from[part] = earlier;
+            }
+        }
+    }
+}
+
+/* Makes a key's costs relative to the least, which keeps them exact in a long clip. */
+static void find_cheapest(const hr_course *course, ptrdiff_t key, int *seeds) {
+    for (int part = 0; part < HR_ROBOT_PARTS; part++) {
+        seeds[part] = 0;
+        for (int seed = 1; seed < HR_ROBOT_SEEDS; seed++) {
+            if (costs_at(course, key, seed)[part] < costs_at(course, key, seeds[part])[part]) {
+                seeds[part] = seed;
+            }
+        }
+        float least = costs_at(course, key, seeds[part])[part];
+        for (int seed = 0; seed < HR_ROBOT_SEEDS; seed++) {
+            costs_at(course, key, seed)[part] -= least;
+        }
+    }
+}
+
+void hr_choose_branches(const hr_course *course) {
+    int nodes = course->robot->nodes, seeds[HR_ROBOT_PARTS], from[HR_ROBOT_SEEDS][HR_ROBOT_PARTS];
+    float best[HR_ROBOT_PARTS];
+    for (ptrdiff_t key = 0; key < course->keys; key++) {
+        for (int seed = 0; key > 0 && seed < HR_ROBOT_SEEDS; seed++) {
+            arrive(course, key, seed, best, from[seed]);
+            for (int part = 0; part < HR_ROBOT_PARTS; part++) {
+                costs_at(course, key, seed)[part] += best[part];
+            }
+        }
+        find_cheapest(course, key, seeds);
+    }
+    for (ptrdiff_t key = course->keys - 1; key >= 0; key--) {
+        ptrdiff_t start = hr_key_frame(course, key), span = hr_key_frame(course, key + 1) - start;
+        float *angles = course->angles + start * nodes;
+        for (int node = 0; node < nodes; node++) {
+            angles[node] = tried_at(course, key, seeds[course->robot->hinges[node].part])[node];
+        }
+        for (ptrdiff_t step = 1; step < span; step++) {
+            float share = (float)step / (float)span;
+            for (int node = 0; node < nodes; node++) {
+                angles[step * nodes + node] =
+                    angles[node] + share * (angles[span * nodes + node] - angles[node]);
+            }
+        }
+        for (int seed = 0; key > 0 && seed < HR_ROBOT_SEEDS; seed++) {
+            arrive(course, key, seed, best, from[seed]);
+        }
+        for (int part = 0; key > 0 && part < HR_ROBOT_PARTS; part++) {
+            seeds[part] = from[seeds[part]][part];
+        }
+    }
+}
+
+/* Shares the load among the lowest points of a sole, and returns the height of the lowest. */
+static float find_pivot(hr_foothold *foot, const hr_robot_ball *sole, float *loads) {
+    float lowest = foot->sole[0][2], total = 0;
+    for (int point = 1; point < HR_SOLE_BALLS; point++) {
+        lowest = lesser(lowest, foot->sole[point][2]);
+    }
+    for (int point = 0; point < HR_SOLE_BALLS; point++) {
+        float above = (foot->sole[point][2] - lowest) / HR_PIVOT_SOFTNESS;
+        loads[point] = 1 / (1 + above * above * above * above);
+        total += loads[point];
+    }
+    memset(foot->own, 0, sizeof foot->own);
+    memset(foot->wanted, 0, sizeof foot->wanted);
+    for (int point = 0; point < HR_SOLE_BALLS; point++) {
+        loads[point] /= total;
+        for (int axis = 0; axis < 3; axis++) {
+            foot->own[axis] += loads[point] * sole[point].centre[axis];
+            foot->wanted[axis] += loads[point] * foot->sole[point][axis];
+        }
+        foot->wanted[2] += loads[point] * sole[point].radius;
+    }
+    return lowest;
+}
+
+/* The small turn about the vertical that the sole makes from one frame to the next. */
+static float spin_of(const hr_foothold *last, const hr_foothold *foot) {
+    float turn = 0, size = 1e-9f;
+    for (int point = 0; point < HR_SOLE_BALLS / 2; point++) {
+        const float *a = last->sole[point], *b = last->sole[point + HR_SOLE_BALLS / 2];
+        const float *c = foot->sole[point], *d = foot->sole[point + HR_SOLE_BALLS / 2];
+        turn += (a[0] - b[0]) * (c[1] - d[1]) - (a[1] - b[1]) * (c[0] - d[0]);
+        size += (a[0] - b[0]) * (c[0] - d[0]) + (a[1] - b[1]) * (c[1] - d[1]);
+    }
+    return size > 0 ? turn / size : 0;
+}
+
+/* One frame's row of a tridiagonal system, once the frames before it are eliminated. */
+typedef struct {
+    double stiffness, pull;
+} hr_spring;
+
+/* Ties a frame's shift to the last one's, less `slip`. Leaves in `row` how to go back. */
+static hr_spring tie(hr_spring last, double weight, double slip, float *row) {
+    double total = last.stiffness + weight;
+    row[0] = (float)(weight / total);
+    row[1] = (float)((last.pull + weight * slip) / total);
+    return (hr_spring){last.stiffness * weight / total, weight * (row[1] - slip)};
+}
+
+/* The least shift of a foot's track that cancels its slip and its height while it is planted. */
+static void plant_foot(const hr_course *course, int side) {
+    const hr_robot_job *job = course->job;
+    const hr_robot_ball *sole = course->robot->soles + (ptrdiff_t)side * HR_SOLE_BALLS;
+    double held = pow(job->fps * HR_PLANTED_MEMORY_S, 2),
+           free = pow(job->fps * HR_SWING_MEMORY_S, 2);
+    double steered = pow(job->fps * HR_HEADING_MEMORY_S, 2);
+    hr_spring springs[4] = {{0}}; /* along X, Y and Z, and about Z */
+    float loads[2][HR_SOLE_BALLS];
+    for (ptrdiff_t frame = 0; frame < job->frames; frame++) {
+        const float *contacts = course->frames[frame].contacts + (ptrdiff_t)2 * side;
+        hr_foothold *foot = &course->frames[frame].feet[side];
+        float lowest = find_pivot(foot, sole, loads[frame % 2]);
+        foot->planted = greater(contacts[0], contacts[1]);
+        foot->turn = 0;
+        if (frame > 0) {
+            const hr_foothold *last = &course->frames[frame - 1].feet[side];
+            float *row = course->work + frame * WORK_WIDTH;
+            double grip = lesser(foot->planted, last->planted);
+            grip = grip * grip * grip * grip * grip * grip * grip * grip;
+            for (ptrdiff_t axis = 0; axis < 2; axis++) {
+                float slip = (hr_stand_in_pose(job, frame, 0)[axis] -
+                              hr_stand_in_pose(job, frame - 1, 0)[axis]) /
+                             course->robot->leg;
+                for (int point = 0; point < HR_SOLE_BALLS; point++) {
+                    slip += (loads[0][point] + loads[1][point]) / 2 *
+                            (foot->sole[point][axis] - last->sole[point][axis]);
+                }
+                springs[axis] = tie(springs[axis], free + grip * held,
+                                    slip * grip * held / (free + grip * held), row + 2 * axis);
+            }
+            springs[2] = tie(springs[2], free, 0, row + 4);
+            float most = HR_SLOWEST_SPIN / job->fps,
+                  spin = lesser(greater(spin_of(last, foot), -most), most);
+            springs[3] = tie(springs[3], free + grip * steered, grip * spin, row + 6);
+        }
+        bool grounded = foot->planted == 1 && job->has_floor && lowest < HR_HIGHEST_PLANT;
+        for (int axis = 0; axis < 4; axis++) {
+            springs[axis].stiffness += 1;
+        }
+        springs[2].stiffness += grounded * HR_PLANTED_WEIGHT;
+        springs[2].pull -= grounded ? (1 + HR_PLANTED_WEIGHT) * lowest : 0;
+    }
+    for (ptrdiff_t axis = 0; axis < 4; axis++) {
+        float shift = (float)(springs[axis].pull / springs[axis].stiffness);
+        for (ptrdiff_t frame = job->frames - 1; frame >= 0; frame--) {
+            const float *row = course->work + frame * WORK_WIDTH + 2 * axis;
+            hr_foothold *foot = &course->frames[frame].feet[side];
+            *(axis < 3 ? &foot->wanted[axis] : &foot->turn) += shift;
+            shift = frame > 0 ? row[0] * shift + row[1] : 0;
+        }
+    }
+}
+
+void hr_plant_feet(const hr_course *course) {
+    plant_foot(course, 0);
+    plant_foot(course, 1);
+}
+
+/* The mean of the slow enough curves that lie just above and just below each hinge's. */
+ptrdiff_t hr_limit_speeds(const hr_course *course) {
+    ptrdiff_t frames = course->job->frames, nodes = course->robot->nodes, count = 0;
+    float *above = course->work, *below = above + frames;
+    memset(course->chosen, 0, (size_t)frames * sizeof *course->chosen);
+    for (ptrdiff_t node = 1; node < nodes; node++) {
+        float step = course->robot->hinges[node].speed / course->job->fps;
+        float *angles = course->angles + node, fastest = 0;
+        for (ptrdiff_t frame = 1; frame < frames; frame++) {
+            fastest = greater(fastest, fabsf(angles[frame * nodes] - angles[(frame - 1) * nodes]));
+        }
+        if (fastest <= step) {
+            continue;
+        }
+        above[0] = below[0] = angles[0];
+        for (ptrdiff_t frame = 1; frame < frames; frame++) {
+            above[frame] = greater(angles[frame * nodes], above[frame - 1] - step);
+            below[frame] = lesser(angles[frame * nodes], below[frame - 1] + step);
+        }
+        for (ptrdiff_t frame = frames - 1; frame >= 0; frame--) {
+            if (frame + 1 < frames) {
+                above[frame] = greater(above[frame], above[frame + 1] - step);
+                below[frame] = lesser(below[frame], below[frame + 1] + step);
+            }
+            course->chosen[frame] |= above[frame] > below[frame];
+            angles[frame * nodes] = (above[frame] + below[frame]) / 2;
+        }
+    }
+    for (ptrdiff_t frame = 0; frame < frames; frame++) {
+        if (course->chosen[frame]) {
+            course->chosen[count++] = frame;
+        }
+    }
+    return count;
+}
+
+static hr_vec vector_at(const float *values) {
+    return (hr_vec){values[0], values[1], values[2]};
+}
+
+static hr_pose pose_at(const float *values) {
+    return (hr_pose){vector_at(values), {values[3], values[4], values[5], values[6]}};
+}
+
+static void store_pose(float *values, hr_pose pose) {
+    hr_vec p = pose.position;
+    hr_quat q = pose.rotation;
+    float row[] = {(float)p.x, (float)p.y, (float)p.z, (float)q.x,
+                   (float)q.y, (float)q.z, (float)q.w};
+    memcpy(values, row, sizeof row);
+}
+
+void hr_write_robot_poses(const hr_course *course) {
+    const hr_robot *robot = course->robot;
+    ptrdiff_t width = (ptrdiff_t)robot->bones * HR_POSE_WIDTH;
+    for (ptrdiff_t frame = 0; frame < course->job->frames; frame++) {
+        float *poses = course->job->poses + frame * width;
+        memcpy(poses, robot->rest, (size_t)width * sizeof(float));
+        const float *hips = hr_stand_in_pose(course->job, frame, 0);
+        hr_pose root = pose_at(course->frames[frame].root);
+        root.position = hr_add(hr_scale(root.position, robot->leg), (hr_vec){hips[0], hips[1], 0});
+        store_pose(poses, hr_compose(root, pose_at(poses)));
+        for (int node = 1; node < robot->nodes; node++) {
+            const hr_hinge *hinge = &robot->hinges[node];
+            float half = course->angles[frame * robot->nodes + node] / 2;
+            float *bone = poses + (ptrdiff_t)hinge->bone * HR_POSE_WIDTH;
+            hr_vec axis = hr_scale(vector_at(hinge->bone_axis), sinf(half));
+            hr_vec anchor = vector_at(hinge->bone_anchor);
+            hr_quat turn = {axis.x, axis.y, axis.z, cosf(half)};
+            hr_pose pose = pose_at(bone);
+            if (!hr_is_zero(anchor)) {
+                hr_vec shift = hr_rotate(pose.rotation, hr_sub(anchor, hr_rotate(turn, anchor)));
+                pose.position = hr_add(pose.position, shift);
+            }
+            store_pose(bone, (hr_pose){pose.position, hr_mul(pose.rotation, turn)});
+        }
+    }
+}

@@ -1,0 +1,60 @@
+/* What is decided over the whole clip. Each step looks both ways in time, and forgets within a
+ * second, so the result hardly depends on where a clip starts. */
+#pragma once
+
+#include "robot/robot.h"
+
+typedef struct {
+    float sole[HR_SOLE_BALLS][3]; /* lowest points of the sole's balls, from the frame's origin */
+    float own[3], wanted[3];      /* the pivot: on the robot, and from the frame's origin */
+    float turn;                   /* about the vertical, to keep its heading */
+    float planted;                /* from 0 to 1 */
+} hr_foothold;
+
+/* A frame's origin is the point of the floor under the stand-in's hips. */
+typedef struct {
+    float root[7];
+    float contacts[HR_FOOT_CONTACTS]; /* eased in and out */
+    hr_foothold feet[2];
+} hr_robot_frame;
+
+typedef struct {
+    const hr_robot *robot;
+    const hr_robot_job *job;
+    ptrdiff_t spacing, keys;
+    hr_robot_frame *frames;
+    float *angles, *before; /* [frames][nodes]; `before` is as the current pass found them */
+    float *tried;           /* [keys][seeds][nodes] */
+    float *costs;           /* [keys][seeds][parts] */
+    float *work;            /* [frames][8] */
+    ptrdiff_t *chosen;      /* [frames] */
+    void *lanes;            /* the kernel's own */
+} hr_course;
+
+/* Vectors of lanes that the kernel may keep for each row of a table. */
+enum { HR_NODE_LANES = 64, HR_AIM_LANES = 4, HR_CAPSULE_LANES = 6 };
+
+hr_course hr_lay_out_course(const hr_robot *robot, const hr_robot_job *job, void *scratch);
+
+static inline ptrdiff_t hr_key_frame(const hr_course *course, ptrdiff_t key) {
+    return key + 1 < course->keys ? key * course->spacing : course->job->frames - 1;
+}
+
+static inline const float *hr_stand_in_pose(const hr_robot_job *job, ptrdiff_t frame, int bone) {
+    return job->stand_in + (frame * job->stand_in_bones + bone) * 7;
+}
+
+void hr_ease_contacts(const hr_course *course);
+
+/* Fills `angles` along each part's cheapest path through `tried`. */
+void hr_choose_branches(const hr_course *course);
+
+/* From each foothold's `sole`, finds the pivot, and a place for it that neither slides nor floats.
+ */
+void hr_plant_feet(const hr_course *course);
+
+/* Brings `angles` within the top speeds. Lists the frames that changed in `chosen`, and counts
+ * them. */
+ptrdiff_t hr_limit_speeds(const hr_course *course);
+
+void hr_write_robot_poses(const hr_course *course);

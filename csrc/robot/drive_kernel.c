@@ -1,0 +1,304 @@
+/* Solves the whole body at once, one frame per lane, in passes over the clip:
+ *   1. SEED: at key frames, from each seed. Each limb then takes its cheapest path through them.
+ *   2. FOLLOW: every frame follows the stand-in. Its soles tell where the feet can be planted.
+ *   3. TOUCH: with the footholds, the floor and collisions.
+ *   4. SLOW: the frames that the top speeds changed, within what their neighbours allow. */
+#include "robot/lanes_obstacles.h"
+
+typedef enum { SEED, FOLLOW, TOUCH, SLOW } hr_robot_pass;
+
+static const int MOST_ITERATIONS[] = {[SEED] = 7, [FOLLOW] = 4, [TOUCH] = 10, [SLOW] = 6};
+
+typedef struct {
+    hr_vecs wanted;
+    hr_lanes weight;
+} hr_aims;
+
+typedef struct {
+    const hr_course *course;
+    hr_robot_pass pass;
+    ptrdiff_t frames[HR_LANES]; /* the last is repeated to fill the lanes */
+    hr_tree_node *nodes;
+    hr_aims *aims;
+    hr_watch watch;
+    hr_poses root;
+    hr_lanes hips_height;
+    hr_vecs pivots[2];
+    hr_aims footholds[2];
+} hr_robot_block;
+
+enum { FRAME_WIDTH = sizeof(hr_robot_frame) / sizeof(float) };
+
+/* `first` is frame 0's value, and frames are `stride` floats apart. */
+HR_INLINE hr_lanes gather(const ptrdiff_t *frames, const float *first, ptrdiff_t stride) {
+#if HR_LANES > 1
+    hr_lanes values = {0};
+    for (int lane = 0; lane < HR_LANES; lane++) {
+        values[lane] = first[frames[lane] * stride];
+    }
+    return values;
+#else
+    return first[*frames * stride];
+#endif
+}
+
+HR_INLINE void scatter(const ptrdiff_t *frames, float *first, ptrdiff_t stride, hr_lanes lanes) {
+    float values[HR_LANES];
+    hr_store(values, lanes);
+    for (int lane = 0; lane < HR_LANES; lane++) {
+        first[frames[lane] * stride] = values[lane];
+    }
+}
+
+HR_INLINE hr_vecs gather_vecs(const ptrdiff_t *frames, const float *first, ptrdiff_t stride) {
+    return (hr_vecs){gather(frames, first, stride), gather(frames, first + 1, stride),
+                     gather(frames, first + 2, stride)};
+}
+
+HR_INLINE void scatter_vecs(const ptrdiff_t *frames, float *first, hr_vecs v) {
+    scatter(frames, first, FRAME_WIDTH, v.x);
+    scatter(frames, first + 1, FRAME_WIDTH, v.y);
+    scatter(frames, first + 2, FRAME_WIDTH, v.z);
+}
+
+HR_INLINE hr_quats gather_quats(const ptrdiff_t *frames, const float *first, ptrdiff_t stride) {
+    hr_vecs v = gather_vecs(frames, first, stride);
+    return (hr_quats){v.x, v.y, v.z, gather(frames, first + 3, stride)};
+}
+
+static hr_quats stand_in_rotation(const hr_robot_block *block, int bone) {
+    const hr_robot_job *job = block->course->job;
+    return gather_quats(block->frames, hr_stand_in_pose(job, 0, bone) + 3,
+                        (ptrdiff_t)job->stand_in_bones * HR_POSE_WIDTH);
+}
+
+/* A planted foot is levelled, unless it is so steep that it must be resting on its edge. */
+static hr_aims levelled(const hr_robot_block *block, const hr_aim *aim, hr_quats turn,
+                        hr_vecs wanted) {
+    hr_lanes upright = 1.0f - 2.0f * (turn.x * turn.x + turn.y * turn.y);
+    hr_lanes flat = hr_clamp((upright - 0.85f) * 10.0f, 0, 1);
+    for (int point = 0; point < HR_FOOT_CONTACTS; point++) {
+        if (aim->contacts >> point & 1) {
+            flat *= gather(block->frames, block->course->frames->contacts + point, FRAME_WIDTH);
+        }
+    }
+    wanted.z *= 1.0f - flat;
+    if (block->pass >= TOUCH) {
+        const hr_foothold *foot = &block->course->frames->feet[aim->contacts >= 1 << 2];
+        hr_sin_cos by = hr_sincos(gather(block->frames, &foot->turn, FRAME_WIDTH));
+        wanted = (hr_vecs){by.cos * wanted.x - by.sin * wanted.y,
+                           by.sin * wanted.x + by.cos * wanted.y, wanted.z};
+    }
+    return (hr_aims){hr_vecs_unit(wanted), aim->weight * (1.0f + HR_LEVEL_GAIN * flat * flat)};
+}
+
+static void read_targets(hr_robot_block *block) {
+    const hr_robot *robot = block->course->robot;
+    const hr_robot_job *job = block->course->job;
+    hr_quats turn = hr_quats_splat(HR_IDENTITY);
+    for (int number = 0; number < robot->aim_count; number++) {
+        const hr_aim *aim = &robot->aims[number];
+        if (number == 0 || aim->bone != aim[-1].bone) {
+            turn = stand_in_rotation(block, aim->bone);
+        }
+        hr_vecs wanted = hr_quats_rotate(turn, hr_fixed(aim->wanted));
+        block->aims[number] = aim->contacts ? levelled(block, aim, turn, wanted)
+                                            : (hr_aims){wanted, hr_splat(aim->weight)};
+    }
+    block->hips_height =
+        gather(block->frames, job->stand_in + 2, (ptrdiff_t)job->stand_in_bones * HR_POSE_WIDTH) /
+        robot->leg;
+    for (int side = 0; block->pass >= TOUCH && side < 2; side++) {
+        const hr_foothold *foot = &block->course->frames->feet[side];
+        hr_lanes grip = gather(block->frames, &foot->planted, FRAME_WIDTH);
+        grip *= grip;
+        block->pivots[side] = gather_vecs(block->frames, foot->own, FRAME_WIDTH);
+        block->footholds[side] = (hr_aims){gather_vecs(block->frames, foot->wanted, FRAME_WIDTH),
+                                           HR_AIRBORNE_WEIGHT + HR_PLANTED_WEIGHT * grip * grip};
+    }
+}
+
+static void start_from_seed(hr_robot_block *block, int seed) {
+    const hr_robot *robot = block->course->robot;
+    for (int number = 0; number < robot->nodes; number++) {
+        const hr_hinge *hinge = &robot->hinges[number];
+        hr_tree_node *node = &block->nodes[number];
+        node->angle = hr_splat(hinge->seeds[seed]), node->idle = hr_splat(hinge->seeds[0]);
+        node->low = hr_splat(hinge->low), node->high = hr_splat(hinge->high);
+    }
+    block->root.position = (hr_vecs){hr_splat(0), hr_splat(0), block->hips_height};
+    block->root.rotation = hr_quats_mul(stand_in_rotation(block, robot->root_follows),
+                                        hr_quats_splat_floats(robot->root_turn));
+}
+
+static void start_from_last_pass(hr_robot_block *block) {
+    const hr_course *course = block->course;
+    int nodes = course->robot->nodes;
+    ptrdiff_t earlier[HR_LANES], later[HR_LANES];
+    for (int lane = 0; lane < HR_LANES; lane++) {
+        earlier[lane] = block->frames[lane] - (block->frames[lane] > 0);
+        later[lane] = block->frames[lane] + (block->frames[lane] + 1 < course->job->frames);
+    }
+    start_from_seed(block, 0);
+    for (int number = 1; number < nodes; number++) {
+        hr_tree_node *node = &block->nodes[number];
+        hr_lanes last = gather(earlier, course->before + number, nodes);
+        hr_lanes next = gather(later, course->before + number, nodes);
+        node->angle = gather(block->frames, course->before + number, nodes);
+        node->idle = (HR_IDLE_WEIGHT * node->idle + HR_STEADY_WEIGHT / 2 * (last + next)) /
+                     (HR_IDLE_WEIGHT + HR_STEADY_WEIGHT);
+        if (block->pass == SLOW) { /* two neighbours move at once, so each gets half of the slack */
+            float step = course->robot->hinges[number].speed / course->job->fps;
+            node->low = hr_max(node->low, (node->angle + hr_max(last, next) - step) * 0.5f);
+            node->high = hr_min(node->high, (node->angle + hr_min(last, next) + step) * 0.5f);
+        }
+    }
+    if (block->pass > FOLLOW) {
+        block->root.position = gather_vecs(block->frames, course->frames->root, FRAME_WIDTH);
+        block->root.rotation = gather_quats(block->frames, course->frames->root + 3, FRAME_WIDTH);
+    }
+}
+
+static void pull(hr_tree_node *node, hr_vecs point, hr_vecs wanted, hr_lanes across,
+                 hr_lanes upward) {
+    hr_push(node, point, hr_vecs_splat(HR_AXIS_X), wanted.x - point.x, across);
+    hr_push(node, point, hr_vecs_splat(HR_AXIS_Y), wanted.y - point.y, across);
+    hr_push(node, point, hr_vecs_splat(HR_AXIS_Z), wanted.z - point.z, upward);
+}
+
+static void follow_targets(hr_robot_block *block) {
+    const hr_robot *robot = block->course->robot;
+    for (int number = 0; number < robot->aim_count; number++) {
+        hr_tree_node *node = &block->nodes[robot->aims[number].node];
+        hr_turn_toward(node, hr_turned(node, hr_fixed(robot->aims[number].own)),
+                       block->aims[number].wanted, block->aims[number].weight);
+    }
+    hr_tree_node *pelvis = &block->nodes[robot->pelvis];
+    pull(pelvis, pelvis->shift, (hr_vecs){hr_splat(0), hr_splat(0), block->hips_height},
+         hr_splat(HR_PATH_WEIGHT), hr_splat(HR_HEIGHT_WEIGHT));
+    for (ptrdiff_t side = 0; block->pass >= TOUCH && side < 2; side++) {
+        hr_tree_node *foot = &block->nodes[robot->soles[side * HR_SOLE_BALLS].node];
+        const hr_aims *hold = &block->footholds[side];
+        pull(foot, hr_placed(foot, block->pivots[side]), hold->wanted, hold->weight, hold->weight);
+    }
+}
+
+/* Leaves the nodes posed. */
+static void settle(hr_robot_block *block) {
+    const hr_robot *robot = block->course->robot;
+    float idle_weight = HR_IDLE_WEIGHT + (block->pass == SEED ? 0 : HR_STEADY_WEIGHT);
+    hr_lanes unwatched = hr_splat(INFINITY);
+    hr_pose_nodes(robot, block->root, block->nodes);
+    for (int iteration = 0; iteration < MOST_ITERATIONS[block->pass]; iteration++) {
+        follow_targets(block);
+        if (block->pass >= TOUCH) {
+            bool afresh = hr_any(hr_less(hr_splat(HR_WATCHED_MOTION), unwatched));
+            unwatched = afresh ? hr_splat(0) : unwatched;
+            hr_meet_itself(robot, block->nodes, &block->watch, afresh);
+            if (block->course->job->has_floor) {
+                hr_meet_floor(robot, block->nodes);
+            }
+        }
+        hr_lanes step = hr_relax(robot, &block->root, block->nodes, idle_weight);
+        hr_pose_nodes(robot, block->root, block->nodes);
+        unwatched += step;
+        if (!hr_any(hr_less(hr_splat(HR_SETTLED_STEP), step))) {
+            break;
+        }
+    }
+}
+
+static void write_trial(const hr_robot_block *block, const ptrdiff_t *keys, ptrdiff_t seed) {
+    const hr_course *course = block->course;
+    const hr_robot *robot = course->robot;
+    hr_lanes costs[HR_ROBOT_PARTS] = {0};
+    for (int number = 0; number < robot->aim_count; number++) {
+        const hr_aim *aim = &robot->aims[number];
+        hr_vecs own = hr_turned(&block->nodes[aim->node], hr_fixed(aim->own));
+        costs[robot->hinges[aim->node].part] +=
+            block->aims[number].weight *
+            (2.0f - 2.0f * hr_vecs_dot(own, block->aims[number].wanted));
+    }
+    for (int number = 0; number < robot->nodes; number++) {
+        const hr_tree_node *node = &block->nodes[number];
+        hr_lanes turn = node->angle - node->idle;
+        costs[robot->hinges[number].part] += HR_IDLE_WEIGHT * turn * turn;
+        scatter(keys, course->tried + seed * robot->nodes + number,
+                (ptrdiff_t)HR_ROBOT_SEEDS * robot->nodes, node->angle);
+    }
+    for (int part = 0; part < HR_ROBOT_PARTS; part++) {
+        scatter(keys, course->costs + seed * HR_ROBOT_PARTS + part,
+                (ptrdiff_t)HR_ROBOT_SEEDS * HR_ROBOT_PARTS, costs[part]);
+    }
+}
+
+static void write_frames(hr_robot_block *block) {
+    const hr_course *course = block->course;
+    const hr_robot *robot = course->robot;
+    for (int number = 1; number < robot->nodes; number++) {
+        scatter(block->frames, course->angles + number, robot->nodes, block->nodes[number].angle);
+    }
+    for (int point = 0; block->pass == FOLLOW && point < 2 * HR_SOLE_BALLS; point++) {
+        const hr_robot_ball *ball = &robot->soles[point];
+        hr_vecs place = hr_placed(&block->nodes[ball->node], hr_fixed(ball->centre));
+        place.z -= ball->radius;
+        scatter_vecs(block->frames,
+                     course->frames->feet[point / HR_SOLE_BALLS].sole[point % HR_SOLE_BALLS],
+                     place);
+    }
+    if (block->pass >= TOUCH && course->job->has_floor) {
+        block->root.position.z -=
+            hr_min(hr_meet_floor(robot, block->nodes) + HR_DEEPEST, hr_splat(0));
+    }
+    hr_quats turn = block->root.rotation;
+    scatter_vecs(block->frames, course->frames->root, block->root.position);
+    scatter_vecs(block->frames, course->frames->root + 3, (hr_vecs){turn.x, turn.y, turn.z});
+    scatter(block->frames, course->frames->root + 6, FRAME_WIDTH, turn.w);
+}
+
+/* Over `count` keys, frames or chosen frames. */
+static void run_pass(hr_robot_block *block, hr_robot_pass pass, ptrdiff_t count) {
+    const hr_course *course = block->course;
+    block->pass = pass;
+    if (pass != SEED && count > 0) {
+        memcpy(course->before, course->angles,
+               (size_t)course->job->frames * (size_t)course->robot->nodes * sizeof(float));
+    }
+    for (ptrdiff_t first = 0; first < count; first += HR_LANES) {
+        ptrdiff_t items[HR_LANES];
+        for (int lane = 0; lane < HR_LANES; lane++) {
+            ptrdiff_t item = items[lane] = first + lane < count ? first + lane : count - 1;
+            block->frames[lane] = pass == SEED   ? hr_key_frame(course, item)
+                                  : pass == SLOW ? course->chosen[item]
+                                                 : item;
+        }
+        read_targets(block);
+        for (int seed = 0; pass == SEED && seed < HR_ROBOT_SEEDS; seed++) {
+            start_from_seed(block, seed);
+            settle(block);
+            write_trial(block, items, seed);
+        }
+        if (pass != SEED) {
+            start_from_last_pass(block);
+            settle(block);
+            write_frames(block);
+        }
+    }
+}
+
+void HR_KERNEL(hr_drive_robot)(const hr_robot *robot, const hr_robot_job *job, void *scratch) {
+    hr_course course = hr_lay_out_course(robot, job, scratch);
+    hr_robot_block block = {.course = &course, .nodes = course.lanes};
+    block.aims = (hr_aims *)(block.nodes + robot->nodes);
+    block.watch.segments = (hr_segments *)(block.aims + robot->aim_count);
+    block.watch.watched = (int32_t *)(block.watch.segments + robot->capsule_count);
+
+    hr_ease_contacts(&course);
+    run_pass(&block, SEED, course.keys);
+    hr_choose_branches(&course);
+    run_pass(&block, FOLLOW, job->frames);
+    hr_plant_feet(&course);
+    run_pass(&block, TOUCH, job->frames);
+    run_pass(&block, SLOW, hr_limit_speeds(&course));
+    hr_write_robot_poses(&course);
+}

@@ -1,0 +1,197 @@
+/* One Gauss-Newton step for a whole robot, in time linear in its hinges. For kernels only.
+ *
+ * Every term of the cost is a spring on one node, so the normal equations have the form of a tree
+ * of rigid bodies, and are solved as its dynamics are: by articulated bodies. A motion is six
+ * numbers, a turn about the frame's origin and then a shift. */
+#pragma once
+
+#include "math/lanes_geometry.h"
+#include "math/lanes_trig.h"
+#include "robot/course.h"
+#include "robot/tuning.h"
+
+typedef struct {
+    hr_vecs x, y, z, shift; /* takes the rest pose to the current one */
+    hr_lanes angle, low, high, idle;
+    hr_lanes screw[6];      /* the motion of one radian */
+    hr_lanes stiffness[21]; /* a lower triangle, by rows */
+    hr_lanes force[6];      /* and later the node's motion */
+    hr_lanes coupling[6], free_step;
+} hr_tree_node;
+
+_Static_assert(sizeof(hr_tree_node) <= HR_NODE_LANES * sizeof(hr_lanes),
+               "the scratch holds the nodes");
+
+#if HR_LANES > 1
+#define HR_UNROLLED _Pragma("GCC unroll 6")
+#else
+#define HR_UNROLLED
+#endif
+
+HR_INLINE int hr_entry(int row, int column) {
+    return row > column ? row * (row + 1) / 2 + column : column * (column + 1) / 2 + row;
+}
+
+HR_INLINE hr_vecs hr_fixed(const float v[3]) {
+    return (hr_vecs){hr_splat(v[0]), hr_splat(v[1]), hr_splat(v[2])};
+}
+
+HR_INLINE hr_vecs hr_turned(const hr_tree_node *node, hr_vecs v) {
+    return (hr_vecs){node->x.x * v.x + node->y.x * v.y + node->z.x * v.z,
+                     node->x.y * v.x + node->y.y * v.y + node->z.y * v.z,
+                     node->x.z * v.x + node->y.z * v.y + node->z.z * v.z};
+}
+
+HR_INLINE hr_vecs hr_placed(const hr_tree_node *node, hr_vecs point) {
+    return hr_vecs_add(node->shift, hr_turned(node, point));
+}
+
+HR_INLINE void hr_set_screw(hr_lanes *screw, hr_vecs first, hr_vecs second) {
+    screw[0] = first.x, screw[1] = first.y, screw[2] = first.z;
+    screw[3] = second.x, screw[4] = second.y, screw[5] = second.z;
+}
+
+/* Places every node, and takes all springs off it. */
+static void hr_pose_nodes(const hr_robot *robot, hr_poses root, hr_tree_node *nodes) {
+    nodes->x = hr_quats_rotate(root.rotation, hr_vecs_splat(HR_AXIS_X));
+    nodes->y = hr_quats_rotate(root.rotation, hr_vecs_splat(HR_AXIS_Y));
+    nodes->z = hr_vecs_cross(nodes->x, nodes->y);
+    nodes->shift = root.position;
+    for (int number = 1; number < robot->nodes; number++) {
+        const hr_hinge *hinge = &robot->hinges[number];
+        const hr_tree_node *parent = &nodes[hinge->parent];
+        hr_tree_node *node = &nodes[number];
+        hr_sin_cos turn = hr_sincos(node->angle);
+        hr_vecs own = hr_fixed(hinge->axis), axis = hr_turned(parent, own);
+        hr_vecs s = hr_vecs_scale(own, turn.sin), k = hr_vecs_scale(own, 1.0f - turn.cos);
+        node->x = hr_turned(
+            parent, (hr_vecs){k.x * own.x + turn.cos, k.x * own.y + s.z, k.x * own.z - s.y});
+        node->y = hr_turned(
+            parent, (hr_vecs){k.y * own.x - s.z, k.y * own.y + turn.cos, k.y * own.z + s.x});
+        node->z = hr_vecs_cross(node->x, node->y);
+        hr_vecs anchor = hr_placed(parent, hr_fixed(hinge->anchor));
+        node->shift = hr_vecs_sub(anchor, hr_turned(node, hr_fixed(hinge->anchor)));
+        hr_set_screw(node->screw, axis, hr_vecs_cross(anchor, axis));
+    }
+    for (int number = 0; number < robot->nodes; number++) {
+        memset(nodes[number].stiffness, 0, sizeof nodes->stiffness);
+        memset(nodes[number].force, 0, sizeof nodes->force);
+    }
+}
+
+/* A spring that wants a point to move `distance` along a unit vector. */
+HR_INLINE void hr_push(hr_tree_node *node, hr_vecs point, hr_vecs way, hr_lanes distance,
+                       hr_lanes weight) {
+    hr_lanes row[6];
+    hr_set_screw(row, hr_vecs_cross(point, way), way);
+    HR_UNROLLED for (int i = 0; i < 6; i++) {
+        hr_lanes weighted = weight * row[i];
+        node->force[i] += weighted * distance;
+        HR_UNROLLED for (int j = 0; j <= i; j++) {
+            node->stiffness[hr_entry(i, j)] += weighted * row[j];
+        }
+    }
+}
+
+/* A spring that turns one unit vector toward another. */
+HR_INLINE void hr_turn_toward(hr_tree_node *node, hr_vecs own, hr_vecs wanted, hr_lanes weight) {
+    hr_vecs torque = hr_vecs_cross(own, wanted);
+    hr_lanes v[] = {own.x, own.y, own.z}, t[] = {torque.x, torque.y, torque.z};
+    HR_UNROLLED for (int i = 0; i < 3; i++) {
+        node->force[i] += weight * t[i];
+        node->stiffness[hr_entry(i, i)] += weight;
+        HR_UNROLLED for (int j = 0; j <= i; j++) {
+            node->stiffness[hr_entry(i, j)] -= weight * v[i] * v[j];
+        }
+    }
+}
+
+/* Hands a node's springs on to its parent, less what its hinge can yield. A hinge that is pressed
+ * against its bound yields nothing. */
+HR_INLINE void hr_fold(hr_tree_node *restrict node, hr_tree_node *restrict parent,
+                       float idle_weight) {
+    hr_lanes resistance = hr_splat(HR_DAMPING + idle_weight), coupling[6];
+    hr_lanes torque = idle_weight * (node->idle - node->angle);
+    HR_UNROLLED for (int i = 0; i < 6; i++) {
+        coupling[i] = hr_splat(0);
+        HR_UNROLLED for (int j = 0; j < 6; j++) {
+            coupling[i] += node->stiffness[hr_entry(i, j)] * node->screw[j];
+        }
+        resistance += coupling[i] * node->screw[i];
+        torque += node->force[i] * node->screw[i];
+    }
+    hr_lanes room =
+        hr_select(hr_less(torque, hr_splat(0)), node->angle - node->low, node->high - node->angle);
+    hr_lanes give = 1.0f / hr_max(resistance, hr_splat(HR_DAMPING));
+    give = hr_select(hr_less(hr_splat(1e-4f), room), give, hr_splat(0));
+    node->free_step = torque * give;
+    HR_UNROLLED for (int i = 0; i < 6; i++) {
+        node->coupling[i] = coupling[i] * give;
+        parent->force[i] += node->force[i] - coupling[i] * node->free_step;
+        HR_UNROLLED for (int j = 0; j <= i; j++) {
+            parent->stiffness[hr_entry(i, j)] +=
+                node->stiffness[hr_entry(i, j)] - node->coupling[i] * coupling[j];
+        }
+    }
+}
+
+/* Turns the root's force into its motion, by elimination. */
+HR_INLINE void hr_free_motion(hr_tree_node *root) {
+    hr_lanes *matrix = root->stiffness, *x = root->force, give[6];
+    HR_UNROLLED for (int i = 0; i < 6; i++) {
+        give[i] = 1.0f / (hr_max(matrix[hr_entry(i, i)], hr_splat(0)) + HR_DAMPING);
+        HR_UNROLLED for (int j = i + 1; j < 6; j++) {
+            hr_lanes share = matrix[hr_entry(j, i)] * give[i];
+            x[j] -= share * x[i];
+            HR_UNROLLED for (int k = i + 1; k <= j; k++) {
+                matrix[hr_entry(j, k)] -= share * matrix[hr_entry(k, i)];
+            }
+        }
+    }
+    HR_UNROLLED for (int i = 5; i >= 0; i--) {
+        HR_UNROLLED for (int j = i + 1; j < 6; j++) {
+            x[i] -= matrix[hr_entry(j, i)] * x[j];
+        }
+        x[i] *= give[i];
+    }
+    HR_UNROLLED for (int i = 0; i < 6; i++) {
+        x[i] = hr_clamp(x[i], -HR_LARGEST_STEP, HR_LARGEST_STEP);
+    }
+}
+
+/* Moves the root and the hinges as the springs ask. Returns the largest step. */
+static hr_lanes hr_relax(const hr_robot *robot, hr_poses *root, hr_tree_node *nodes,
+                         float idle_weight) {
+    hr_tree_node nowhere = {0}; /* an arm does not pull the body about */
+    for (int number = robot->nodes - 1; number > 0; number--) {
+        const hr_hinge *hinge = &robot->hinges[number];
+        hr_fold(&nodes[number], hinge->parent == hinge->chest ? &nowhere : &nodes[hinge->parent],
+                idle_weight);
+    }
+    hr_free_motion(nodes);
+    const hr_lanes *motion = nodes->force;
+    hr_vecs turn = {motion[0], motion[1], motion[2]};
+    hr_vecs shift = hr_vecs_add((hr_vecs){motion[3], motion[4], motion[5]},
+                                hr_vecs_cross(turn, root->position));
+    hr_quats half = {turn.x * 0.5f, turn.y * 0.5f, turn.z * 0.5f, hr_splat(1)};
+    root->position = hr_vecs_add(root->position, shift);
+    root->rotation = hr_quats_normalize(hr_quats_mul(half, root->rotation));
+    hr_lanes largest = hr_max(hr_vecs_length(turn), hr_vecs_length(shift));
+    for (int number = 1; number < robot->nodes; number++) {
+        hr_tree_node *node = &nodes[number];
+        const hr_lanes *carried = nodes[robot->hinges[number].parent].force;
+        hr_lanes step = node->free_step;
+        HR_UNROLLED for (int i = 0; i < 6; i++) {
+            step -= node->coupling[i] * carried[i];
+        }
+        hr_lanes angle = node->angle + hr_clamp(step, -HR_LARGEST_STEP, HR_LARGEST_STEP);
+        angle = hr_min(hr_max(angle, node->low), node->high);
+        step = angle - node->angle;
+        node->angle = angle;
+        largest = hr_max(largest, hr_abs(step));
+        HR_UNROLLED for (int i = 0; i < 6; i++) {
+            node->force[i] = carried[i] + node->screw[i] * step;
+        }
+    }
+    return largest;
+}

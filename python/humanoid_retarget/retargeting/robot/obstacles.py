@@ -1,0 +1,111 @@
+"""The solver's tables of what must stay above the floor, and apart. See csrc/robot/robot.h."""
+
+import math
+
+import numpy as np
+
+from ... import _core
+from ...base import quaternions
+from ...base.arrays import Float64s
+from ...model.rig import Rig
+from ...model.robots.solids import capsules_of_robot
+from ...skeleton.roles import SIDES
+from .hinges import Hinges, Table
+
+_BALL = np.dtype([("node", "i4"), ("centre", "f4", 3), ("radius", "f4")])
+_HULL = np.dtype([("bound", _BALL), ("first", "i4"), ("end", "i4")])
+_CAPSULE = np.dtype("i4, 3f4, 3f4, f4, f4")
+_PAIR = np.dtype("i4, i4, f4")
+# In legs.
+_BARE_RADIUS = 0.04  # around a joint whose link has no shape
+_BARE_SOLE = np.array([(x, y, 0) for x in (-0.08, 0.18) for y in (-0.05, 0.05)])
+_GRAZE = 0.002  # how far capsules may overlap
+_STEEP = 3  # a sole's outline is what reaches furthest outward, and this much more downward
+
+
+def _balls(nodes: object, centres: Float64s, radii: object) -> Table:
+    balls = np.empty(len(centres), _BALL)
+    balls["node"], balls["centre"], balls["radius"] = nodes, centres, radii
+    return balls
+
+
+def floor_tables(hinges: Hinges) -> dict[str, Table]:
+    linkage = hinges.linkage
+    nodes = np.take(hinges.node, linkage.balls["bone"])
+    shapes = _balls(nodes, hinges.in_legs(linkage.points), linkage.balls["radius"] / hinges.leg)
+    soles = np.concatenate([_sole(hinges, shapes, side) for side in SIDES])
+    bare = [(node, hinges.in_legs(place)) for node, place in _joints(hinges) if node not in nodes]
+    guessed = np.array([(node, place, _BARE_RADIUS) for node, place in bare], _BALL)
+    balls = np.unique(np.concatenate([shapes, soles, guessed]))  # which sorts them by node
+    hulls = []
+    for node in np.unique(balls["node"]):
+        rows = np.flatnonzero(balls["node"] == node)
+        centres = balls["centre"][rows]
+        middle = (centres.min(axis=0) + centres.max(axis=0)) / 2
+        reach = (np.linalg.norm(centres - middle, axis=1) + balls["radius"][rows]).max()
+        hulls.append(((node, middle, reach), rows[0], rows[-1] + 1))
+    return {"balls": balls, "hulls": np.array(hulls, _HULL), "soles": soles}
+
+
+def _joints(hinges: Hinges) -> list[tuple[int, Float64s]]:
+    """Points that outline a robot without shapes: its joints above the ankles, and its ends."""
+    linkage, bones = hinges.linkage, hinges.anatomy.bones
+    shins = [bones[f"{side}_lower_leg"] for side in SIDES]
+    low = {bone for shin in shins for bone in linkage.below[shin][1:]}
+    links = sorted(set(linkage.link) - low)
+    ends = [bones[role] for role in ("head", "left_hand", "right_hand") if role in bones]
+    return [(hinges.node[bone], linkage.world[bone, :3]) for bone in links] + [
+        (hinges.node[bone], linkage.end(bone)) for bone in ends
+    ]
+
+
+def _sole(hinges: Hinges, shapes: Table, side: str) -> Table:
+    anatomy, foot = hinges.anatomy, hinges.anatomy.bones[f"{side}_foot"]
+    own = shapes[shapes["node"] == hinges.node[foot]]
+    if not len(own):
+        under = anatomy.centres[f"{side}_foot"] * [1, 1, 0] + _BARE_SOLE * hinges.leg
+        points = hinges.linkage.world[foot, :3] + hinges.at_rest(
+            foot, under - anatomy.world[foot, :3]
+        )
+        own = _balls(hinges.node[foot], hinges.in_legs(points), 0)
+    turns = (np.arange(_core.SOLE_BALLS) + 0.5) * 2 * math.pi / _core.SOLE_BALLS
+    ways = np.column_stack([np.cos(turns), np.sin(turns), np.full(len(turns), -_STEEP)])
+    reach = hinges.at_rest(foot, quaternions.normalize(ways)) @ own["centre"].T + own["radius"]
+    return np.asarray(own[reach.argmax(axis=1)])
+
+
+def collision_tables(robot: Rig, hinges: Hinges) -> dict[str, Table]:
+    """Neighbouring links are no pair, and a pair that overlaps at rest may overlap that much."""
+    linkage, bones = hinges.linkage, hinges.anatomy.bones
+    volumes, collides = capsules_of_robot(robot)
+    hands = [bone for side in SIDES for bone in linkage.below[bones[f"{side}_lower_arm"]]]
+    volumes = volumes[collides | np.isin(volumes["bone"], hands) | (not collides.any())]
+    ends = linkage.placed(np.repeat(volumes["bone"], 2).tolist(), volumes["ends"])
+    ends = hinges.in_legs(ends).reshape(-1, 2, 3)
+    middles, halves = ends.mean(axis=1), (ends[:, 1] - ends[:, 0]) / 2
+    nodes, radii = np.take(hinges.node, volumes["bone"]), volumes["radius"] / hinges.leg
+    reaches = radii + np.linalg.norm(halves, axis=1)
+    capsules = np.array(list(zip(nodes, middles, halves, radii, reaches, strict=True)), _CAPSULE)
+
+    a, b = np.triu_indices(len(volumes), 1)
+    links, parts = np.take(linkage.link, volumes["bone"]), hinges.table["f1"][nodes]
+    above = np.take(linkage.link, np.maximum(robot.parents[links], 0))
+    lowers = [bones[f"{side}_lower_{limb}"] for side in SIDES for limb in ("leg", "arm")]
+    outer = np.isin(links, [bone for lower in lowers for bone in linkage.below[lower]])
+    segments = 2 * parts + outer  # the links of one segment are built to clear each other
+    kept = (segments[a] != segments[b]) & (above[a] != links[b]) & (above[b] != links[a])
+    a, b = a[kept], b[kept]
+    apart = np.minimum(
+        radii[a] + radii[b], _distances(middles[a] - middles[b], halves[a], halves[b])
+    )
+    pairs = np.empty(len(a), _PAIR)
+    pairs["f0"], pairs["f1"], pairs["f2"] = a, b, np.maximum(apart - _GRAZE, 0)
+    return {"capsules": capsules, "pairs": pairs}
+
+
+def _distances(apart: Float64s, first: Float64s, second: Float64s) -> Float64s:
+    """Between segments, given by the gap of their middles and by their halves."""
+    points = apart + np.linspace(-1, 1, 17)[:, None, None] * first
+    along = (points * second).sum(axis=-1) / ((second * second).sum(axis=-1) + 1e-12)
+    gaps = points - np.clip(along, -1, 1)[..., None] * second
+    return np.asarray(np.linalg.norm(gaps, axis=-1).min(axis=0))
