@@ -7,11 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
+from ..base.errors import RetargetError, hearing
 from ..base.files import noting_reads
 from ..dataset.edits import prepare
 from ..dataset.sources import Selection, is_pattern
-from ..formats.loading import load, load_clips
-from ..formats.registry import Format
+from ..formats.contents import NoMotionError
+from ..formats.loading import load, load_clips, read_contents
+from ..formats.options import LoadOptions
+from ..formats.registry import BY_SUFFIX, Format
+from ..formats.robots.motion import names_a_robot
 from ..formats.saving import save_clips
 from ..model.clip import Clip
 from ..model.rig import Rig, label_of
@@ -25,7 +29,8 @@ _AT_REST = 1e-6
 
 def convert_to_file(sources: list[str], format: Format, args: Namespace) -> int:
     output = Path(args.output)
-    files = [file for source in sources for file in _files(source, output)]
+    loading = options.load_options(args)
+    files = [file for source in sources for file in _files(source, output, loading)]
     options.refuse_overwriting(output, [*files, *options.named_files(args)])
     _require_room(len(files), "files", format)
     opened: list[str] = []  # side files too, such as an .asf
@@ -58,13 +63,26 @@ def _is_keyed(clip: Clip) -> bool:
     return not np.allclose(clip.poses, clip.rig.rest, rtol=_AT_REST, atol=_AT_REST)
 
 
-def _files(source: str, output: Path) -> list[str]:
+def _files(source: str, output: Path, loading: LoadOptions) -> list[str]:
     if not os.path.isdir(source) and not is_pattern(source):
         return [source]
-    selection = Selection(source, str(output))
-    if files := list(selection.files(selection.base, selection.tree)):
+    selection = Selection(source, str(output), robot=names_a_robot(loading))
+    found = selection.files(selection.base, selection.tree)
+    if files := [file for file in found if not _is_stray(file, loading)]:
         return files
     raise selection.nothing_found()
+
+
+def _is_stray(file: str, loading: LoadOptions) -> bool:
+    """A pickle or a table may hold anything. Any other fault shows when the file is loaded."""
+    if BY_SUFFIX[Path(file).suffix.lower()].name not in ("pickle", "csv"):
+        return False
+    try:
+        with hearing():
+            read_contents(file, loading)
+    except RetargetError as error:
+        return isinstance(error, NoMotionError)
+    return False
 
 
 def _require_room(count: int, what: str, format: Format) -> None:

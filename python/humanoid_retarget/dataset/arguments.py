@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from ..base.arrays import positive_number
 from ..base.axes import axis_name
@@ -13,7 +13,8 @@ from ..base.errors import RetargetError, check_choice, hearing, suggest
 from ..base.files import PathLike, check_file
 from ..detect.roles.role_file import as_role_map
 from ..formats.loading import load_rig
-from ..formats.options import FILE_KEYWORDS
+from ..formats.options import FILE_KEYWORDS, LoadOptions
+from ..formats.robots.motion import names_a_robot, robot_of
 from ..model.rig import Rig
 from ..report.evaluation import HEADLINE_KEYS
 from ..retargeting.retargeter import Retargeter, RetargetOptions
@@ -49,6 +50,8 @@ def checked_options(options: Mapping[str, Any] | None, kind: Any, what: str) -> 
             checked[name] = int(value)
     if "roles" in checked:
         checked["roles"] = dict(as_role_map(checked["roles"]))
+    if names_a_robot(loading := cast(LoadOptions, checked)):  # read once, and not for each file
+        checked["skeleton"] = robot_of(loading, None)
     return checked
 
 

@@ -14,6 +14,7 @@ from ..base.files import PathLike
 from ..formats.features import LAYOUTS
 from ..formats.options import LoadOptions, SaveOptions
 from ..formats.registry import output_format
+from ..formats.robots.motion import names_a_robot
 from ..model.rig import Rig
 from ..retargeting.retargeter import RetargetOptions
 from . import folder
@@ -108,6 +109,13 @@ def convert_dataset(
         save_options=checked_options(save_options, SaveOptions, "save_options"),
         retarget_options=checked_retargeting(retarget_options, target.rig, own_keywords),
     )
+    job.format.check_rig(job.target, output)
+    if statistics and job.format.name in ("mjlab", "amp"):
+        raise RetargetError(
+            f"statistics= reads the outputs again, but {job.format.name!r} is only written. "
+            "Leave it out, or use another format.",
+            keywords=["statistics"],
+        )
     if features := statistics if isinstance(statistics, str) else None:
         check_choice("layout of statistics", features, LAYOUTS)
     manifest = Manifest(job.output)
@@ -146,7 +154,9 @@ def _layout(
                 "Move it, or name another output folder.",
                 keywords=["statistics"],
             )
-    selection = Selection(sources, str(job.output), manifest.is_output, side_files)
+    selection = Selection(
+        sources, str(job.output), manifest.is_output, side_files, names_a_robot(job.load_options)
+    )
     return OutputLayout(selection, job.format.suffixes[0], [*side_files, *target.files])
 
 

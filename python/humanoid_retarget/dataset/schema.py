@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from ..formats.npz.mechanism import arrays_of
 from ..formats.options import FILE_KEYWORDS
 from ..formats.registry import companion_files
 from ..model.origins import BvhChannels, FbxOrigin, ForeignMesh, GltfOrigin, Origin, Shape, mesh_of
-from ..model.rig import Rig, origin_of
+from ..model.rig import Rig, description_of, origin_of
 from ..retargeting.cleanup.options import Cleanup
 from .hashing import hash_bytes, hash_file
 
@@ -52,7 +53,10 @@ def target_hash(rig: Rig, format: str) -> str:
     if isinstance(origin, FbxOrigin) and format != "fbx":  # the file goes into no other output
         origin = mesh_of(origin)
     companions = [hash_file(path) for path in companion_files(origin)]
-    return hash_bytes(ascii(_plain([facts, arrays, _origin_to_json(origin), companions])).encode())
+    parts = [facts, arrays, _origin_to_json(origin), companions]
+    if mechanism := description_of(rig).mechanism:
+        parts.append(arrays_of(mechanism))
+    return hash_bytes(ascii(_plain(parts)).encode())
 
 
 def _origin_to_json(origin: Origin) -> Json | None:
@@ -75,6 +79,8 @@ def _plain(value: Any) -> Any:
     """As it would come back from JSON, with an array replaced by its hash."""
     if value is None or isinstance(value, str | bool | int | float):
         return value
+    if isinstance(value, Rig):
+        return target_hash(value, "")
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, Mapping):

@@ -12,9 +12,7 @@ from ..base.files import PathLike
 from ..formats.registry import BY_SUFFIX, FORMATS
 from .folder import DEVIATION, MEAN, STATE
 
-_SIDE_SUFFIXES = tuple(suffix for format in FORMATS for suffix in format.side_suffixes)
 _SIDE_NAMES = (MEAN, DEVIATION)
-_MOTION_SUFFIXES = tuple(suffix for suffix in BY_SUFFIX if suffix not in _SIDE_SUFFIXES)
 
 
 class Pick(Enum):
@@ -62,6 +60,7 @@ class Selection:
         output: Where the results go. It is left out wherever it lies inside a source.
         is_output: Whether a file in `output` was written by an earlier run.
         side_files: Real paths of files that options name, and that are no clips.
+        robot: Whether a robot is named for the sources. Only then are CSV files clips.
     """
 
     def __init__(
@@ -70,12 +69,20 @@ class Selection:
         output: str,
         is_output: Callable[[str], bool] = lambda _: False,
         side_files: Iterable[str] = (),
+        robot: bool = False,
     ) -> None:
         self.given = _as_paths(sources)
         self.output = os.path.realpath(output)
         self.roots: list[str] = []  # real paths of the selected folders
         self.tree: Picks | Pick = {}
         self._side_files = {os.path.split(path) for path in side_files}
+        self._side_suffixes = tuple(
+            suffix
+            for format in FORMATS
+            for suffix in format.side_suffixes
+            if not (robot and format.needs_a_robot)
+        )
+        self._suffixes = tuple(suffix for suffix in BY_SUFFIX if suffix not in self._side_suffixes)
         self._is_output = is_output
         self._passed_over: set[str] = set()
         self.base = _common_folder(self.given)
@@ -104,7 +111,7 @@ class Selection:
                 if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():
                     if self._enters(entry.path, real):
                         listing.folders[entry.name] = Pick.FOLDER
-                elif _is_motion(entry.name) and (real, entry.name) not in self._side_files:
+                elif self._is_motion(entry.name) and (real, entry.name) not in self._side_files:
                     listing.files.append(entry.name)
                     listing.links.extend([entry.name] if entry.is_symlink() else ())
         listing.files.sort()
@@ -124,8 +131,16 @@ class Selection:
         places = ", ".join(self.given[:3]) + (", ..." if len(self.given) > 3 else "")
         return RetargetError(
             f"No motion file was found in {places}. Check the path; the suffixes that are read "
-            f"are {', '.join(sorted(_MOTION_SUFFIXES))}."
+            f"are {', '.join(sorted(self._suffixes))}. A robot's .csv files are read when "
+            "skeleton= names the robot.",
+            keywords=["skeleton"],
         )
+
+    def _is_side_file(self, name: str) -> bool:
+        return name.lower().endswith(self._side_suffixes) or name.lower() in _SIDE_NAMES
+
+    def _is_motion(self, name: str) -> bool:
+        return name.lower().endswith(self._suffixes) and name.lower() not in _SIDE_NAMES
 
     def _enters(self, folder: str, real_parent: str) -> bool:
         """Not the output or an earlier one, and no link back to a folder that the walk is in."""
@@ -154,7 +169,7 @@ class Selection:
             return
         if os.path.isdir(path):
             self._add(path, Pick.FOLDER)
-        elif len(self.given) == 1 or not _is_side_file(os.path.basename(path)):
+        elif len(self.given) == 1 or not self._is_side_file(os.path.basename(path)):
             self._add(path, Pick.NAMED)
 
     def _add_matches(self, pattern: str) -> None:
@@ -170,7 +185,10 @@ class Selection:
                 continue
             if os.path.isdir(path):
                 self._add(path, Pick.FOLDER)
-            elif _is_motion(os.path.basename(path)) and os.path.split(real) not in self._side_files:
+            elif (
+                self._is_motion(os.path.basename(path))
+                and os.path.split(real) not in self._side_files
+            ):
                 self._add(path, Pick.FOUND)
         if not matched and len(self.given) > 1:
             warn(f"The pattern {pattern} matches nothing.")
@@ -221,11 +239,3 @@ def _fixed_folder(pattern: str) -> str:
 
 def _is_below(path: str, folder: str) -> bool:
     return path != folder and is_within(path, folder)
-
-
-def _is_side_file(name: str) -> bool:
-    return name.lower().endswith(_SIDE_SUFFIXES) or name.lower() in _SIDE_NAMES
-
-
-def _is_motion(name: str) -> bool:
-    return name.lower().endswith(_MOTION_SUFFIXES) and name.lower() not in _SIDE_NAMES

@@ -45,7 +45,8 @@ def write_statistics(job: Job, manifest: Manifest, workers: Workers, layout: str
         if (job.output / row["output"]).exists()
     )
     normalized = {key: value for key, value in job.save_options.items() if key in ("mean", "std")}
-    task = partial(moments_of, layout=layout, load_options=normalized)
+    robot = {"skeleton": job.target} if job.format.needs_a_robot else {}
+    task = partial(moments_of, layout=layout, load_options=normalized | robot)
     total, batches = Moments(), iter(lambda: list(islice(paths, _BATCH_FILES)), [])
     while wave := list(islice(batches, TASKS_PER_WORKER * workers.count)):
         for batch, future in [(batch, workers.submit(task, batch)) for batch in wave]:

@@ -49,7 +49,8 @@ def load(
         limits: Bounds on what the file may ask for.
         root_positions, joint_positions: BVH: whether channels "replace" OFFSET or "add" to it.
         encoding: BVH, ASF and AMC: the encoding of a text that is not UTF-8.
-        skeleton: AMC: its .asf, if that is not beside it.
+        skeleton: AMC: its .asf, if that is not beside it. A robot's CSV or GMR pickle: the
+            robot, as a file or a Rig.
         body_model: The SMPL family: your own model's .npz, or (joints, 3) rest positions.
         layout: Joint positions: which joints they are, as in `from_positions`.
         mean, std: HumanML3D: the statistics that the features were normalised with.

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from ..base.files import PathLike
 from ..base.limits import Limits, check_limit
 from ..bodies.keypoints import JOINT_COUNTS
+from ..model.rig import Rig
 from ..skeleton.description import RoleMap
 from ..skeleton.hierarchy import Skeleton
 
@@ -28,6 +29,7 @@ class Option:
 
 
 _Positions = Literal["replace", "add"]
+_Order = Literal["wxyz", "xyzw"]
 
 
 class CommonOptions(TypedDict, total=False):
@@ -65,8 +67,10 @@ class TextOptions(TypedDict, total=False):
     encoding: Annotated[str | None, Option("name", "of the bone names, such as shift_jis")]
 
 
-class AmcOptions(TypedDict, total=False):
-    skeleton: Annotated[PathLike | None, Option("file", "the .asf file")]
+class SkeletonOptions(TypedDict, total=False):
+    skeleton: Annotated[
+        PathLike | Rig | None, Option("file", "the .asf file, or the robot's MJCF or URDF")
+    ]
 
 
 class BodyOptions(TypedDict, total=False):
@@ -96,13 +100,31 @@ class CharacterOptions(TypedDict, total=False):
     ]
 
 
+class AmpOptions(TypedDict, total=False):
+    quaternion_order: Annotated[
+        _Order | None,
+        Option(
+            "choice",
+            "wxyz, the default, or xyzw for Isaac Lab 3.0 and later",
+            get_args(_Order),
+            flag="quaternion_order",
+        ),
+    ]
+
+
 class LoadOptions(
-    CommonOptions, BvhOptions, TextOptions, AmcOptions, BodyOptions, KeypointOptions, FeatureOptions
+    CommonOptions,
+    BvhOptions,
+    TextOptions,
+    SkeletonOptions,
+    BodyOptions,
+    KeypointOptions,
+    FeatureOptions,
 ):
     pass
 
 
-class SaveOptions(BodyOptions, FeatureOptions, CharacterOptions):
+class SaveOptions(BodyOptions, FeatureOptions, CharacterOptions, AmpOptions):
     pass
 
 

@@ -9,17 +9,19 @@ from typing import Any, Literal
 from ..base.errors import FormatError, check_choice, suggest, warn
 from ..base.files import check_file
 from ..model.origins import GltfOrigin, Origin
+from ..model.rig import Rig, label_of
 from .contents import Contents
 from .options import (
     LOAD_OPTIONS,
     SAVE_OPTIONS,
-    AmcOptions,
+    AmpOptions,
     BodyOptions,
     BvhOptions,
     CharacterOptions,
     FeatureOptions,
     KeypointOptions,
     LoadOptions,
+    SkeletonOptions,
     TextOptions,
     declared,
 )
@@ -41,6 +43,7 @@ class Format:
     holds_several_clips: bool = False
     checks_its_file: bool = False  # on the bytes that it reads anyway
     starts_a_process: bool = False  # which reads its files, and takes long over each
+    needs_a_robot: bool = False  # it holds joint values, and no skeleton
     side_suffixes: tuple[str, ...] = ()  # of the files that lie beside its own, and are no clips
     needed_rig: str | None = None  # (rig, SaveOptions) -> NeededRig, or None if that rig will do
     timing: str | None = None  # (path) -> frames and fps, where a file does not keep the clip's
@@ -53,6 +56,15 @@ class Format:
     def read(self, path: Path, options: LoadOptions) -> Contents:
         contents: Contents = resolve(self.reader)(path, options)
         return contents
+
+    def check_rig(self, rig: Rig, place: object) -> None:
+        if self.needs_a_robot and not rig.joints:
+            raise FormatError(
+                f"the format {self.name!r} holds a robot's joint values, but {label_of(rig)} is no "
+                "robot. Put the motion onto an MJCF or URDF file first: "
+                'retarget(clip, "robot.xml").save(...), or --to robot.xml.',
+                place=place,
+            )
 
     def written_timing(self, path: str, frames: int, fps: float) -> tuple[int, float]:
         """The frames and the rate of the file that a clip with these was saved to."""
@@ -133,7 +145,7 @@ FORMATS = (
         "amc",
         (".amc",),
         "acclaim.amc:read",
-        loads=(AmcOptions, TextOptions),
+        loads=(SkeletonOptions, TextOptions),
         checks_its_file=True,
         side_suffixes=(".asf",),
     ),
@@ -150,8 +162,35 @@ FORMATS = (
         "pickle",
         (".pkl", ".pickle", ".joblib", ".pt", ".pth"),
         "pickles.reader:read",
-        loads=(BodyOptions, FeatureOptions),
+        loads=(BodyOptions, FeatureOptions, SkeletonOptions),
         checks_its_file=True,
+    ),
+    Format(
+        "csv",
+        (".csv",),
+        "robots.table:read",
+        "robots.table:write",
+        loads=(SkeletonOptions,),
+        checks_its_file=True,
+        needs_a_robot=True,
+        side_suffixes=(".csv",),  # unless skeleton= names a robot
+    ),
+    Format(
+        "gmr",
+        (".pkl",),
+        "pickles.reader:read",
+        "robots.gmr:write",
+        loads=(SkeletonOptions,),
+        needs_a_robot=True,
+    ),
+    Format("mjlab", (".npz",), "npz.reader:read", "robots.states:write_mjlab", needs_a_robot=True),
+    Format(
+        "amp",
+        (".npz",),
+        "npz.reader:read",
+        "robots.states:write_amp",
+        saves=(AmpOptions,),
+        needs_a_robot=True,
     ),
 )
 WRITABLE = {entry.name: entry for entry in FORMATS if entry.writer}
@@ -197,7 +236,8 @@ def input_format(path: Path, suffix: str) -> Format:
 def output_format(path: Path, name: str | None) -> Format:
     """The format that `name`, or else the path's suffix, asks to be written."""
     wanted = (path.suffix if name is None else str(name)).lower().lstrip(".")
-    entry = WRITABLE.get(wanted) or BY_SUFFIX.get(f".{wanted}")
+    fitting = (entry for entry in WRITABLE.values() if f".{wanted}" in entry.suffixes)
+    entry = WRITABLE.get(wanted) or next(fitting, BY_SUFFIX.get(f".{wanted}"))
     if entry is None:
         raise FormatError(
             f"unknown output format {wanted!r}. {suggest(wanted, WRITABLE)}", place=path

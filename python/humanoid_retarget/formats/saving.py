@@ -34,6 +34,7 @@ def save_clips(
         body_model: For the SMPL family: your own model's .npz, or (joints, 3) rest positions.
         mean, std: For HumanML3D: the dataset's statistics, to write normalised features.
         drop_takes: For a glTF, VRM or FBX character: leave out the takes that its file has.
+        quaternion_order: For "amp": "wxyz", the default, or "xyzw" for Isaac Lab 3.0 and later.
     """
     path = as_path(path)
     entry = output_format(path, format)
@@ -58,6 +59,7 @@ def save_clips(
             raise RetargetError("its rig differs from the first clip's. Retarget it.", place=place)
         if error := first_bad_pose(as_poses(clip.poses, len(clip.rig.names)), clip.rig.names):
             raise PoseError(f"{place} was not written. {error}")
+    entry.check_rig(listed[0].rig, path)
     if entry.needed_rig:
         listed = [_without_added_root(clip) for clip in listed]
     if entry.needed_rig and (needed := resolve(entry.needed_rig)(listed[0].rig, options)):

@@ -17,6 +17,7 @@ from .edits.mirroring import MIRRORED_CONTACTS, mirrored
 from .edits.resampling import resampled
 from .loops import is_loop
 from .rig import Rig, checked_rig
+from .robots.obeying import obeying
 
 if TYPE_CHECKING:
     from ..formats.options import SaveOptions
@@ -129,6 +130,8 @@ class Clip:
         """
         fps = positive_number(fps, "fps")
         poses, contacts = resampled(self.rig, self.poses, contacts_of(self), self.fps, fps)
+        if self.rig.joints and fps != self.fps:
+            poses = obeying(self.rig, poses, fps)
         result = self._derive(poses, fps, contacts)
         result.looping = self.looping  # the new frames may miss the end, and so hide a loop
         return result
@@ -138,7 +141,10 @@ class Clip:
         contacts = (
             None if (known := contacts_of(self)) is None else known.take(MIRRORED_CONTACTS, axis=1)
         )
-        return self._derive(mirrored(self.rig, self.poses), self.fps, contacts)
+        poses = mirrored(self.rig, self.poses)
+        if self.rig.joints:
+            poses = obeying(self.rig, poses, self.fps)
+        return self._derive(poses, self.fps, contacts)
 
     def centered(self) -> "Clip":
         """The clip turned and moved on the floor, to start above the origin, facing forward."""

@@ -1,6 +1,7 @@
 """Reads the project's own .npz, and hands any other to the AMASS reader."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +17,13 @@ from ...skeleton.hierarchy import Skeleton
 from ...skeleton.roles import ROLES
 from ...skeleton.skin import Skin
 from ...version import VERSION
-from ..contents import Contents, Motion, Take
+from ..contents import Contents, Motion, NoMotionError, Take
 from ..numpy_files import Archive
 from ..options import LoadOptions, check_depth, limits_of
 from ..overrides import check_right_angle
 from ..registry import BY_NAME
 from ..schema import FORMAT_VERSION, details_from_json
+from .mechanism import mechanism_of
 
 
 def read(path: Path, options: LoadOptions) -> Contents:
@@ -33,6 +35,13 @@ def read(path: Path, options: LoadOptions) -> Contents:
                 raise
             except (ValueError, RecursionError) as error:
                 raise FormatError(f"the stored clip is damaged. {error}", place=path) from None
+        if "body_pos_w" in arrays or "dof_positions" in arrays:
+            raise NoMotionError(
+                "it holds a robot's motion as mjlab or Isaac Lab trains on it, which is written "
+                "but not read. Load the CSV that it was made from, or pass its arrays to "
+                "from_qpos().",
+                place=path,
+            )
     return BY_NAME["amass"].read(path, options)
 
 
@@ -90,6 +99,7 @@ def _description(
         provenance,
         traits,
         _skin(arrays, skeleton) if "skin" in arrays else None,
+        mechanism_of(partial(_array, arrays), skeleton) if "joint_name" in arrays else None,
     )
 
 

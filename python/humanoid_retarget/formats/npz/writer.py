@@ -13,6 +13,7 @@ from ...model.rig import description_of
 from ..numpy_files import write_npz
 from ..options import SaveOptions
 from ..schema import FORMAT_VERSION, details_to_json
+from .mechanism import arrays_of
 
 
 def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
@@ -46,6 +47,8 @@ def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
     }
     if skin := description_of(rig).skin:
         arrays |= {"skin": skin.rows, "skin_step": skin.step}
+    if mechanism := description_of(rig).mechanism:
+        arrays |= arrays_of(mechanism)
     write_npz(path, {key: value for key, value in arrays.items() if value is not None})
 
 

@@ -14,6 +14,7 @@ from ..humanml3d import mdm
 from ..options import LoadOptions, limits_of
 from ..poselib import poselib_motions
 from ..records import Found, Record, summary
+from ..robots.gmr import gmr_motions
 from ..smpl import people
 from .arrays import Arrays
 from .files import read_pickle
@@ -31,6 +32,7 @@ _LAYOUTS = (
     _Layout(people.MARKS, people.smpl_motions),
     _Layout(frozenset({"motion"}), mdm.mdm_motions),
     _Layout(frozenset({"skeleton_tree"}), poselib_motions),
+    _Layout(frozenset({"dof_pos"}), gmr_motions),
 )
 _MARKS = frozenset().union(*(layout.marks for layout in _LAYOUTS))
 

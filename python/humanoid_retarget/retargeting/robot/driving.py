@@ -9,7 +9,7 @@ from ...base import backend, quaternions
 from ...base.arrays import Float32s
 from ...model.clip import Clip
 from ...model.rig import Rig
-from ...model.robots.qpos import as_qpos, from_qpos
+from ...model.robots.obeying import obeying
 from ...skeleton.cache import remembered
 from .hinges import Hinges
 from .obstacles import collision_tables, floor_tables
@@ -49,7 +49,7 @@ def drive(robot: Rig, human: Clip, *, has_floor: bool, plants: bool, collides: b
         backend=backend.active,
     )
     if _has_other_rules(robot):
-        poses[...] = _obeying(Clip(robot, poses, human.fps)).poses
+        poses[...] = obeying(robot, poses, human.fps)
     _core.settle_signs(poses=poses)
     return poses
 
@@ -62,21 +62,3 @@ def _has_other_rules(robot: Rig) -> bool:
         joint.kind == "ball" or (joint.follows and joint.follows[0] in driven)
         for joint in robot.joints
     )
-
-
-def _obeying(clip: Clip) -> Clip:
-    qpos, joints = as_qpos(clip), clip.rig.joints
-    columns = np.cumsum([7, *(4 if joint.kind == "ball" else 1 for joint in joints)])
-    for joint, column in zip(joints, columns, strict=False):
-        if joint.follows:
-            leader, offset, factor = joint.follows
-            qpos[:, column] = np.clip(offset + factor * qpos[:, columns[leader]], *joint.range)
-        elif joint.kind == "ball":
-            turn = qpos[:, column : column + 4]
-            turn *= np.copysign(1, turn[:, :1])
-            half = np.minimum(np.arccos(np.minimum(turn[:, :1], 1)), joint.range[1] / 2)
-            turn[:, 1:], turn[:, :1] = (
-                quaternions.normalize(turn[:, 1:]) * np.sin(half),
-                np.cos(half),
-            )
-    return from_qpos(qpos, clip.rig, fps=clip.fps)

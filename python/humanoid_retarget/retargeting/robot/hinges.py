@@ -15,7 +15,8 @@ from ...base import quaternions
 from ...base.arrays import Float64s
 from ...detect.robot.linkage import Linkage
 from ...model.rig import Rig, description_of, skeleton_of
-from ...model.robots.qpos import from_qpos, middle_of
+from ...model.robots.angles import middle_of
+from ...model.robots.qpos import from_qpos
 from ...model.robots.stand_in import stand_in_of
 from ...skeleton.mechanism import Joint
 from ...skeleton.roles import SIDES
