@@ -48,8 +48,18 @@ def thinned(bones: NDArray[np.integer], points: Float64s, size: float) -> Skin |
     rows = rows[(np.abs(rows) <= _LARGEST).all(axis=1)].astype("<i2")
     if not len(rows):
         return None
+    rows = rows[np.argsort(-_from_middles(rows), kind="stable")]
     cells = rows // np.array([1, _STEPS, _STEPS, _STEPS], "<i2")
     kept = np.unique(cells.view("<i8"), return_index=True)[1]
     if len(kept) > MOST_POINTS:
         kept = kept[np.linspace(0, len(kept) - 1, MOST_POINTS).astype(int)]
     return Skin(step, rows[kept].tobytes())
+
+
+def _from_middles(rows: NDArray[np.int16]) -> Float64s:
+    """Squared distances from the middle of each bone's points. A cell keeps its outermost one."""
+    bones, squares = rows[:, 0].astype(np.intp), np.zeros(len(rows))
+    counts = np.maximum(np.bincount(bones), 1)
+    for column in rows.T[1:]:
+        squares += (column - (np.bincount(bones, column) / counts)[bones]) ** 2
+    return squares

@@ -5,14 +5,16 @@ import numpy as np
 from ...base import quaternions
 from ...base.arrays import Float64s
 from ...skeleton.body import find_landmarks
-from ...skeleton.roles import ROLE_NUMBER, ROLES
+from ...skeleton.roles import ROLE_NUMBER, ROLES, TRUNK
 from ...skeleton.skin import Skin
 from ..rig import Rig, body_of, description_of, skeleton_of
+from .costume import bare_head, bare_trunk
 
 _SHORTEST_LEGS = 1e-3
 _LOAN_REACH = 1.3  # of a role's own girth; what lies further out is hair, cloth or a prop
 _SKULL_LEGS = 0.22  # some heads keep only the jaw, and leave the skull to a child
 _FEWEST_OWN = 8
+_MOSTLY = 0.95  # of a role's points; to lose fewer is not worth telling
 
 
 class Statue:
@@ -29,8 +31,12 @@ class Statue:
         self._later = landmarks.later
         self._extents = quaternions.rotate(back, landmarks.extents) / body.leg_length
         self._skins: dict[str, Float64s] = {}
+        self.trimmed: set[str] = set()  # the roles that carry something besides flesh
         if skin := description_of(rig).skin:
             self._share_out(rig, skin)
+
+    def mapped(self, *roles: str) -> list[str]:
+        return [role for role in roles if role in self.bone]
 
     def joint(self, role: str) -> Float64s:
         return np.asarray(self.positions[self.bone[role]])
@@ -57,6 +63,7 @@ class Statue:
             if carriers[bone] < 0:
                 carriers[bone] = carriers[rig.parents[bone]]
         carriers = carriers[bones]
+        trunk_length = float(np.ptp([self.joint(role)[1] for role in self.mapped(*TRUNK)]))
         for role, bone in self.bone.items():
             points, owners = places[carriers == bone], bones[carriers == bone]
             own = owners == bone
@@ -64,7 +71,15 @@ class Statue:
                 distances = self._distances(role, points)
                 girth = max(distances[own].max(), _SKULL_LEGS if role == "head" else 0)
                 far = distances > _LOAN_REACH * girth
-                points = points[~np.isin(owners, owners[far])]
+                # A skull may have ears, but a prop goes as a whole.
+                shares = np.bincount(owners, far)[owners] / np.bincount(owners)[owners]
+                points = points[~far & (shares <= (0.5 if role == "head" else 0))]
+            if len(points) >= _FEWEST_OWN and role == "head":
+                points = bare_head(points, self.joint(role))
+            elif len(points) >= _FEWEST_OWN and role in TRUNK:
+                points = bare_trunk(points, self.joint(role), self.segment(role), trunk_length)
+            if len(points) < _MOSTLY * len(owners):
+                self.trimmed.add(role)
             self._skins[role] = points
 
     def _distances(self, role: str, points: Float64s) -> Float64s:
