@@ -10,6 +10,7 @@ from ..base.errors import MappingError, RetargetWarning
 from ..formats.loading import load, load_clips, load_rig
 from ..model.rig import Rig, body_of
 from ..report.inspection import Facts, inspect
+from ..report.robots.joints import joint_in_words
 from .messages import keywords_of, show, with_flags
 from .options import add_load_flags, load_options
 
@@ -87,20 +88,26 @@ def _in_words(facts: Facts, rig: Rig) -> Iterator[str]:
     yield from (_entry("", reason) for reason in facts["reasons"])
     yield _entry("Axes", f"up is {facts['up']}, {how['up']}; forward is {facts['forward']}")
     yield _entry("Unit", f"{unit}, {how['unit']}{legs}")
+    if rig.joints and facts["decided_by"]["reference"] == "geometry":
+        how["reference"] = "a T-pose, built from the centres of the joints"
     yield _entry("Reference", how["reference"])
     if volumes := facts["volumes"]:
         guessed = "".join(f", {role}" for role in volumes["guessed"]).replace(
             ",", ", but guessed for", 1
         )
-        fitted = volumes["from"] == "skin"
-        yield _entry(
-            "Volumes", f"fitted to the skin{guessed}" if fitted else "from human proportions"
-        )
+        fitted = f"fitted to the {volumes['from']}{guessed}"
+        is_guess = volumes["from"] == "proportions"
+        yield _entry("Volumes", "from human proportions" if is_guess else fitted)
     yield from _takes(facts["takes"])
     yield from _flags(facts)
     if roles:
         yield "Roles"
         yield from (f"  {role:<27}{_printable(bone)}" for role, bone in roles.items())
+    if "joints" in facts:
+        yield "Joints, by their column in qpos"
+        for joint in facts["joints"]:
+            words = _printable(", ".join(joint_in_words(joint)))
+            yield f"  {joint['column']:<4}{_printable(joint['name']):<30} {words}"
     yield _entry("Unmapped", ", ".join(map(_printable, facts["unmapped"])) or "none")
 
 

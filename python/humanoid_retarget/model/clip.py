@@ -130,8 +130,6 @@ class Clip:
         """
         fps = positive_number(fps, "fps")
         poses, contacts = resampled(self.rig, self.poses, contacts_of(self), self.fps, fps)
-        if self.rig.joints and fps != self.fps:
-            poses = obeying(self.rig, poses, fps)
         result = self._derive(poses, fps, contacts)
         result.looping = self.looping  # the new frames may miss the end, and so hide a loop
         return result

@@ -10,11 +10,13 @@ from ..model.clip import Clip
 from ..model.rig import label_of
 from .comparison import REAL, check_comparable, compare
 from .corrections import excuse_corrections, unreached_goals
-from .findings import Finding, Inquiry, unreached
+from .findings import Finding, Inquiry, Spans, unreached
 from .guidance import Guidance, guidance_of
 from .intent import ABSOLUTE, driven_roles, read_intent
-from .pairing import LIMBS, pairing_of
+from .pairing import LIMBS, figure_of, pairing_of
 from .redistribution import untransferred_roles
+from .robots.likeness import as_human, bones_of
+from .robots.limits import JointInquiry, excuse_joints
 from .statistics import WORST_FRAME, summarize
 from .totals import Total, count_flips, totals
 from .travel import Travel, measure_travel
@@ -57,6 +59,7 @@ class Assessment:
     leg_meters: float  # of the result
     findings: tuple[Finding, ...]
     not_transferred: dict[str, str]
+    joint_limits: dict[str, Spans]
 
     @property
     def frames(self) -> int:
@@ -65,19 +68,29 @@ class Assessment:
 
 def assess(source: Clip, result: Clip) -> Assessment:
     check_comparable(source, result)
-    pairing = pairing_of(source.rig, result.rig, driven_roles(source, result))
+    robot, rigs = result, (source.rig, result.rig)
+    names = [bones_of(rig) for rig in rigs]
+    source, result = as_human(source), as_human(result)
+    wanted = (
+        role for role in driven_roles(source, result) if role in names[0] and role in names[1]
+    )
+    pairing = pairing_of(source.rig, result.rig, tuple(wanted))
     guidance = guidance_of(source.rig, pairing, result.info.get("preset") == "classic")
     modes, table = read_intent(source, result, guidance)
     compared = compare(source, result, pairing, table)
-    excuse_corrections(source, result, pairing.roles, compared.errors[REAL])
+    if robot.rig.joints:
+        lost = excuse_joints(source, robot, pairing.roles, compared.errors)
+    else:
+        excuse_corrections(source, result, pairing.roles, compared.errors[REAL])
     figures = summarize(compared.errors)
     travel = measure_travel(source, result, pairing, compared)
     whole = totals(travel, pairing.figures[1].leg_meters, source.fps)
+    joints = JointInquiry(pairing, compared, travel, robot) if robot.rig.joints else None
     return Assessment(
         titles=(_title(source, "source"), _title(result, "result", named=False)),
         fps=source.fps,
         roles=pairing.roles,
-        bones=[(source.rig.roles[role], result.rig.roles[role]) for role in pairing.roles],
+        bones=[(names[0][role], names[1][role]) for role in pairing.roles],
         modes=modes,
         intended=[_intended(*row, guidance) for row in zip(pairing.roles, modes, strict=True)],
         errors=frozen(compared.errors),
@@ -87,10 +100,12 @@ def assess(source: Clip, result: Clip) -> Assessment:
         travel=travel,
         leg_meters=pairing.figures[1].leg_meters,
         findings=(
+            *((*joints.illegal(), *joints.out_of_reach(lost)) if joints else ()),
             *Inquiry(pairing, compared, travel, source.fps).findings(figures[REAL]),
             *(unreached(*miss) for miss in unreached_goals(result, pairing.roles)),
         ),
-        not_transferred=untransferred_roles(*pairing.figures, pairing.roles),
+        not_transferred=untransferred_roles(figure_of(rigs[0]), figure_of(rigs[1]), pairing.roles),
+        joint_limits=joints.joint_limits() if joints else {},
     )
 
 

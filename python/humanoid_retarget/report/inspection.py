@@ -14,6 +14,7 @@ from ..model.rig import Rig, body_of, description_of, skeleton_of
 from ..model.volumes.flesh import origin_of_volumes
 from ..skeleton.roles import ROLES
 from .anomalies import backward_parts, looks_like_wxyz, still_fingers
+from .robots.joints import joint_facts
 
 Facts = dict[str, Any]
 
@@ -62,6 +63,7 @@ def inspect(path: str | os.PathLike[str], rig: Rig, clips: list[Clip]) -> Facts:
             "reference": how.reference,
         },
         "volumes": None if refusal else origin_of_volumes(rig),
+        **({"joints": joint_facts(rig)} if rig.joints else {}),
         "reasons": list(how.reasons),
         "fps": clips[0].fps if clips else None,
         "takes": [{"name": clip.name, "frames": len(clip), "fps": clip.fps} for clip in clips],

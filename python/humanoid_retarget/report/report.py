@@ -10,9 +10,10 @@ from ..base.errors import import_extra, suggest
 from ..base.public import public
 from .assessment import MEASURES, Assessment
 from .comparison import DIRECTION, POSITION, REAL, ROTATION
-from .findings import Finding
+from .findings import Finding, Spans
 from .markup import count
 from .plots import plot
+from .robots.words import limits_in_words
 from .tables import report_html
 from .verdict import verdict
 
@@ -59,6 +60,11 @@ class Report:
         return MappingProxyType(self._assessment.not_transferred)
 
     @property
+    def joint_limits(self) -> Mapping[str, Spans]:
+        """A robot's joints that sat at a limit, each with those (start, stop) ranges of frames."""
+        return MappingProxyType(self._assessment.joint_limits)
+
+    @property
     def verdict(self) -> str:
         """The outcome in plain words."""
         return verdict(self._assessment)
@@ -67,6 +73,7 @@ class Report:
         """The verdict, the findings and every statistic, ready for JSON; no per-frame arrays."""
         facts = self._assessment
         whole = {key: _statistics(measure.figures) for key, measure in facts.clip.items()}
+        limits = {name: list(map(list, spans)) for name, spans in facts.joint_limits.items()}
         return {
             "frames": facts.frames,
             "fps": facts.fps,
@@ -78,6 +85,7 @@ class Report:
             "clip": whole | {"flips": facts.flips},
             "roles": {role: self._role_facts(row) for row, role in enumerate(facts.roles)},
             "not_transferred": dict(facts.not_transferred),
+            **({"joint_limits": limits} if limits else {}),
         }
 
     def to_pandas(self) -> "DataFrame":
@@ -118,7 +126,7 @@ class Report:
 
     def __str__(self) -> str:
         rest = [f"- {finding.message}" for finding in self.findings[1:]]
-        return "\n".join([self.verdict, *rest])
+        return "\n".join([self.verdict, *rest, *limits_in_words(self._assessment)])
 
     def _repr_html_(self) -> str:
         return report_html(self._assessment)

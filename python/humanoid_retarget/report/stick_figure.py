@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base import quaternions
 from ..base.arrays import Float64s, Floats
+from ..model.rig import skeleton_of
 from ..model.volumes.flesh import volumes_of
 from ..skeleton.roles import ROLES, SIDES, toward_hips
 from .figure import FORWARD, LEFT, UP, MeasuredFigure
@@ -45,8 +46,14 @@ def volume_ends(figure: MeasuredFigure, points: list[Point]) -> list[Point]:
     """Two more points for each volume, which hang from the point of its joint."""
     bones, volumes = [point.bone for point in points], volumes_of(figure.rig)
     offsets = quaternions.rotate(figure.rotations[volumes["bone"], None], volumes["ends"])
+    skeleton = skeleton_of(figure.rig)
+
+    def joint_of(bone: int) -> int:
+        """Most links of a robot have no role, and so no point."""
+        return next((bones.index(b) for b in (bone, *skeleton.ancestors(bone)) if b in bones), 0)
+
     return [
-        Point(bone, bones.index(bone), "", offset / figure.leg_length)
+        Point(bone, joint_of(bone), "", offset / figure.leg_length)
         for bone, ends in zip(volumes["bone"].tolist(), offsets, strict=True)
         for offset in ends
     ]

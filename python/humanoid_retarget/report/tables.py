@@ -9,6 +9,7 @@ from . import tolerances
 from .assessment import MEASURES, Assessment
 from .comparison import DIRECTION, POSITION, REAL, ROTATION
 from .markup import Html, card, count, duration, folded, join, tag
+from .robots.words import limits_html
 from .statistics import MAXIMUM
 from .verdict import verdict
 
@@ -43,7 +44,7 @@ def details(facts: Assessment) -> Html:
         at_fault = any(finding.role in FINGER_ROLES for finding in facts.findings)
         title = count(len(fingers), "finger role")
         parts.append(folded(title, _role_table(facts, fingers), is_open=at_fault))
-    return join([*parts, not_transferred_html(facts.not_transferred)])
+    return join([*parts, limits_html(facts), not_transferred_html(facts.not_transferred)])
 
 
 def not_transferred_html(reasons: Mapping[str, str]) -> Html:

@@ -39,6 +39,10 @@ STILL_LEGS_S = 0.2  # a sole is expected flat where its ankle is slower than thi
 SAME_TILT_DEG = 1.0
 AS_CORRECTED_DEG = 3.0  # a limb that is typically this near the clean-up's went through it
 
+OUT_OF_REACH_DEG = 20.0  # a robot's link that points further from the source's is a finding
+AT_LIMIT_RAD = 0.002  # this near to the end of its range, a joint sits at it
+OVER_SPEED = 0.01  # of a joint's top speed
+
 
 class KernelLimits(NamedTuple):
     """The fields of hr_compare_limits."""

@@ -10,7 +10,7 @@ from ...base.files import as_path, check_file
 from ...base.limits import check_limit
 from ...model.clip import Clip
 from ...model.rig import Rig, assemble, description_of, label_of, skeleton_of
-from ...model.robots.angles import WXYZ, XYZW, columns_of
+from ...model.robots.angles import WXYZ, XYZW, columns_of, unwrapped
 from ...model.robots.qpos import as_qpos, from_qpos
 from ..contents import Contents, Motion, NoMotionError, Take
 from ..options import LoadOptions, limits_of
@@ -25,13 +25,11 @@ _FAR_OUTSIDE = 0.2  # radians beyond a range, which no recording's noise explain
 
 def rows_of(clip: Clip) -> Float64s:
     """`as_qpos` with the root's rotation as xyzw, and no jump in a hinge that turns freely."""
-    rows = as_qpos(clip)
+    rows = unwrapped(clip.rig, as_qpos(clip))
     rows[:, 3:7] = rows[:, 3:7][:, XYZW]
     for joint, column in zip(clip.rig.joints, columns_of(clip.rig), strict=False):
         values, (low, high) = rows[:, column], joint.range
-        if joint.kind == "hinge" and high == np.inf:
-            values[:] = np.unwrap(values)
-        elif joint.kind != "ball":
+        if joint.kind != "ball":
             values[abs(values - low) < _INSET] = low + _INSET
             values[abs(values - high) < _INSET] = high - _INSET
     return rows

@@ -39,6 +39,14 @@ def qpos_of(rig: Rig, poses: Floats) -> Float64s:
     return np.column_stack(columns).astype(np.float64)
 
 
+def unwrapped(rig: Rig, qpos: Float64s) -> Float64s:
+    """In place: a hinge that can make whole turns keeps counting, and does not jump back."""
+    for joint, column in zip(rig.joints, columns_of(rig), strict=False):
+        if joint.kind == "hinge" and joint.range[1] == math.inf:
+            qpos[:, column] = np.unwrap(qpos[:, column])
+    return qpos
+
+
 def poses_of(rig: Rig, values: Floats) -> Float64s:
     poses = np.tile(rig.rest, (len(values), 1, 1))
     poses[:, 0, :3], poses[:, 0, 3:] = (

@@ -7,14 +7,20 @@ import numpy as np
 from ...base import quaternions
 from ...base.arrays import Float64s, Floats
 from ..rig import Rig
-from .angles import columns_of, poses_of, qpos_of
+from .angles import columns_of, poses_of, qpos_of, unwrapped
 
 _MARGIN = 0.999  # of a top speed, against rounding
 
 
 def obeying(rig: Rig, poses: Floats, fps: float) -> Floats:
     """Within the ranges and the top speeds, and with each follower at its leader's value."""
-    qpos, columns = qpos_of(rig, poses), columns_of(rig)
+    qpos = unwrapped(rig, qpos_of(rig, poses))
+    return poses_of(rig, legal(rig, qpos, fps)).astype(poses.dtype)
+
+
+def legal(rig: Rig, qpos: Float64s, fps: float, fastest: float = math.inf) -> Float64s:
+    """The same for joint values, in place. `fastest` is a top speed for all joints."""
+    columns = columns_of(rig)
     pairs = zip(rig.joints, columns, strict=False)
     for joint, column in sorted(pairs, key=lambda pair: bool(pair[0].follows)):
         if joint.kind == "ball":
@@ -24,10 +30,9 @@ def obeying(rig: Rig, poses: Floats, fps: float) -> Floats:
         if joint.follows:
             leader, offset, factor = joint.follows
             values = offset + factor * qpos[:, columns[leader]]
-        elif joint.kind == "hinge" and joint.range[1] == math.inf:
-            values = np.unwrap(values)
-        qpos[:, column] = _slowed(np.clip(values, *joint.range), _MARGIN * joint.speed / fps)
-    return poses_of(rig, qpos).astype(poses.dtype)
+        step = min(_MARGIN * joint.speed, fastest) / fps
+        qpos[:, column] = _slowed(np.clip(values, *joint.range), step)
+    return qpos
 
 
 def _in_cone(wxyz: Float64s, widest: float) -> Float64s:

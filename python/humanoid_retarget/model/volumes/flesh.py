@@ -45,7 +45,8 @@ def solid_body_of(rig: Rig) -> Body:
 
 def origin_of_volumes(rig: Rig) -> dict[str, object]:
     """JSON-ready. With a skin, "guessed" lists the roles for which it did not serve."""
-    if description_of(rig).skin is None or not (volumes := volumes_of(rig))["fitted"].any():
+    has_shape = description_of(rig).skin is not None or rig.joints
+    if not has_shape or not (volumes := volumes_of(rig))["fitted"].any():
         return {"from": "proportions", "guessed": []}
     guessed = dict.fromkeys(volumes["role"][volumes["fitted"] == 0].tolist())
     return {

@@ -1,0 +1,1 @@
+"""What the report and `inspect` say of robots."""
