@@ -15,7 +15,8 @@ static bool within(int32_t index, int32_t count) {
 
 static bool indices_are_sound(const hr_robot *robot, int32_t balls, int32_t stand_in_bones) {
     int32_t nodes = robot->nodes;
-    bool sound = within(robot->pelvis, nodes) && within(robot->root_follows, stand_in_bones);
+    bool sound = robot->capsule_count >= nodes && within(robot->pelvis, nodes) &&
+                 within(robot->root_follows, stand_in_bones);
     for (int32_t i = 0; i < nodes; i++) {
         const hr_hinge *hinge = &robot->hinges[i];
         sound &= (i == 0 || within(hinge->parent, i)) && within(hinge->part, HR_ROBOT_PARTS) &&
@@ -34,7 +35,8 @@ static bool indices_are_sound(const hr_robot *robot, int32_t balls, int32_t stan
     }
     for (int32_t i = 0; i < robot->pair_count; i++) {
         sound &= within(robot->pairs[i].first, robot->capsule_count) &&
-                 within(robot->pairs[i].second, robot->capsule_count);
+                 within(robot->pairs[i].second, robot->capsule_count) &&
+                 within(robot->pairs[i].inside, robot->pair_count - i);
     }
     for (int32_t i = 0; i < 2 * HR_SOLE_BALLS; i++) {
         sound &= within(robot->soles[i].node, nodes);

@@ -25,21 +25,22 @@ static void *take(char *scratch, size_t *used, size_t bytes) {
 static hr_course lay_out(const hr_robot *robot, const hr_robot_job *job, char *scratch,
                          size_t *used) {
     hr_course course = {.robot = robot, .job = job};
+    course.width = robot->nodes + HR_POSE_WIDTH;
     course.spacing = (ptrdiff_t)lesser(greater(roundf(job->fps * HR_KEY_SPACING_S), 1), 1e6f);
     course.keys = (job->frames + course.spacing - 2) / course.spacing + 1;
-    size_t frames = (size_t)job->frames, row = (size_t)robot->nodes * sizeof(float);
+    size_t frames = (size_t)job->frames, row = (size_t)course.width * sizeof(float);
     size_t tries = (size_t)course.keys * HR_ROBOT_SEEDS;
-    size_t lanes = (size_t)robot->nodes * HR_NODE_LANES + (size_t)robot->aim_count * HR_AIM_LANES +
-                   (size_t)robot->capsule_count * HR_CAPSULE_LANES;
+    size_t lanes = (size_t)robot->nodes * (HR_NODE_LANES + HR_ODOMETER_LANES) +
+                   (size_t)robot->aim_count * HR_AIM_LANES + (size_t)robot->pair_count;
     course.frames = take(scratch, used, frames * sizeof(hr_robot_frame));
     course.angles = take(scratch, used, frames * row);
     course.before = take(scratch, used, frames * row);
+    course.unhindered = take(scratch, used, frames * row);
     course.tried = take(scratch, used, tries * row);
     course.costs = take(scratch, used, tries * HR_ROBOT_PARTS * sizeof(float));
     course.work = take(scratch, used, frames * WORK_WIDTH * sizeof(float));
     course.chosen = take(scratch, used, frames * sizeof(ptrdiff_t));
-    course.lanes =
-        take(scratch, used, (lanes * HR_MAX_LANES + (size_t)robot->pair_count) * sizeof(float));
+    course.lanes = take(scratch, used, lanes * HR_MAX_LANES * sizeof(float));
     return course;
 }
 
@@ -117,6 +118,7 @@ static void find_cheapest(const hr_course *course, ptrdiff_t key, int *seeds) {
 void hr_choose_branches(const hr_course *course) {
     int nodes = course->robot->nodes, seeds[HR_ROBOT_PARTS], from[HR_ROBOT_SEEDS][HR_ROBOT_PARTS];
     float best[HR_ROBOT_PARTS];
+    ptrdiff_t width = course->width;
     for (ptrdiff_t key = 0; key < course->keys; key++) {
         for (int seed = 0; key > 0 && seed < HR_ROBOT_SEEDS; seed++) {
             arrive(course, key, seed, best, from[seed]);
@@ -128,15 +130,15 @@ void hr_choose_branches(const hr_course *course) {
     }
     for (ptrdiff_t key = course->keys - 1; key >= 0; key--) {
         ptrdiff_t start = hr_key_frame(course, key), span = hr_key_frame(course, key + 1) - start;
-        float *angles = course->angles + start * nodes;
+        float *angles = course->angles + start * width;
         for (int node = 0; node < nodes; node++) {
             angles[node] = tried_at(course, key, seeds[course->robot->hinges[node].part])[node];
         }
         for (ptrdiff_t step = 1; step < span; step++) {
             float share = (float)step / (float)span;
             for (int node = 0; node < nodes; node++) {
-                angles[step * nodes + node] =
-                    angles[node] + share * (angles[span * nodes + node] - angles[node]);
+                angles[step * width + node] =
+                    angles[node] + share * (angles[span * width + node] - angles[node]);
             }
         }
         for (int seed = 0; key > 0 && seed < HR_ROBOT_SEEDS; seed++) {
@@ -170,6 +172,21 @@ static float find_pivot(hr_foothold *foot, const hr_robot_ball *sole, float *loa
         foot->wanted[2] += loads[point] * sole[point].radius;
     }
     return lowest;
+}
+
+/* How the loaded points move along the floor. A foot that spins flat does so on its big toe. */
+static void find_slip(const hr_foothold *last, const hr_foothold *foot, const float *last_loads,
+                      const float *loads, int side, float *slip) {
+    int big_toe = side ? 0 : HR_SOLE_BALLS - 1;
+    float total = 0, x = 0, y = 0;
+    for (int point = 0; point < HR_SOLE_BALLS; point++) {
+        float load = (last_loads[point] + loads[point]) * (point == big_toe ? HR_BIG_TOE_GAIN : 1);
+        load *= load;
+        x += load * (foot->sole[point][0] - last->sole[point][0]);
+        y += load * (foot->sole[point][1] - last->sole[point][1]);
+        total += load;
+    }
+    slip[0] = x / total, slip[1] = y / total;
 }
 
 /* The small turn about the vertical that the sole makes from one frame to the next. */
@@ -217,14 +234,12 @@ static void plant_foot(const hr_course *course, int side) {
             float *row = course->work + frame * WORK_WIDTH;
             double grip = lesser(foot->planted, last->planted);
             grip = grip * grip * grip * grip * grip * grip * grip * grip;
+            float slips[2];
+            find_slip(last, foot, loads[0], loads[1], side, slips);
             for (ptrdiff_t axis = 0; axis < 2; axis++) {
-                float slip = (hr_stand_in_pose(job, frame, 0)[axis] -
-                              hr_stand_in_pose(job, frame - 1, 0)[axis]) /
-                             course->robot->leg;
-                for (int point = 0; point < HR_SOLE_BALLS; point++) {
-                    slip += (loads[0][point] + loads[1][point]) / 2 *
-                            (foot->sole[point][axis] - last->sole[point][axis]);
-                }
+                float slip = slips[axis] + (hr_stand_in_pose(job, frame, 0)[axis] -
+                                            hr_stand_in_pose(job, frame - 1, 0)[axis]) /
+                                               course->robot->leg;
                 springs[axis] = tie(springs[axis], free + grip * held,
                                     slip * grip * held / (free + grip * held), row + 2 * axis);
             }
@@ -256,24 +271,45 @@ void hr_plant_feet(const hr_course *course) {
     plant_foot(course, 1);
 }
 
+void hr_calm(const hr_course *course) {
+    ptrdiff_t width = course->width, count = course->job->frames * width;
+    float keep = expf(-1 / (course->job->fps * HR_CALM_S));
+    float *restrict added = course->before, *restrict angles = course->angles;
+    const float *unhindered = course->unhindered;
+    for (ptrdiff_t i = 0; i < width; i++) {
+        added[i] = angles[i] - unhindered[i];
+    }
+    for (ptrdiff_t i = width; i < count; i++) {
+        added[i] = keep * added[i - width] + (1 - keep) * (angles[i] - unhindered[i]);
+    }
+    for (ptrdiff_t row = count - 2 * width; row >= 0; row -= width) {
+        for (ptrdiff_t i = row; i < row + width; i++) {
+            added[i] = keep * added[i + width] + (1 - keep) * added[i];
+        }
+    }
+    for (ptrdiff_t i = 0; i < count; i++) {
+        angles[i] = unhindered[i] + added[i];
+    }
+}
+
 /* The mean of the slow enough curves that lie just above and just below each hinge's. */
 ptrdiff_t hr_limit_speeds(const hr_course *course) {
-    ptrdiff_t frames = course->job->frames, nodes = course->robot->nodes, count = 0;
+    ptrdiff_t frames = course->job->frames, width = course->width, count = 0;
     float *above = course->work, *below = above + frames;
     memset(course->chosen, 0, (size_t)frames * sizeof *course->chosen);
-    for (ptrdiff_t node = 1; node < nodes; node++) {
+    for (ptrdiff_t node = 1; node < course->robot->nodes; node++) {
         float step = course->robot->hinges[node].speed / course->job->fps;
         float *angles = course->angles + node, fastest = 0;
         for (ptrdiff_t frame = 1; frame < frames; frame++) {
-            fastest = greater(fastest, fabsf(angles[frame * nodes] - angles[(frame - 1) * nodes]));
+            fastest = greater(fastest, fabsf(angles[frame * width] - angles[(frame - 1) * width]));
         }
         if (fastest <= step) {
             continue;
         }
         above[0] = below[0] = angles[0];
         for (ptrdiff_t frame = 1; frame < frames; frame++) {
-            above[frame] = greater(angles[frame * nodes], above[frame - 1] - step);
-            below[frame] = lesser(angles[frame * nodes], below[frame - 1] + step);
+            above[frame] = greater(angles[frame * width], above[frame - 1] - step);
+            below[frame] = lesser(angles[frame * width], below[frame - 1] + step);
         }
         for (ptrdiff_t frame = frames - 1; frame >= 0; frame--) {
             if (frame + 1 < frames) {
@@ -281,7 +317,7 @@ ptrdiff_t hr_limit_speeds(const hr_course *course) {
                 below[frame] = lesser(below[frame], below[frame + 1] + step);
             }
             course->chosen[frame] |= above[frame] > below[frame];
-            angles[frame * nodes] = (above[frame] + below[frame]) / 2;
+            angles[frame * width] = (above[frame] + below[frame]) / 2;
         }
     }
     for (ptrdiff_t frame = 0; frame < frames; frame++) {
@@ -290,47 +326,4 @@ ptrdiff_t hr_limit_speeds(const hr_course *course) {
         }
     }
     return count;
-}
-
-static hr_vec vector_at(const float *values) {
-    return (hr_vec){values[0], values[1], values[2]};
-}
-
-static hr_pose pose_at(const float *values) {
-    return (hr_pose){vector_at(values), {values[3], values[4], values[5], values[6]}};
-}
-
-static void store_pose(float *values, hr_pose pose) {
-    hr_vec p = pose.position;
-    hr_quat q = pose.rotation;
-    float row[] = {(float)p.x, (float)p.y, (float)p.z, (float)q.x,
-                   (float)q.y, (float)q.z, (float)q.w};
-    memcpy(values, row, sizeof row);
-}
-
-void hr_write_robot_poses(const hr_course *course) {
-    const hr_robot *robot = course->robot;
-    ptrdiff_t width = (ptrdiff_t)robot->bones * HR_POSE_WIDTH;
-    for (ptrdiff_t frame = 0; frame < course->job->frames; frame++) {
-        float *poses = course->job->poses + frame * width;
-        memcpy(poses, robot->rest, (size_t)width * sizeof(float));
-        const float *hips = hr_stand_in_pose(course->job, frame, 0);
-        hr_pose root = pose_at(course->frames[frame].root);
-        root.position = hr_add(hr_scale(root.position, robot->leg), (hr_vec){hips[0], hips[1], 0});
-        store_pose(poses, hr_compose(root, pose_at(poses)));
-        for (int node = 1; node < robot->nodes; node++) {
-            const hr_hinge *hinge = &robot->hinges[node];
-            float half = course->angles[frame * robot->nodes + node] / 2;
-            float *bone = poses + (ptrdiff_t)hinge->bone * HR_POSE_WIDTH;
-            hr_vec axis = hr_scale(vector_at(hinge->bone_axis), sinf(half));
-            hr_vec anchor = vector_at(hinge->bone_anchor);
-            hr_quat turn = {axis.x, axis.y, axis.z, cosf(half)};
-            hr_pose pose = pose_at(bone);
-            if (!hr_is_zero(anchor)) {
-                hr_vec shift = hr_rotate(pose.rotation, hr_sub(anchor, hr_rotate(turn, anchor)));
-                pose.position = hr_add(pose.position, shift);
-            }
-            store_pose(bone, (hr_pose){pose.position, hr_mul(pose.rotation, turn)});
-        }
-    }
 }

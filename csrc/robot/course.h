@@ -13,7 +13,6 @@ typedef struct {
 
 /* A frame's origin is the point of the floor under the stand-in's hips. */
 typedef struct {
-    float root[7];
     float contacts[HR_FOOT_CONTACTS]; /* eased in and out */
     hr_foothold feet[2];
 } hr_robot_frame;
@@ -21,18 +20,21 @@ typedef struct {
 typedef struct {
     const hr_robot *robot;
     const hr_robot_job *job;
-    ptrdiff_t spacing, keys;
+    ptrdiff_t spacing, keys, width;
     hr_robot_frame *frames;
-    float *angles, *before; /* [frames][nodes]; `before` is as the current pass found them */
-    float *tried;           /* [keys][seeds][nodes] */
-    float *costs;           /* [keys][seeds][parts] */
-    float *work;            /* [frames][8] */
-    ptrdiff_t *chosen;      /* [frames] */
-    void *lanes;            /* the kernel's own */
+    /* [frames][width]: the angles, and then the root's pose, whose rotation is from the stand-in's.
+     * `before` is as the current pass found them, and `unhindered` as they are without obstacles.
+     */
+    float *angles, *before, *unhindered;
+    float *tried;      /* [keys][seeds][nodes] */
+    float *costs;      /* [keys][seeds][parts] */
+    float *work;       /* [frames][8] */
+    ptrdiff_t *chosen; /* [frames] */
+    void *lanes;       /* the kernel's own */
 } hr_course;
 
 /* Vectors of lanes that the kernel may keep for each row of a table. */
-enum { HR_NODE_LANES = 64, HR_AIM_LANES = 4, HR_CAPSULE_LANES = 6 };
+enum { HR_NODE_LANES = 64, HR_AIM_LANES = 4, HR_ODOMETER_LANES = 10 };
 
 hr_course hr_lay_out_course(const hr_robot *robot, const hr_robot_job *job, void *scratch);
 
@@ -53,8 +55,9 @@ void hr_choose_branches(const hr_course *course);
  */
 void hr_plant_feet(const hr_course *course);
 
+/* Smooths over time what the footholds and the obstacles have added to `angles`. */
+void hr_calm(const hr_course *course);
+
 /* Brings `angles` within the top speeds. Lists the frames that changed in `chosen`, and counts
  * them. */
 ptrdiff_t hr_limit_speeds(const hr_course *course);
-
-void hr_write_robot_poses(const hr_course *course);

@@ -1,13 +1,13 @@
 /* Solves the whole body at once, one frame per lane, in passes over the clip:
  *   1. SEED: at key frames, from each seed. Each limb then takes its cheapest path through them.
  *   2. FOLLOW: every frame follows the stand-in. Its soles tell where the feet can be planted.
- *   3. TOUCH: with the footholds, the floor and collisions.
- *   4. SLOW: the frames that the top speeds changed, within what their neighbours allow. */
+ *   3. TOUCH: with the footholds, the floor and collisions. Frames that are solved apart get round
+ *      an obstacle in different ways, so this goes in rounds, and is smoothed between them.
+ *   4. FINISH: the last such round.
+ *   5. SLOW: the frames that the top speeds changed, within what their neighbours allow. */
 #include "robot/lanes_obstacles.h"
 
-typedef enum { SEED, FOLLOW, TOUCH, SLOW } hr_robot_pass;
-
-static const int MOST_ITERATIONS[] = {[SEED] = 7, [FOLLOW] = 4, [TOUCH] = 10, [SLOW] = 6};
+typedef enum { SEED, FOLLOW, AVOID, TOUCH, FINISH, SLOW, WRITE } hr_robot_pass;
 
 typedef struct {
     hr_vecs wanted;
@@ -22,6 +22,7 @@ typedef struct {
     hr_aims *aims;
     hr_watch watch;
     hr_poses root;
+    hr_quats upright; /* the root's rotation, if it followed the stand-in exactly */
     hr_lanes hips_height;
     hr_vecs pivots[2];
     hr_aims footholds[2];
@@ -55,10 +56,15 @@ HR_INLINE hr_vecs gather_vecs(const ptrdiff_t *frames, const float *first, ptrdi
                      gather(frames, first + 2, stride)};
 }
 
-HR_INLINE void scatter_vecs(const ptrdiff_t *frames, float *first, hr_vecs v) {
-    scatter(frames, first, FRAME_WIDTH, v.x);
-    scatter(frames, first + 1, FRAME_WIDTH, v.y);
-    scatter(frames, first + 2, FRAME_WIDTH, v.z);
+HR_INLINE void scatter_vecs(const ptrdiff_t *frames, float *first, ptrdiff_t stride, hr_vecs v) {
+    scatter(frames, first, stride, v.x);
+    scatter(frames, first + 1, stride, v.y);
+    scatter(frames, first + 2, stride, v.z);
+}
+
+HR_INLINE void scatter_quats(const ptrdiff_t *frames, float *first, ptrdiff_t stride, hr_quats q) {
+    scatter_vecs(frames, first, stride, (hr_vecs){q.x, q.y, q.z});
+    scatter(frames, first + 3, stride, q.w);
 }
 
 HR_INLINE hr_quats gather_quats(const ptrdiff_t *frames, const float *first, ptrdiff_t stride) {
@@ -70,6 +76,19 @@ static hr_quats stand_in_rotation(const hr_robot_block *block, int bone) {
     const hr_robot_job *job = block->course->job;
     return gather_quats(block->frames, hr_stand_in_pose(job, 0, bone) + 3,
                         (ptrdiff_t)job->stand_in_bones * HR_POSE_WIDTH);
+}
+
+static hr_quats upright_root(const hr_robot_block *block) {
+    const hr_robot *robot = block->course->robot;
+    return hr_quats_mul(stand_in_rotation(block, robot->root_follows),
+                        hr_quats_splat_floats(robot->root_turn));
+}
+
+HR_INLINE hr_poses stored_root(const hr_robot_block *block, hr_quats upright) {
+    const hr_course *course = block->course;
+    const float *root = course->angles + course->robot->nodes;
+    hr_quats turn = hr_quats_mul(upright, gather_quats(block->frames, root + 3, course->width));
+    return (hr_poses){gather_vecs(block->frames, root, course->width), hr_quats_normalize(turn)};
 }
 
 /* A planted foot is levelled, unless it is so steep that it must be resting on its edge. */
@@ -105,6 +124,7 @@ static void read_targets(hr_robot_block *block) {
         block->aims[number] = aim->contacts ? levelled(block, aim, turn, wanted)
                                             : (hr_aims){wanted, hr_splat(aim->weight)};
     }
+    block->upright = upright_root(block);
     block->hips_height =
         gather(block->frames, job->stand_in + 2, (ptrdiff_t)job->stand_in_bones * HR_POSE_WIDTH) /
         robot->leg;
@@ -125,45 +145,52 @@ static void start_from_seed(hr_robot_block *block, int seed) {
         hr_tree_node *node = &block->nodes[number];
         node->angle = hr_splat(hinge->seeds[seed]), node->idle = hr_splat(hinge->seeds[0]);
         node->low = hr_splat(hinge->low), node->high = hr_splat(hinge->high);
+        node->pressed = (hr_mask){0};
     }
     block->root.position = (hr_vecs){hr_splat(0), hr_splat(0), block->hips_height};
-    block->root.rotation = hr_quats_mul(stand_in_rotation(block, robot->root_follows),
-                                        hr_quats_splat_floats(robot->root_turn));
+    block->root.rotation = block->upright;
 }
 
-static void start_from_last_pass(hr_robot_block *block) {
+/* Two neighbours move at once, so each gets half of the slack between them. */
+static void keep_to_top_speeds(hr_robot_block *block) {
     const hr_course *course = block->course;
-    int nodes = course->robot->nodes;
     ptrdiff_t earlier[HR_LANES], later[HR_LANES];
     for (int lane = 0; lane < HR_LANES; lane++) {
         earlier[lane] = block->frames[lane] - (block->frames[lane] > 0);
         later[lane] = block->frames[lane] + (block->frames[lane] + 1 < course->job->frames);
     }
-    start_from_seed(block, 0);
-    for (int number = 1; number < nodes; number++) {
+    for (int number = 1; number < course->robot->nodes; number++) {
         hr_tree_node *node = &block->nodes[number];
-        hr_lanes last = gather(earlier, course->before + number, nodes);
-        hr_lanes next = gather(later, course->before + number, nodes);
-        node->angle = gather(block->frames, course->before + number, nodes);
-        node->idle = (HR_IDLE_WEIGHT * node->idle + HR_STEADY_WEIGHT / 2 * (last + next)) /
+        hr_lanes last = gather(earlier, course->before + number, course->width);
+        hr_lanes next = gather(later, course->before + number, course->width);
+        float step = course->robot->hinges[number].speed / course->job->fps;
+        node->low = hr_max(node->low, (node->angle + hr_max(last, next) - step) * 0.5f);
+        node->high = hr_min(node->high, (node->angle + hr_min(last, next) + step) * 0.5f);
+    }
+}
+
+static void start_from_last_pass(hr_robot_block *block) {
+    const hr_course *course = block->course;
+    start_from_seed(block, 0);
+    for (int number = 1; number < course->robot->nodes; number++) {
+        hr_tree_node *node = &block->nodes[number];
+        node->angle = gather(block->frames, course->angles + number, course->width);
+        node->idle = (HR_IDLE_WEIGHT * node->idle + HR_STEADY_WEIGHT * node->angle) /
                      (HR_IDLE_WEIGHT + HR_STEADY_WEIGHT);
-        if (block->pass == SLOW) { /* two neighbours move at once, so each gets half of the slack */
-            float step = course->robot->hinges[number].speed / course->job->fps;
-            node->low = hr_max(node->low, (node->angle + hr_max(last, next) - step) * 0.5f);
-            node->high = hr_min(node->high, (node->angle + hr_min(last, next) + step) * 0.5f);
-        }
     }
     if (block->pass > FOLLOW) {
-        block->root.position = gather_vecs(block->frames, course->frames->root, FRAME_WIDTH);
-        block->root.rotation = gather_quats(block->frames, course->frames->root + 3, FRAME_WIDTH);
+        block->root = stored_root(block, block->upright);
+    }
+    if (block->pass == SLOW) {
+        keep_to_top_speeds(block);
     }
 }
 
 static void pull(hr_tree_node *node, hr_vecs point, hr_vecs wanted, hr_lanes across,
                  hr_lanes upward) {
-    hr_push(node, point, hr_vecs_splat(HR_AXIS_X), wanted.x - point.x, across);
-    hr_push(node, point, hr_vecs_splat(HR_AXIS_Y), wanted.y - point.y, across);
-    hr_push(node, point, hr_vecs_splat(HR_AXIS_Z), wanted.z - point.z, upward);
+    hr_push_along(node, point, 0, wanted.x - point.x, across);
+    hr_push_along(node, point, 1, wanted.y - point.y, across);
+    hr_push_along(node, point, 2, wanted.z - point.z, upward);
 }
 
 static void follow_targets(hr_robot_block *block) {
@@ -183,28 +210,42 @@ static void follow_targets(hr_robot_block *block) {
     }
 }
 
-/* Leaves the nodes posed. */
+typedef struct {
+    int iterations;
+    float damping, reach;
+} hr_effort;
+
+/* A lane that has settled keeps still while the others go on. */
 static void settle(hr_robot_block *block) {
     const hr_robot *robot = block->course->robot;
+    bool touches = block->pass >= AVOID;
     float idle_weight = HR_IDLE_WEIGHT + (block->pass == SEED ? 0 : HR_STEADY_WEIGHT);
-    hr_lanes unwatched = hr_splat(INFINITY);
-    hr_pose_nodes(robot, block->root, block->nodes);
-    for (int iteration = 0; iteration < MOST_ITERATIONS[block->pass]; iteration++) {
+    const hr_effort efforts[] = {
+        {HR_SEED_ITERATIONS, HR_DAMPING, HR_LARGEST_STEP},
+        {HR_FOLLOW_ITERATIONS, HR_DAMPING, HR_LARGEST_STEP},
+        {HR_AVOID_ITERATIONS, HR_AVOID_DAMPING, HR_TOUCH_STEP},
+        {HR_TOUCH_ITERATIONS, HR_TOUCH_DAMPING, HR_TOUCH_STEP},
+        {HR_FINISH_ITERATIONS, HR_FINISH_DAMPING, HR_TOUCH_STEP},
+        {HR_SLOW_ITERATIONS, HR_FINISH_DAMPING, HR_TOUCH_STEP},
+    };
+    hr_effort effort = efforts[block->pass];
+    hr_mask moving = ~(hr_mask){0};
+    for (int iteration = 0; iteration < effort.iterations && hr_any(moving); iteration++) {
+        hr_pose_nodes(robot, block->root, block->nodes);
         follow_targets(block);
-        if (block->pass >= TOUCH) {
-            bool afresh = hr_any(hr_less(hr_splat(HR_WATCHED_MOTION), unwatched));
-            unwatched = afresh ? hr_splat(0) : unwatched;
-            hr_meet_itself(robot, block->nodes, &block->watch, afresh);
+        if (touches) {
+            hr_meet_itself(robot, block->nodes, &block->watch, moving);
             if (block->course->job->has_floor) {
                 hr_meet_floor(robot, block->nodes);
             }
         }
-        hr_lanes step = hr_relax(robot, &block->root, block->nodes, idle_weight);
+        hr_lanes reach = hr_select(moving, hr_splat(effort.reach), hr_splat(0));
+        hr_lanes step =
+            hr_relax(robot, &block->root, block->nodes, idle_weight, effort.damping, reach);
+        moving = hr_less(hr_splat(HR_SETTLED_STEP), step);
+    }
+    if (block->pass != TOUCH && block->pass != FOLLOW) {
         hr_pose_nodes(robot, block->root, block->nodes);
-        unwatched += step;
-        if (!hr_any(hr_less(hr_splat(HR_SETTLED_STEP), step))) {
-            break;
-        }
     }
 }
 
@@ -236,34 +277,70 @@ static void write_frames(hr_robot_block *block) {
     const hr_course *course = block->course;
     const hr_robot *robot = course->robot;
     for (int number = 1; number < robot->nodes; number++) {
-        scatter(block->frames, course->angles + number, robot->nodes, block->nodes[number].angle);
+        scatter(block->frames, course->angles + number, course->width, block->nodes[number].angle);
     }
-    for (int point = 0; block->pass == FOLLOW && point < 2 * HR_SOLE_BALLS; point++) {
+    for (int point = 0; block->pass == AVOID && point < 2 * HR_SOLE_BALLS; point++) {
         const hr_robot_ball *ball = &robot->soles[point];
         hr_vecs place = hr_placed(&block->nodes[ball->node], hr_fixed(ball->centre));
         place.z -= ball->radius;
         scatter_vecs(block->frames,
                      course->frames->feet[point / HR_SOLE_BALLS].sole[point % HR_SOLE_BALLS],
-                     place);
+                     FRAME_WIDTH, place);
     }
-    if (block->pass >= TOUCH && course->job->has_floor) {
+    if (block->pass >= FINISH && course->job->has_floor) {
         block->root.position.z -=
             hr_min(hr_meet_floor(robot, block->nodes) + HR_DEEPEST, hr_splat(0));
     }
-    hr_quats turn = block->root.rotation;
-    scatter_vecs(block->frames, course->frames->root, block->root.position);
-    scatter_vecs(block->frames, course->frames->root + 3, (hr_vecs){turn.x, turn.y, turn.z});
-    scatter(block->frames, course->frames->root + 6, FRAME_WIDTH, turn.w);
+    float *root = course->angles + robot->nodes;
+    scatter_vecs(block->frames, root, course->width, block->root.position);
+    scatter_quats(block->frames, root + 3, course->width,
+                  hr_quats_mul(hr_quats_inverse(block->upright), block->root.rotation));
+}
+
+HR_INLINE hr_poses fixed_pose(const float *values) {
+    return (hr_poses){hr_fixed(values), hr_quats_splat_floats(values + 3)};
+}
+
+static void write_poses(const hr_robot_block *block) {
+    const hr_course *course = block->course;
+    const hr_robot *robot = course->robot;
+    const hr_robot_job *job = course->job;
+    ptrdiff_t width = (ptrdiff_t)robot->bones * HR_POSE_WIDTH;
+    for (int lane = 0; lane < HR_LANES; lane++) {
+        memcpy(job->poses + block->frames[lane] * width, robot->rest,
+               (size_t)width * sizeof(float));
+    }
+    hr_poses pose = stored_root(block, upright_root(block)), rest = fixed_pose(robot->rest);
+    hr_vecs origin =
+        gather_vecs(block->frames, job->stand_in, (ptrdiff_t)job->stand_in_bones * HR_POSE_WIDTH);
+    origin.z = hr_splat(0);
+    origin = hr_vecs_add(origin, hr_vecs_scale(pose.position, hr_splat(robot->leg)));
+    scatter_vecs(block->frames, job->poses, width,
+                 hr_vecs_add(origin, hr_quats_rotate(pose.rotation, rest.position)));
+    scatter_quats(block->frames, job->poses + 3, width, hr_quats_mul(pose.rotation, rest.rotation));
+    for (const hr_hinge *hinge = robot->hinges + 1; hinge < robot->hinges + robot->nodes; hinge++) {
+        ptrdiff_t column = (ptrdiff_t)hinge->bone * HR_POSE_WIDTH;
+        pose = hinge->bone == hinge[-1].bone ? pose : fixed_pose(robot->rest + column);
+        hr_sin_cos half = hr_sincos(
+            0.5f * gather(block->frames, course->angles + (hinge - robot->hinges), course->width));
+        hr_vecs axis = hr_vecs_scale(hr_fixed(hinge->bone_axis), half.sin);
+        hr_quats turn = {axis.x, axis.y, axis.z, half.cos};
+        if (hinge->bone_anchor[0] != 0 || hinge->bone_anchor[1] != 0 ||
+            hinge->bone_anchor[2] != 0) {
+            hr_vecs anchor = hr_fixed(hinge->bone_anchor);
+            hr_vecs shift = hr_vecs_sub(anchor, hr_quats_rotate(turn, anchor));
+            pose.position = hr_vecs_add(pose.position, hr_quats_rotate(pose.rotation, shift));
+            scatter_vecs(block->frames, job->poses + column, width, pose.position);
+        }
+        pose.rotation = hr_quats_mul(pose.rotation, turn);
+        scatter_quats(block->frames, job->poses + column + 3, width, pose.rotation);
+    }
 }
 
 /* Over `count` keys, frames or chosen frames. */
 static void run_pass(hr_robot_block *block, hr_robot_pass pass, ptrdiff_t count) {
     const hr_course *course = block->course;
     block->pass = pass;
-    if (pass != SEED && count > 0) {
-        memcpy(course->before, course->angles,
-               (size_t)course->job->frames * (size_t)course->robot->nodes * sizeof(float));
-    }
     for (ptrdiff_t first = 0; first < count; first += HR_LANES) {
         ptrdiff_t items[HR_LANES];
         for (int lane = 0; lane < HR_LANES; lane++) {
@@ -271,6 +348,10 @@ static void run_pass(hr_robot_block *block, hr_robot_pass pass, ptrdiff_t count)
             block->frames[lane] = pass == SEED   ? hr_key_frame(course, item)
                                   : pass == SLOW ? course->chosen[item]
                                                  : item;
+        }
+        if (pass == WRITE) {
+            write_poses(block);
+            continue;
         }
         read_targets(block);
         for (int seed = 0; pass == SEED && seed < HR_ROBOT_SEEDS; seed++) {
@@ -290,15 +371,26 @@ void HR_KERNEL(hr_drive_robot)(const hr_robot *robot, const hr_robot_job *job, v
     hr_course course = hr_lay_out_course(robot, job, scratch);
     hr_robot_block block = {.course = &course, .nodes = course.lanes};
     block.aims = (hr_aims *)(block.nodes + robot->nodes);
-    block.watch.segments = (hr_segments *)(block.aims + robot->aim_count);
-    block.watch.watched = (int32_t *)(block.watch.segments + robot->capsule_count);
+    block.watch.odometers = (hr_odometer *)(block.aims + robot->aim_count);
+    block.watch.due = (hr_lanes *)(block.watch.odometers + robot->nodes);
+    hr_reset_watch(robot, &block.watch);
 
     hr_ease_contacts(&course);
     run_pass(&block, SEED, course.keys);
     hr_choose_branches(&course);
     run_pass(&block, FOLLOW, job->frames);
+    size_t bytes = (size_t)(job->frames * course.width) * sizeof(float);
+    memcpy(course.unhindered, course.angles, bytes);
+    run_pass(&block, AVOID, job->frames);
     hr_plant_feet(&course);
-    run_pass(&block, TOUCH, job->frames);
-    run_pass(&block, SLOW, hr_limit_speeds(&course));
-    hr_write_robot_poses(&course);
+    hr_calm(&course);
+    for (int round = 0; round < HR_TOUCH_ROUNDS; round++) {
+        run_pass(&block, TOUCH, job->frames);
+        hr_calm(&course);
+    }
+    run_pass(&block, FINISH, job->frames);
+    ptrdiff_t slowed = hr_limit_speeds(&course);
+    memcpy(course.before, course.angles, bytes);
+    run_pass(&block, SLOW, slowed);
+    run_pass(&block, WRITE, job->frames);
 }

@@ -17,6 +17,8 @@ typedef struct {
     hr_lanes stiffness[21]; /* a lower triangle, by rows */
     hr_lanes force[6];      /* and later the node's motion */
     hr_lanes coupling[6], free_step;
+    hr_lanes torque, resistance; /* of springs on the hinge itself */
+    hr_mask pressed;             /* against a bound, by the last step */
 } hr_tree_node;
 
 _Static_assert(sizeof(hr_tree_node) <= HR_NODE_LANES * sizeof(hr_lanes),
@@ -51,12 +53,25 @@ HR_INLINE void hr_set_screw(hr_lanes *screw, hr_vecs first, hr_vecs second) {
     screw[3] = second.x, screw[4] = second.y, screw[5] = second.z;
 }
 
+/* The zero is computed, or the compiler would use a slow string instruction. */
+HR_INLINE void hr_clear_springs(hr_tree_node *node) {
+    hr_lanes zero = node->shift.x * 0.0f;
+    node->torque = node->resistance = zero;
+    HR_UNROLLED for (int i = 0; i < 6; i++) {
+        node->force[i] = zero;
+        HR_UNROLLED for (int j = 0; j <= i; j++) {
+            node->stiffness[hr_entry(i, j)] = zero;
+        }
+    }
+}
+
 /* Places every node, and takes all springs off it. */
 static void hr_pose_nodes(const hr_robot *robot, hr_poses root, hr_tree_node *nodes) {
     nodes->x = hr_quats_rotate(root.rotation, hr_vecs_splat(HR_AXIS_X));
     nodes->y = hr_quats_rotate(root.rotation, hr_vecs_splat(HR_AXIS_Y));
     nodes->z = hr_vecs_cross(nodes->x, nodes->y);
     nodes->shift = root.position;
+    hr_clear_springs(nodes);
     for (int number = 1; number < robot->nodes; number++) {
         const hr_hinge *hinge = &robot->hinges[number];
         const hr_tree_node *parent = &nodes[hinge->parent];
@@ -72,10 +87,7 @@ static void hr_pose_nodes(const hr_robot *robot, hr_poses root, hr_tree_node *no
         hr_vecs anchor = hr_placed(parent, hr_fixed(hinge->anchor));
         node->shift = hr_vecs_sub(anchor, hr_turned(node, hr_fixed(hinge->anchor)));
         hr_set_screw(node->screw, axis, hr_vecs_cross(anchor, axis));
-    }
-    for (int number = 0; number < robot->nodes; number++) {
-        memset(nodes[number].stiffness, 0, sizeof nodes->stiffness);
-        memset(nodes[number].force, 0, sizeof nodes->force);
+        hr_clear_springs(node);
     }
 }
 
@@ -89,6 +101,21 @@ HR_INLINE void hr_push(hr_tree_node *node, hr_vecs point, hr_vecs way, hr_lanes 
         node->force[i] += weighted * distance;
         HR_UNROLLED for (int j = 0; j <= i; j++) {
             node->stiffness[hr_entry(i, j)] += weighted * row[j];
+        }
+    }
+}
+
+/* The same along a world axis, where half of the terms are zero. */
+HR_INLINE void hr_push_along(hr_tree_node *node, hr_vecs point, int axis, hr_lanes distance,
+                             hr_lanes weight) {
+    hr_lanes place[] = {point.x, point.y, point.z};
+    int rows[] = {(axis + 1) % 3, (axis + 2) % 3, axis + 3};
+    hr_lanes row[] = {place[rows[1]], -place[rows[0]], hr_splat(1)};
+    HR_UNROLLED for (int i = 0; i < 3; i++) {
+        hr_lanes weighted = weight * row[i];
+        node->force[rows[i]] += weighted * distance;
+        HR_UNROLLED for (int j = 0; j <= i; j++) {
+            node->stiffness[hr_entry(rows[i], rows[j])] += weighted * row[j];
         }
     }
 }
@@ -109,9 +136,9 @@ HR_INLINE void hr_turn_toward(hr_tree_node *node, hr_vecs own, hr_vecs wanted, h
 /* Hands a node's springs on to its parent, less what its hinge can yield. A hinge that is pressed
  * against its bound yields nothing. */
 HR_INLINE void hr_fold(hr_tree_node *restrict node, hr_tree_node *restrict parent,
-                       float idle_weight) {
-    hr_lanes resistance = hr_splat(HR_DAMPING + idle_weight), coupling[6];
-    hr_lanes torque = idle_weight * (node->idle - node->angle);
+                       float idle_weight, float damping) {
+    hr_lanes resistance = node->resistance + (damping + idle_weight), coupling[6];
+    hr_lanes torque = node->torque + idle_weight * (node->idle - node->angle);
     HR_UNROLLED for (int i = 0; i < 6; i++) {
         coupling[i] = hr_splat(0);
         HR_UNROLLED for (int j = 0; j < 6; j++) {
@@ -120,26 +147,25 @@ HR_INLINE void hr_fold(hr_tree_node *restrict node, hr_tree_node *restrict paren
         resistance += coupling[i] * node->screw[i];
         torque += node->force[i] * node->screw[i];
     }
-    hr_lanes room =
-        hr_select(hr_less(torque, hr_splat(0)), node->angle - node->low, node->high - node->angle);
-    hr_lanes give = 1.0f / hr_max(resistance, hr_splat(HR_DAMPING));
-    give = hr_select(hr_less(hr_splat(1e-4f), room), give, hr_splat(0));
+    hr_lanes give = 1.0f / hr_max(resistance, hr_splat(damping));
     node->free_step = torque * give;
+    hr_lanes yielded = hr_select(node->pressed, hr_splat(0), node->free_step);
     HR_UNROLLED for (int i = 0; i < 6; i++) {
         node->coupling[i] = coupling[i] * give;
-        parent->force[i] += node->force[i] - coupling[i] * node->free_step;
+        hr_lanes share = hr_select(node->pressed, hr_splat(0), node->coupling[i]);
+        parent->force[i] += node->force[i] - coupling[i] * yielded;
         HR_UNROLLED for (int j = 0; j <= i; j++) {
             parent->stiffness[hr_entry(i, j)] +=
-                node->stiffness[hr_entry(i, j)] - node->coupling[i] * coupling[j];
+                node->stiffness[hr_entry(i, j)] - share * coupling[j];
         }
     }
 }
 
 /* Turns the root's force into its motion, by elimination. */
-HR_INLINE void hr_free_motion(hr_tree_node *root) {
+HR_INLINE void hr_free_motion(hr_tree_node *root, float damping) {
     hr_lanes *matrix = root->stiffness, *x = root->force, give[6];
     HR_UNROLLED for (int i = 0; i < 6; i++) {
-        give[i] = 1.0f / (hr_max(matrix[hr_entry(i, i)], hr_splat(0)) + HR_DAMPING);
+        give[i] = 1.0f / (hr_max(matrix[hr_entry(i, i)], hr_splat(0)) + damping);
         HR_UNROLLED for (int j = i + 1; j < 6; j++) {
             hr_lanes share = matrix[hr_entry(j, i)] * give[i];
             x[j] -= share * x[i];
@@ -154,22 +180,27 @@ HR_INLINE void hr_free_motion(hr_tree_node *root) {
         }
         x[i] *= give[i];
     }
-    HR_UNROLLED for (int i = 0; i < 6; i++) {
-        x[i] = hr_clamp(x[i], -HR_LARGEST_STEP, HR_LARGEST_STEP);
-    }
 }
 
-/* Moves the root and the hinges as the springs ask. Returns the largest step. */
+HR_INLINE hr_lanes hr_within_reach(hr_lanes step, hr_lanes reach) {
+    return hr_min(hr_max(step, -reach), reach);
+}
+
+/* Moves the root and the hinges as the springs ask, each by `reach` at most. Returns the largest
+ * step. */
 static hr_lanes hr_relax(const hr_robot *robot, hr_poses *root, hr_tree_node *nodes,
-                         float idle_weight) {
+                         float idle_weight, float damping, hr_lanes reach) {
     hr_tree_node nowhere = {0}; /* an arm does not pull the body about */
     for (int number = robot->nodes - 1; number > 0; number--) {
         const hr_hinge *hinge = &robot->hinges[number];
         hr_fold(&nodes[number], hinge->parent == hinge->chest ? &nowhere : &nodes[hinge->parent],
-                idle_weight);
+                idle_weight, damping);
     }
-    hr_free_motion(nodes);
-    const hr_lanes *motion = nodes->force;
+    hr_free_motion(nodes, damping);
+    hr_lanes *motion = nodes->force;
+    HR_UNROLLED for (int i = 0; i < 6; i++) {
+        motion[i] = hr_within_reach(motion[i], reach);
+    }
     hr_vecs turn = {motion[0], motion[1], motion[2]};
     hr_vecs shift = hr_vecs_add((hr_vecs){motion[3], motion[4], motion[5]},
                                 hr_vecs_cross(turn, root->position));
@@ -184,8 +215,9 @@ static hr_lanes hr_relax(const hr_robot *robot, hr_poses *root, hr_tree_node *no
         HR_UNROLLED for (int i = 0; i < 6; i++) {
             step -= node->coupling[i] * carried[i];
         }
-        hr_lanes angle = node->angle + hr_clamp(step, -HR_LARGEST_STEP, HR_LARGEST_STEP);
-        angle = hr_min(hr_max(angle, node->low), node->high);
+        hr_lanes wish = node->angle + hr_within_reach(step, reach);
+        hr_lanes angle = hr_min(hr_max(wish, node->low), node->high);
+        node->pressed = hr_less(wish, node->low) | hr_less(node->high, wish);
         step = angle - node->angle;
         node->angle = angle;
         largest = hr_max(largest, hr_abs(step));

@@ -51,6 +51,7 @@ typedef struct {
 
 typedef struct {
     int32_t first, second; /* capsules */
+    int32_t inside;        /* how many of the next pairs can touch only if this one does */
     float apart;           /* the least distance between their axes */
 } hr_capsule_pair;
 
@@ -60,7 +61,7 @@ typedef struct {
     const hr_aim *aims;
     const hr_robot_ball *balls;
     const hr_hull *hulls;
-    const hr_robot_capsule *capsules;
+    const hr_robot_capsule *capsules; /* the first `nodes` each take in all others of that node */
     const hr_capsule_pair *pairs;
     const hr_robot_ball *soles; /* [2][HR_SOLE_BALLS]; those of a side share a node */
     const float *rest;    /* [bones][7] local poses; the root's is from the middle of the hips */

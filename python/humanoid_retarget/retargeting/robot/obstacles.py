@@ -1,6 +1,7 @@
 """The solver's tables of what must stay above the floor, and apart. See csrc/robot/robot.h."""
 
 import math
+from collections import defaultdict
 
 import numpy as np
 
@@ -15,11 +16,11 @@ from .hinges import Hinges, Table
 _BALL = np.dtype([("node", "i4"), ("centre", "f4", 3), ("radius", "f4")])
 _HULL = np.dtype([("bound", _BALL), ("first", "i4"), ("end", "i4")])
 _CAPSULE = np.dtype("i4, 3f4, 3f4, f4, f4")
-_PAIR = np.dtype("i4, i4, f4")
+_PAIR = np.dtype("i4, i4, i4, f4")
 # In legs.
 _BARE_RADIUS = 0.04  # around a joint whose link has no shape
 _BARE_SOLE = np.array([(x, y, 0) for x in (-0.08, 0.18) for y in (-0.05, 0.05)])
-_GRAZE = 0.002  # how far capsules may overlap
+_GRAZE = 0.008  # how far capsules may overlap
 _STEEP = 3  # a sole's outline is what reaches furthest outward, and this much more downward
 
 
@@ -84,8 +85,9 @@ def collision_tables(robot: Rig, hinges: Hinges) -> dict[str, Table]:
     ends = hinges.in_legs(ends).reshape(-1, 2, 3)
     middles, halves = ends.mean(axis=1), (ends[:, 1] - ends[:, 0]) / 2
     nodes, radii = np.take(hinges.node, volumes["bone"]), volumes["radius"] / hinges.leg
-    reaches = radii + np.linalg.norm(halves, axis=1)
-    capsules = np.array(list(zip(nodes, middles, halves, radii, reaches, strict=True)), _CAPSULE)
+    own = list(zip(nodes, middles, halves, radii, strict=True))
+    bounds = [(n, *_bound(ends[nodes == n], radii[nodes == n])) for n in range(len(hinges.table))]
+    capsules = np.array([(*row, row[3] + np.linalg.norm(row[2])) for row in bounds + own], _CAPSULE)
 
     a, b = np.triu_indices(len(volumes), 1)
     links, parts = np.take(linkage.link, volumes["bone"]), hinges.table["f1"][nodes]
@@ -98,9 +100,26 @@ def collision_tables(robot: Rig, hinges: Hinges) -> dict[str, Table]:
     apart = np.minimum(
         radii[a] + radii[b], _distances(middles[a] - middles[b], halves[a], halves[b])
     )
-    pairs = np.empty(len(a), _PAIR)
-    pairs["f0"], pairs["f1"], pairs["f2"] = a, b, np.maximum(apart - _GRAZE, 0)
-    return {"capsules": capsules, "pairs": pairs}
+    groups = defaultdict(list)
+    for one, other, least in zip(a.tolist(), b.tolist(), apart - _GRAZE, strict=True):
+        one, other = sorted((one, other), key=nodes.__getitem__)
+        row = len(bounds) + one, len(bounds) + other, 0, max(least, 0)
+        groups[nodes[one], nodes[other]].append(row)
+    pairs = []
+    for (one, other), rows in groups.items():
+        pairs += [(one, other, len(rows), bounds[one][3] + bounds[other][3]), *rows]
+    return {"capsules": capsules, "pairs": np.array(pairs, _PAIR)}
+
+
+def _bound(ends: Float64s, radii: Float64s) -> tuple[Float64s, Float64s, float]:
+    """The middle, the half and the radius of one capsule around several."""
+    if not len(radii):
+        return np.zeros(3), np.zeros(3), 0.0
+    points = ends.reshape(-1, 3)
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    axis = np.linalg.svd(points - middle, full_matrices=False)[2][0]
+    half = axis * abs((points - middle) @ axis).max()
+    return middle, half, (_distances(points - middle, np.zeros(3), half) + radii.repeat(2)).max()
 
 
 def _distances(apart: Float64s, first: Float64s, second: Float64s) -> Float64s:
