@@ -177,3 +177,18 @@ def test_a_header_that_claims_too_much_is_found_out_at_once(tmp_path):
     np.lib.format.write_array_header_1_0(header, facts)
     with pytest.raises(hr.FormatError, match="does not hold"):
         read_npy(written(tmp_path, header.getvalue(), "a.npy"), hr.Limits())
+
+
+def test_a_rig_that_was_read_before_never_stands_in_for_another(path):
+    first = hr.load(path).rig
+    longer = io.BytesIO()
+    np.save(longer, first.tips * 2)
+    with zipfile.ZipFile(path, "a") as archive, pytest.warns(UserWarning, match="Duplicate"):
+        archive.writestr("tips.npy", longer.getvalue())
+    np.testing.assert_array_equal(hr.load(path).rig.tips, first.tips * 2)
+
+
+def test_a_rig_that_was_read_before_still_meets_the_limits(path):
+    hr.load(path)
+    with pytest.raises(hr.FormatError, match="max_bones"):
+        hr.load(path, limits=hr.Limits(max_bones=5))

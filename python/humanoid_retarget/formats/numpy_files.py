@@ -1,11 +1,13 @@
 """The .npy and .npz files of plain arrays. Sizes are checked before allocation."""
 
+import io
 import math
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO, Any
@@ -26,6 +28,8 @@ DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
     *(ValueError, TypeError, SyntaxError, TokenError, OverflowError, IndexError),
 )
+
+_Header = tuple[tuple[int, ...], bool, np.dtype[Any]]  # the shape, Fortran order, and the type
 
 
 class PickledArrayError(FormatError):
@@ -93,6 +97,15 @@ class Archive(Mapping[str, NDArray[Any]]):
         self._bytes_read[key] = array.nbytes
         return array
 
+    def bytes_before(self, keys: Container[str], most: int) -> bytes | None:
+        """The start of the file, if it holds all arrays but these, within `most` bytes."""
+        starts = {key: entry.header_offset for key, entry in self._entries.items()}
+        end = min((start for key, start in starts.items() if key in keys), default=most)
+        if end >= most or any(start > end and key not in keys for key, start in starts.items()):
+            return None
+        with open(self._path, "rb") as file:
+            return file.read(end)
+
 
 @contextmanager
 def _reporting_damage(place: object) -> Iterator[None]:
@@ -107,9 +120,17 @@ def _reporting_damage(place: object) -> Iterator[None]:
         ) from None
 
 
-def read_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
-    is_first_version = npy.read_magic(file) == (1, 0)
-    return (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(file)
+def read_header(file: IO[bytes]) -> _Header:
+    if npy.read_magic(file) != (1, 0):
+        return npy.read_array_header_2_0(file)
+    length = file.read(2)
+    return _parsed_header(length + file.read(int.from_bytes(length, "little")))
+
+
+@lru_cache(maxsize=256)
+def _parsed_header(header: bytes) -> _Header:
+    """Parsing takes longer than reading a small array, and the files of a dataset share headers."""
+    return npy.read_array_header_1_0(io.BytesIO(header))
 
 
 def _read_array(

@@ -1,6 +1,7 @@
 """Reads the project's own .npz, and hands any other to the AMASS reader."""
 
 import json
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from ...base.arrays import POSE_WIDTH, first_bad_pose, positive_number
 from ...base.axes import axis_name
 from ...base.errors import FormatError, RetargetError
 from ...base.limits import check_limit
+from ...skeleton.cache import new_cache
 from ...skeleton.description import Description, Provenance, Traits
 from ...skeleton.hierarchy import Skeleton
 from ...skeleton.roles import ROLES
@@ -24,6 +26,10 @@ from ..overrides import check_right_angle
 from ..registry import BY_NAME
 from ..schema import FORMAT_VERSION, details_from_json
 from .mechanism import mechanism_of
+
+_MOTION_KEYS = {"fps", "info", "name", "contacts", "looping", "poses"}  # the writer puts them last
+_LARGEST_SHARED_RIG = 1 << 18  # bytes
+_shared_rigs = new_cache()
 
 
 def read(path: Path, options: LoadOptions) -> Contents:
@@ -46,6 +52,17 @@ def read(path: Path, options: LoadOptions) -> Contents:
 
 
 def _contents(arrays: Archive, path: Path, options: LoadOptions) -> Contents:
+    """Reading a rig takes longer than reading a short clip, and a dataset's files share theirs."""
+    stored = arrays.bytes_before(_MOTION_KEYS, _LARGEST_SHARED_RIG)
+    slot = _shared_rigs((stored, limits_of(options))) if stored else []
+    if not slot:
+        slot.append(_rig(arrays, path, options))
+    motion = _motion(arrays, slot[0].skeleton, options)
+    name = _array(arrays, "name", "U", ()).item() if "name" in arrays else None
+    return replace(slot[0], takes=[Take(name, lambda: motion, has_motion=len(motion.poses) > 0)])
+
+
+def _rig(arrays: Archive, path: Path, options: LoadOptions) -> Contents:
     version = _array(arrays, "format_version", "iu", ()).item()
     if version > FORMAT_VERSION:
         raise FormatError(
@@ -62,11 +79,8 @@ def _contents(arrays: Archive, path: Path, options: LoadOptions) -> Contents:
     rest = _array(arrays, "rest", "f", (len(names), POSE_WIDTH))
     skeleton = Skeleton(exact_names, parents, rest, _array(arrays, "tips", "f", (len(names), 3)))
     check_depth(limits_of(options), skeleton, path)
-    motion = _motion(arrays, skeleton, options)
-    name = _array(arrays, "name", "U", ()).item() if "name" in arrays else None
-    take = Take(name, lambda: motion, has_motion=len(motion.poses) > 0)
     description = _description(arrays, skeleton, provenance, traits)
-    return Contents(skeleton, [take], origin=origin, description=description)
+    return Contents(skeleton, [], origin=origin, description=description)
 
 
 def _motion(arrays: Archive, skeleton: Skeleton, options: LoadOptions) -> Motion:

@@ -38,6 +38,12 @@ def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
         "forward": rig.forward,
         "meters_per_unit": float(rig.meters_per_unit),
         "rig_details": _to_json(details_to_json(rig)).encode(),
+    }
+    if skin := description_of(rig).skin:
+        arrays |= {"skin": skin.rows, "skin_step": skin.step}
+    if mechanism := description_of(rig).mechanism:
+        arrays |= arrays_of(mechanism)
+    arrays |= {
         "fps": clip.fps,
         "info": info,
         "name": None if clip.name is None else str(clip.name),
@@ -45,10 +51,6 @@ def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
         "looping": clip.looping,
         "poses": clip.poses,
     }
-    if skin := description_of(rig).skin:
-        arrays |= {"skin": skin.rows, "skin_step": skin.step}
-    if mechanism := description_of(rig).mechanism:
-        arrays |= arrays_of(mechanism)
     write_npz(path, {key: value for key, value in arrays.items() if value is not None})
 
 
