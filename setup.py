@@ -10,8 +10,14 @@ from setuptools.command.build_ext import build_ext
 
 SOURCES = sorted(path.as_posix() for path in Path("csrc").rglob("*.c"))
 KERNELS = [source for source in SOURCES if source.endswith("_kernel.c")]
+WIDE_KERNELS = [source for source in KERNELS if not source.startswith("csrc/text/")]
 GNU_FLAGS = ["-std=c11", "-O3", "-Wall", "-Wextra", "-fno-math-errno", "-fvisibility=hidden"]
-BACKEND_FLAGS = {"SCALAR": [], "BASELINE": [], "AVX2": ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]}
+BACKEND_FLAGS = {
+    "SCALAR": [],
+    "BASELINE": [],
+    "AVX2": ["-mavx2", "-mfma", "-mbmi", "-mbmi2"],
+    "AVX512": ["-mavx512dq", "-mavx512vl", "-mfma"],
+}
 # A free-threaded Python has no stable ABI.
 STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
 
@@ -27,14 +33,14 @@ class BuildWithBackends(build_ext):
         flags = GNU_FLAGS if gnu else ["/std:c11", "/O2"]
         backends = ["SCALAR"]
         if gnu:
-            backends += ["BASELINE", "AVX2"] if targets_x86_64() else ["BASELINE"]
+            backends += ["BASELINE", "AVX2", "AVX512"] if targets_x86_64() else ["BASELINE"]
             extension.extra_link_args = ["-pthread"]
             extension.libraries = ["m"]
         extension.extra_compile_args = flags
         extension.extra_objects = []
         for backend in backends:
             extension.extra_objects += self.compiler.compile(
-                KERNELS,
+                WIDE_KERNELS if backend == "AVX512" else KERNELS,
                 output_dir=os.path.join(self.build_temp, backend.lower()),
                 macros=[(f"HR_BUILD_{backend}", None)],
                 include_dirs=["csrc"],

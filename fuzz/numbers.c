@@ -7,10 +7,10 @@
 #include "text/numbers.h"
 
 static size_t parse(hr_numbers *numbers, hr_backend backend) {
-    HR_PICK_KERNEL(hr_count_words, backend)(numbers);
+    HR_PICK_NARROW_KERNEL(hr_count_words, backend)(numbers);
     numbers->values = allocate(numbers->words, sizeof(float));
     numbers->line_ends = allocate(numbers->lines, sizeof(int64_t));
-    return HR_PICK_KERNEL(hr_parse_numbers, backend)(numbers);
+    return HR_PICK_NARROW_KERNEL(hr_parse_numbers, backend)(numbers);
 }
 
 static void compare_with_strtod(const hr_numbers *numbers) {

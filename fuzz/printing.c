@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             continue;
         }
         char *at = text;
-        HR_PICK_KERNEL(hr_print_rows, backend)(values, 1, count, size % 2, text);
+        HR_PICK_NARROW_KERNEL(hr_print_rows, backend)(values, 1, count, size % 2, text);
         for (size_t i = 0; i < count; i++) {
             double error = fabs(strtod(at, &at) - values[i]), magnitude = fabs(values[i]);
             require(*at == (i + 1 < count ? ' ' : '\n'), "each value is one number");

@@ -155,7 +155,9 @@ HR_INLINE hr_lanes unexplained_degrees(const block *b, const hr_compared_role *r
 HR_INLINE hr_lanes one_frame_earlier(hr_lanes *previous, hr_lanes now) {
     hr_lanes last = *previous;
     *previous = now;
-#if HR_LANES == 8
+#if HR_LANES == 16
+    return (hr_lanes)_mm512_alignr_epi32((__m512i)now, (__m512i)last, 15);
+#elif HR_LANES == 8
     return _mm256_permutevar8x32_ps(_mm256_blend_ps(now, last, 0x80),
                                     _mm256_setr_epi32(7, 0, 1, 2, 3, 4, 5, 6));
 #elif HR_LANES == 4

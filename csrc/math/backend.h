@@ -10,10 +10,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef enum { HR_SCALAR, HR_BASELINE, HR_AVX2, HR_BACKEND_COUNT } hr_backend;
+typedef enum { HR_SCALAR, HR_BASELINE, HR_AVX2, HR_AVX512, HR_BACKEND_COUNT } hr_backend;
 
 /* Scratch that holds lanes is sized and aligned for the widest backend. */
-enum { HR_MAX_LANES = 8, HR_ALIGNMENT = 64 };
+enum { HR_MAX_LANES = 16, HR_ALIGNMENT = 64 };
 
 /* The first aligned address in memory that has HR_ALIGNMENT bytes to spare. */
 static inline void *hr_aligned(void *memory) {
@@ -24,9 +24,12 @@ static inline void *hr_aligned(void *memory) {
 bool hr_backend_available(hr_backend backend);
 const char *hr_backend_name(hr_backend backend);
 
-#define HR_DECLARE_KERNEL(type, name) type name##_scalar, name##_baseline, name##_avx2
+#define HR_DECLARE_KERNEL(type, name)                                                              \
+    type name##_scalar, name##_baseline, name##_avx2, name##_avx512
 
-#if defined(HR_BUILD_AVX2)
+#if defined(HR_BUILD_AVX512)
+#define HR_KERNEL(name) name##_avx512
+#elif defined(HR_BUILD_AVX2)
 #define HR_KERNEL(name) name##_avx2
 #elif defined(HR_BUILD_BASELINE)
 #define HR_KERNEL(name) name##_baseline
@@ -34,13 +37,22 @@ const char *hr_backend_name(hr_backend backend);
 #define HR_KERNEL(name) name##_scalar
 #endif
 
+/* For the kernels of text/, which gain nothing from AVX-512 and are not built for it. */
 #if defined(HR_HAVE_AVX2)
-#define HR_PICK_KERNEL(name, backend)                                                              \
-    ((backend) == HR_AVX2       ? name##_avx2                                                      \
+#define HR_PICK_NARROW_KERNEL(name, backend)                                                       \
+    ((backend) >= HR_AVX2       ? name##_avx2                                                      \
      : (backend) == HR_BASELINE ? name##_baseline                                                  \
                                 : name##_scalar)
 #elif defined(HR_HAVE_BASELINE)
-#define HR_PICK_KERNEL(name, backend) ((backend) == HR_BASELINE ? name##_baseline : name##_scalar)
+#define HR_PICK_NARROW_KERNEL(name, backend)                                                       \
+    ((backend) == HR_BASELINE ? name##_baseline : name##_scalar)
 #else
-#define HR_PICK_KERNEL(name, backend) ((void)(backend), name##_scalar)
+#define HR_PICK_NARROW_KERNEL(name, backend) ((void)(backend), name##_scalar)
+#endif
+
+#if defined(HR_HAVE_AVX512)
+#define HR_PICK_KERNEL(name, backend)                                                              \
+    ((backend) == HR_AVX512 ? name##_avx512 : HR_PICK_NARROW_KERNEL(name, backend))
+#else
+#define HR_PICK_KERNEL HR_PICK_NARROW_KERNEL
 #endif

@@ -10,7 +10,10 @@
 
 #include "math/backend.h"
 
-#if defined(HR_BUILD_AVX2)
+#if defined(HR_BUILD_AVX512)
+#include <immintrin.h>
+#define HR_LANES 16
+#elif defined(HR_BUILD_AVX2)
 #include <immintrin.h>
 #define HR_LANES 8
 #elif defined(HR_BUILD_BASELINE)
@@ -68,7 +71,9 @@ HR_INLINE hr_mask hr_less(hr_lanes a, hr_lanes b) {
 }
 
 HR_INLINE hr_lanes hr_select(hr_mask mask, hr_lanes if_set, hr_lanes if_clear) {
-#if defined(HR_BUILD_AVX2)
+#if defined(HR_BUILD_AVX512)
+    return _mm512_mask_blend_ps(_mm512_movepi32_mask((__m512i)mask), if_clear, if_set);
+#elif defined(HR_BUILD_AVX2)
     return _mm256_blendv_ps(if_clear, if_set, hr_from_bits(mask));
 #else
     return hr_from_bits((mask & hr_bits(if_set)) | (~mask & hr_bits(if_clear)));
@@ -76,7 +81,9 @@ HR_INLINE hr_lanes hr_select(hr_mask mask, hr_lanes if_set, hr_lanes if_clear) {
 }
 
 HR_INLINE bool hr_any(hr_mask mask) {
-#if defined(HR_BUILD_AVX2)
+#if defined(HR_BUILD_AVX512)
+    return _mm512_movepi32_mask((__m512i)mask) != 0;
+#elif defined(HR_BUILD_AVX2)
     return _mm256_movemask_ps(hr_from_bits(mask)) != 0;
 #elif HR_LANES > 1 && defined(__SSE2__)
     return _mm_movemask_ps(hr_from_bits(mask)) != 0;
@@ -88,7 +95,9 @@ HR_INLINE bool hr_any(hr_mask mask) {
 }
 
 HR_INLINE hr_lanes hr_sqrt(hr_lanes x) {
-#if defined(HR_BUILD_AVX2)
+#if defined(HR_BUILD_AVX512)
+    return _mm512_sqrt_ps(x);
+#elif defined(HR_BUILD_AVX2)
     return _mm256_sqrt_ps(x);
 #elif HR_LANES > 1 && defined(__SSE2__)
     return _mm_sqrt_ps(x);
@@ -103,7 +112,9 @@ HR_INLINE hr_lanes hr_sqrt(hr_lanes x) {
 
 /* `b` where either is NaN. */
 HR_INLINE hr_lanes hr_min(hr_lanes a, hr_lanes b) {
-#if defined(HR_BUILD_AVX2)
+#if defined(HR_BUILD_AVX512)
+    return _mm512_min_ps(a, b);
+#elif defined(HR_BUILD_AVX2)
     return _mm256_min_ps(a, b);
 #else
     return hr_select(hr_less(a, b), a, b);
@@ -112,7 +123,9 @@ HR_INLINE hr_lanes hr_min(hr_lanes a, hr_lanes b) {
 
 /* `b` where either is NaN. */
 HR_INLINE hr_lanes hr_max(hr_lanes a, hr_lanes b) {
-#if defined(HR_BUILD_AVX2)
+#if defined(HR_BUILD_AVX512)
+    return _mm512_max_ps(a, b);
+#elif defined(HR_BUILD_AVX2)
     return _mm256_max_ps(a, b);
 #else
     return hr_select(hr_less(b, a), a, b);

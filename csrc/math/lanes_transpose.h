@@ -8,7 +8,12 @@
 
 #include "math/lanes_geometry.h"
 
-#if HR_LANES == 8
+#if HR_LANES == 16
+#define HR_ZIP_LOW(a, b) _mm512_unpacklo_ps(a, b)
+#define HR_ZIP_HIGH(a, b) _mm512_unpackhi_ps(a, b)
+#define HR_LOW_PAIRS(a, b) _mm512_shuffle_ps(a, b, 0x44)
+#define HR_HIGH_PAIRS(a, b) _mm512_shuffle_ps(a, b, 0xEE)
+#elif HR_LANES == 8
 #define HR_ZIP_LOW(a, b) _mm256_unpacklo_ps(a, b)
 #define HR_ZIP_HIGH(a, b) _mm256_unpackhi_ps(a, b)
 #define HR_LOW_PAIRS(a, b) _mm256_shuffle_ps(a, b, 0x44)
@@ -29,9 +34,14 @@ HR_INLINE hr_quats hr_transpose(hr_quats rows) {
                       HR_HIGH_PAIRS(c, d)};
 }
 
-/* Four floats of one frame and, with eight lanes, of the frame four later. */
+/* Four floats of one frame and, with more lanes, of every fourth frame after it. */
 HR_INLINE hr_lanes hr_load_row(const float *row, ptrdiff_t stride) {
-#if HR_LANES == 8
+#if HR_LANES == 16
+    __m512 rows = _mm512_castps128_ps512(_mm_loadu_ps(row));
+    rows = _mm512_mask_broadcast_f32x4(rows, 0x00F0, _mm_loadu_ps(row + 4 * stride));
+    rows = _mm512_mask_broadcast_f32x4(rows, 0x0F00, _mm_loadu_ps(row + 8 * stride));
+    return _mm512_mask_broadcast_f32x4(rows, 0xF000, _mm_loadu_ps(row + 12 * stride));
+#elif HR_LANES == 8
     return _mm256_loadu2_m128(row + 4 * stride, row);
 #else
     (void)stride;
@@ -40,7 +50,12 @@ HR_INLINE hr_lanes hr_load_row(const float *row, ptrdiff_t stride) {
 }
 
 HR_INLINE void hr_store_row(float *row, ptrdiff_t stride, hr_lanes values) {
-#if HR_LANES == 8
+#if HR_LANES == 16
+    _mm_storeu_ps(row, _mm512_castps512_ps128(values));
+    _mm_storeu_ps(row + 4 * stride, _mm512_extractf32x4_ps(values, 1));
+    _mm_storeu_ps(row + 8 * stride, _mm512_extractf32x4_ps(values, 2));
+    _mm_storeu_ps(row + 12 * stride, _mm512_extractf32x4_ps(values, 3));
+#elif HR_LANES == 8
     _mm256_storeu2_m128(row + 4 * stride, row, values);
 #else
     (void)stride;

@@ -19,7 +19,7 @@ HR_FUNCTION(count_words, hr_call *call) {
     Py_ssize_t start;
     numbers.text = read_text(call, &numbers.size, &start);
     hr_backend backend = hr_chosen_backend(call);
-    HR_RUN(call, HR_PICK_KERNEL(hr_count_words, backend)(&numbers));
+    HR_RUN(call, HR_PICK_NARROW_KERNEL(hr_count_words, backend)(&numbers));
     return HR_RESULT_OF(call, "nn", (Py_ssize_t)numbers.words, (Py_ssize_t)numbers.lines);
 }
 
@@ -33,7 +33,7 @@ HR_FUNCTION(parse_numbers, hr_call *call) {
     numbers.lines = (size_t)call->shape[0];
     hr_backend backend = hr_chosen_backend(call);
     size_t stop = 0;
-    HR_RUN(call, stop = HR_PICK_KERNEL(hr_parse_numbers, backend)(&numbers));
+    HR_RUN(call, stop = HR_PICK_NARROW_KERNEL(hr_parse_numbers, backend)(&numbers));
     return HR_RESULT_OF(call, "n", start + (Py_ssize_t)stop);
 }
 
@@ -108,7 +108,7 @@ HR_FUNCTION(channels_to_poses, hr_call *call) {
         job.axes = hr_array(call, "axes", NPY_FLOAT32, HR_SHAPE(job.bones, 3, 3));
     }
     hr_backend backend = hr_chosen_backend(call);
-    HR_RUN(call, HR_PICK_KERNEL(hr_channels_to_poses, backend)(&job));
+    HR_RUN(call, HR_PICK_NARROW_KERNEL(hr_channels_to_poses, backend)(&job));
     return HR_RESULT_OF(call, "");
 }
 
@@ -122,7 +122,7 @@ HR_FUNCTION(poses_to_channels, hr_call *call) {
     job.maps =
         hr_array(call, "maps", NPY_FLOAT32, HR_SHAPE(job.bones, sizeof *job.maps / sizeof(float)));
     hr_backend backend = hr_chosen_backend(call);
-    HR_RUN(call, HR_PICK_KERNEL(hr_poses_to_channels, backend)(&job));
+    HR_RUN(call, HR_PICK_NARROW_KERNEL(hr_poses_to_channels, backend)(&job));
     return HR_RESULT_OF(call, "");
 }
 
@@ -132,8 +132,8 @@ HR_FUNCTION(print_rows, hr_call *call) {
     bool exponents = hr_flag(call, "exponents");
     hr_backend backend = hr_chosen_backend(call);
     char *text = hr_scratch(call, count * (width * HR_MOST_PRINTED + 1)), *end = text;
-    HR_RUN(call,
-           end = HR_PICK_KERNEL(hr_print_rows, backend)(values, count, width, exponents, text));
+    HR_RUN(call, end = HR_PICK_NARROW_KERNEL(hr_print_rows, backend)(values, count, width,
+                                                                     exponents, text));
     return HR_RESULT_OF(call, "y#", text, end - text);
 }
 
@@ -141,7 +141,7 @@ HR_FUNCTION(find_bad_pose, hr_call *call) {
     const float *poses = hr_array(call, "poses", NPY_FLOAT32, CLIP_SHAPE);
     ptrdiff_t count = call->shape[0] * call->shape[1], found = 0;
     hr_backend backend = hr_chosen_backend(call);
-    HR_RUN(call, found = HR_PICK_KERNEL(hr_find_bad_pose, backend)(poses, count));
+    HR_RUN(call, found = HR_PICK_NARROW_KERNEL(hr_find_bad_pose, backend)(poses, count));
     return HR_RESULT_OF(call, "n", found);
 }
 
@@ -151,7 +151,7 @@ HR_FUNCTION(measure_strays, hr_call *call) {
     const float *rest = hr_array(call, "rest", NPY_FLOAT32, HR_SHAPE(bones, HR_POSE_WIDTH));
     float *strays = hr_writable_array(call, "strays", NPY_FLOAT32, HR_SHAPE(bones, HR_POSE_WIDTH));
     hr_backend backend = hr_chosen_backend(call);
-    hr_measure_strays_fn *measure = HR_PICK_KERNEL(hr_measure_strays, backend);
+    hr_measure_strays_fn *measure = HR_PICK_NARROW_KERNEL(hr_measure_strays, backend);
     HR_RUN(call, measure(poses, frames, bones * HR_POSE_WIDTH, rest, strays));
     return HR_RESULT_OF(call, "");
 }

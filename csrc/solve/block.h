@@ -22,12 +22,18 @@ typedef struct {
     bool streams; /* write past the cache, where the CPU can */
 } hr_traffic;
 
+/* The frames of a block. More than the lanes hold would only crowd the first-level cache. */
+static inline ptrdiff_t hr_solve_rows(hr_backend backend) {
+    return backend == HR_AVX512 ? HR_MAX_LANES : HR_MAX_LANES / 2;
+}
+
 typedef struct {
-    const float *input;     /* [HR_MAX_LANES] rows of [source_bones * 7] */
+    ptrdiff_t rows;
+    const float *input;     /* [rows] rows of [source_bones * 7] */
     ptrdiff_t input_stride; /* in floats */
-    float *staged;   /* [HR_MAX_LANES][target_bones * 7], prefilled with the program's reference */
-    void *registers; /* hr_register_bytes(), aligned to HR_ALIGNMENT */
-    bool normalizes; /* false is faster, and refuses rotations that are not of unit length */
+    float *staged;          /* [rows][target_bones * 7], prefilled with the program's reference */
+    void *registers;        /* hr_register_bytes(), aligned to HR_ALIGNMENT */
+    bool normalizes;        /* false is faster, and refuses rotations that are not of unit length */
 } hr_solve_task;
 
 static inline size_t hr_register_bytes(const hr_program *program) {

@@ -171,7 +171,7 @@ bool HR_KERNEL(hr_solve_block)(const hr_program *program, const hr_solve_task *b
                .valid = hr_less(hr_splat(0), hr_splat(1)),
                .traffic = *traffic};
     hr_begin_traffic(&at.traffic);
-    for (int first = 0; first < HR_MAX_LANES; first += HR_LANES) {
+    for (int first = 0; first < block->rows; first += HR_LANES) {
         at.input = block->input + first * at.input_stride;
         at.output = block->staged + first * at.output_stride;
         if (program->copies) {

@@ -10,7 +10,7 @@
 #define HR_CAN_STREAM 0
 #endif
 
-enum { HR_LINE_FLOATS = HR_ALIGNMENT / sizeof(float), HR_LINES_PER_STEP = 4 };
+enum { HR_LINE_FLOATS = HR_ALIGNMENT / sizeof(float), HR_LINES_PER_STEP = HR_LANES == 16 ? 8 : 4 };
 
 HR_INLINE void hr_write_floats(hr_traffic *traffic, size_t count) {
     for (size_t i = 0; i < count; i++) {
@@ -34,7 +34,9 @@ HR_INLINE void hr_write_lines(hr_traffic *traffic, size_t lines) {
     size_t count = lines * HR_LINE_FLOATS;
     if (HR_CAN_STREAM && traffic->streams) {
         for (size_t i = 0; i < count; i += HR_LANES) {
-#if HR_LANES == 8
+#if HR_LANES == 16
+            _mm512_stream_ps(traffic->destination + i, hr_load(traffic->finished + i));
+#elif HR_LANES == 8
             _mm256_stream_ps(traffic->destination + i, hr_load(traffic->finished + i));
 #elif HR_CAN_STREAM
             _mm_stream_ps(traffic->destination + i, hr_load(traffic->finished + i));

@@ -94,11 +94,11 @@ static bool run_kernel(const chunk *work, scratch *space, hr_block input) {
 
 static bool solve_block(chunk *work, scratch *space, ptrdiff_t first) {
     const hr_pose_array *array = &work->job->input;
+    ptrdiff_t rows = space->task.rows;
     hr_block input = hr_read_block(array, first, space->gathered);
-    if (input.stride == space->input_width &&
-        hr_packed_rows(array, first).frames >= (ptrdiff_t)2 * BLOCK) {
-        space->traffic.upcoming = (const char *)(input.poses + BLOCK * input.stride);
-        space->traffic.upcoming_bytes = (size_t)(BLOCK * input.stride) * sizeof(float);
+    if (input.stride == space->input_width && hr_packed_rows(array, first).frames >= 2 * rows) {
+        space->traffic.upcoming = (const char *)(input.poses + rows * input.stride);
+        space->traffic.upcoming_bytes = (size_t)(rows * input.stride) * sizeof(float);
     }
     if (!run_kernel(work, space, input)) {
         /* Once a rotation is not of unit length, more will follow, so normalising stays on. */
@@ -109,17 +109,18 @@ static bool solve_block(chunk *work, scratch *space, ptrdiff_t first) {
         }
         run_kernel(work, space, input);
     }
-    deliver(work, space, (hr_block){space->task.staged, space->output_width, first, input.count});
+    ptrdiff_t count = input.count < rows ? input.count : rows;
+    deliver(work, space, (hr_block){space->task.staged, space->output_width, first, count});
     return true;
 }
 
 static void solve_blocks(chunk *work, scratch *space) {
-    for (ptrdiff_t row = 0; row < (ptrdiff_t)2 * BLOCK && work->first + row < work->end; row++) {
+    for (ptrdiff_t row = 0; row < 2 * space->task.rows && work->first + row < work->end; row++) {
         memcpy(space->staged[0] + row * space->output_width, work->program->reference,
                (size_t)space->output_width * sizeof(float));
     }
-    for (ptrdiff_t first = work->first; first < work->end; first += BLOCK) {
-        space->task.staged = space->staged[(first - work->first) / BLOCK % 2];
+    for (ptrdiff_t first = work->first; first < work->end; first += space->task.rows) {
+        space->task.staged = space->staged[(first - work->first) / space->task.rows % 2];
         if (!solve_block(work, space, first)) {
             break;
         }
@@ -139,9 +140,10 @@ static void solve_chunk(void *argument) {
         return;
     }
     char *aligned = hr_aligned(memory);
+    space.task.rows = hr_solve_rows(work->job->backend);
     space.task.registers = aligned;
     space.staged[0] = (float *)(void *)(aligned + register_bytes);
-    space.staged[1] = space.staged[0] + BLOCK * space.output_width;
+    space.staged[1] = space.staged[0] + space.task.rows * space.output_width;
     space.gathered = space.staged[1] + BLOCK * space.output_width;
     solve_blocks(work, &space);
     free(memory);
