@@ -4,8 +4,6 @@
 
 #include "math/geometry.h"
 
-enum { WIDEST = 9 };
-
 /* Where the three numbers of a layout's first two basis vectors lie. */
 typedef struct {
     int width, first, second, step;
@@ -106,7 +104,7 @@ static hr_quat decode(hr_layout layout, const double *values) {
 
 ptrdiff_t hr_poses_to_layout(const hr_layout_job *job) {
     int width = hr_layout_width(job->layout);
-    double values[WIDEST] = {0};
+    double values[HR_WIDEST_LAYOUT] = {0};
     for (ptrdiff_t entry = 0; entry < job->count; entry++) {
         read_numbers(job->poses, job->is_double, entry * HR_POSE_WIDTH + 3, 4, values);
         hr_quat q = decode(HR_XYZW, values);
@@ -121,7 +119,7 @@ ptrdiff_t hr_poses_to_layout(const hr_layout_job *job) {
 
 ptrdiff_t hr_layout_to_poses(const hr_layout_job *job) {
     int width = hr_layout_width(job->layout);
-    double values[WIDEST] = {0};
+    double values[HR_WIDEST_LAYOUT] = {0};
     for (ptrdiff_t entry = 0; entry < job->count; entry++) {
         read_numbers(job->rotations, job->is_double, entry * width, width, values);
         hr_quat q = decode(job->layout, values);

@@ -4,6 +4,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "math/backend.h"
+
+enum { HR_WIDEST_LAYOUT = 9 };
+
 typedef enum {
     HR_XYZW,
     HR_WXYZ,
@@ -28,3 +32,7 @@ int hr_layout_width(hr_layout layout);
 /* Each returns the index of the first entry that holds no rotation, or -1. */
 ptrdiff_t hr_poses_to_layout(const hr_layout_job *job);
 ptrdiff_t hr_layout_to_poses(const hr_layout_job *job);
+
+/* As hr_poses_to_layout, for floats. False if it takes that function to finish the job. */
+typedef bool hr_floats_to_layout_fn(const hr_layout_job *job);
+HR_DECLARE_KERNEL(hr_floats_to_layout_fn, hr_floats_to_layout);

@@ -2,6 +2,7 @@
 
 #include "edit/features.h"
 #include "edit/layouts.h"
+#include "edit/mirror.h"
 #include "edit/resample.h"
 #include "edit/signs.h"
 
@@ -20,6 +21,24 @@ HR_FUNCTION(resample, hr_call *call) {
     double *scratch = hr_scratch(call, hr_resampling_scratch(&job) * sizeof *scratch);
     bool sound = true;
     HR_RUN(call, sound = HR_PICK_KERNEL(hr_resample, backend)(&job, scratch));
+    return sound ? HR_RESULT_OF(call, "") : hr_fault(call, "s", "bad_pose");
+}
+
+HR_FUNCTION(mirror, hr_call *call) {
+    int type = hr_float_type(call, "poses");
+    hr_mirroring job = {.is_double = type == NPY_FLOAT64};
+    job.poses = hr_array(call, "poses", type, HR_SHAPE(HR_ANY_SIZE, HR_ANY_SIZE, HR_POSE_WIDTH));
+    job.frames = call->shape[0], job.bones = call->shape[1];
+    job.result =
+        hr_writable_array(call, "result", type, HR_SHAPE(job.frames, job.bones, HR_POSE_WIDTH));
+    job.maps = hr_array(call, "maps", type, HR_SHAPE(job.bones, 8, 4));
+    job.sources = hr_array(call, "sources", NPY_INT32, HR_SHAPE(job.bones));
+    for (ptrdiff_t bone = 0; !call->failed && bone < job.bones; bone++) {
+        hr_require(call, job.sources[bone] >= 0 && job.sources[bone] < job.bones, "no such bone");
+    }
+    hr_backend backend = hr_chosen_backend(call);
+    bool sound = true;
+    HR_RUN(call, sound = HR_PICK_KERNEL(hr_mirror, backend)(&job));
     return sound ? HR_RESULT_OF(call, "") : hr_fault(call, "s", "bad_pose");
 }
 
@@ -47,6 +66,11 @@ static void *read_rows(hr_call *call, const char *name, int type, hr_shape shape
                     : (void *)hr_array(call, name, type, shape);
 }
 
+static ptrdiff_t to_layout(const hr_layout_job *job, hr_backend backend) {
+    bool is_done = !job->is_double && HR_PICK_KERNEL(hr_floats_to_layout, backend)(job);
+    return is_done ? -1 : hr_poses_to_layout(job);
+}
+
 HR_FUNCTION(convert_layout, hr_call *call) {
     hr_layout_job job = {.layout = hr_choice(call, "layout", LAYOUTS, HR_LAYOUT_COUNT)};
     bool to_poses = hr_flag(call, "to_poses");
@@ -56,8 +80,9 @@ HR_FUNCTION(convert_layout, hr_call *call) {
     job.count = call->shape[0];
     job.rotations = read_rows(call, "rotations", type,
                               HR_SHAPE(job.count, hr_layout_width(job.layout)), !to_poses);
+    hr_backend backend = hr_chosen_backend(call);
     ptrdiff_t bad = -1;
-    HR_RUN(call, bad = to_poses ? hr_layout_to_poses(&job) : hr_poses_to_layout(&job));
+    HR_RUN(call, bad = to_poses ? hr_layout_to_poses(&job) : to_layout(&job, backend));
     return bad < 0 ? HR_RESULT_OF(call, "") : hr_fault(call, "sn", "bad_rotation", bad);
 }
 
@@ -84,6 +109,7 @@ HR_FUNCTION(encode_features, hr_call *call) {
 }
 
 const hr_exports hr_edit_exports = {.functions = (PyMethodDef[]){HR_METHOD(resample),
+                                                                 HR_METHOD(mirror),
                                                                  HR_METHOD(settle_signs),
                                                                  HR_METHOD(convert_layout),
                                                                  HR_METHOD(encode_features),

@@ -53,7 +53,7 @@ def test_edits_carry_name_contacts_and_info(edit, frames):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_mirror_reflects_every_joint_for_any_bone_axes(seed):
+def test_mirror_reflects_every_joint_for_any_bone_axes(seed, backend):
     rig, poses = stored_otherwise(RIG, random_poses(RIG, 5), seed)
     body_roles = {role: name for role, name in rig.roles.items() if "ring" not in role}
     numbers = {name: str(bone) for bone, name in enumerate(rig.names)}
@@ -119,6 +119,20 @@ def test_centered_starts_at_the_origin_facing_forward():
     assert across[0] > 0
     np.testing.assert_allclose(after.positions[..., 1], before.positions[..., 1], atol=1e-6)
     np.testing.assert_allclose(after.ground_speed("head"), before.ground_speed("head"), atol=1e-5)
+
+
+def test_each_of_a_thousand_siblings_finds_its_twin_by_place():
+    rig = hr.load_rig("standard_body")
+    places = np.random.default_rng(0).uniform(0.01, 0.2, (500, 3))
+    extra = np.tile([0.0, 0, 0, 0, 0, 0, 1], (1000, 1))
+    extra[:, :3] = np.vstack([places, places * [-1, 1, 1]])
+    names = [*rig.names, *(f"strand{number}" for number in range(1000))]
+    parents, rest = [*rig.parents, *[rig.index("head")] * 1000], np.vstack([rig.rest, extra])
+    hairy = hr.Rig(names, parents, rest, roles=rig.roles, up="+y", meters_per_unit=1)
+    poses = rest[None].copy()
+    poses[0, -1000:-500, 3:] = [0.6, 0, 0, 0.8]
+    turned = hr.Clip(hairy, poses, 30).mirror().poses[0, -1000:, 3]
+    np.testing.assert_allclose(turned, [0] * 500 + [0.6] * 500, atol=1e-9)
 
 
 def test_mirror_names_a_pose_that_is_not_finite():

@@ -27,7 +27,7 @@ def expected(layout):
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [(np.float32, 1e-6), (np.float64, 1e-12)])
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_both_directions_agree_with_scipy(layout, dtype, tolerance):
+def test_both_directions_agree_with_scipy(layout, dtype, tolerance, backend):
     rotations = hr.as_rotations(POSES.astype(dtype), layout)
     poses = hr.from_rotations(expected(layout).astype(dtype), layout)
     assert rotations.dtype == poses.dtype == dtype
@@ -41,6 +41,20 @@ def test_strided_scaled_and_empty_input(layout):
     values = hr.as_rotations((POSES * 3)[::-1, :, ::2], layout)
     np.testing.assert_allclose(values, expected(layout)[::-1, :, ::2], atol=1e-12)
     assert hr.from_rotations(hr.as_rotations(POSES[:0], layout), layout).shape == (0, 4, 5, 7)
+
+
+@pytest.mark.parametrize("length", [1e-25, 0.01, 3, 1e25])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_float32_rotations_of_any_length(layout, length, backend):
+    values = hr.as_rotations((POSES * length).astype(np.float32), layout)
+    np.testing.assert_allclose(values, expected(layout), atol=1e-6, rtol=0)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_rotation_gives_the_same_bits_wherever_it_stands(layout, backend):
+    poses = POSES.reshape(-1, 1, 7).astype(np.float32)
+    alone = [hr.as_rotations(pose, layout) for pose in poses]
+    np.testing.assert_array_equal(hr.as_rotations(poses, layout), alone)
 
 
 def test_raw_6d_output_keeps_its_first_vector_and_its_plane():

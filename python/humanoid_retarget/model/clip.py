@@ -169,7 +169,7 @@ class Clip:
 
     def _wrap(self, poses: Floats, fps: float, contacts: Flags | None) -> "Clip":
         clip = Clip(self.rig, poses, fps, name=self.name, contacts=contacts, looping=self._looping)
-        clip.info = copy.deepcopy(self.info)
+        clip.info = _copied(self.info)
         return clip
 
     def __repr__(self) -> str:
@@ -191,6 +191,15 @@ def contacts_of(clip: Clip) -> Flags | None:
         "left out. Set clip.contacts too, or cut both at once, as in clip[:50]."
     )
     return None
+
+
+def _copied(value: Any) -> Any:
+    """A deep copy. For plain JSON, `deepcopy` alone would take longer than a short clip's edit."""
+    if type(value) is dict:
+        return {key: item if type(item) is str else _copied(item) for key, item in value.items()}
+    if type(value) is list:
+        return list(map(_copied, value))
+    return value if type(value) in (str, float, int, bool) else copy.deepcopy(value)
 
 
 def _checked_contacts(values: ArrayLike, frames: int) -> Flags:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
+from ..base import backend
 from ..base.arrays import POSE_WIDTH, Floats, as_array, as_poses
 from ..base.errors import PoseError, RetargetError, check_choice
 from .rig import Rig, checked_rig
@@ -121,7 +122,9 @@ def _convert(
     """Fills one array from the other. Returns the index of the first bad rotation, if any."""
     rows, flat = poses.reshape(-1, POSE_WIDTH), rotations.reshape(-1, math.prod(LAYOUTS[layout]))
     try:
-        _core.convert_layout(layout=layout, to_poses=to_poses, poses=rows, rotations=flat)
+        _core.convert_layout(
+            layout=layout, to_poses=to_poses, poses=rows, rotations=flat, backend=backend.active
+        )
     except _core.Fault as fault:
         return tuple(map(int, np.unravel_index(fault.args[1], poses.shape[:-1])))
     return None

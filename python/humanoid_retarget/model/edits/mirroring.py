@@ -8,9 +8,11 @@ the partner's local pose. A reflection is minus a half turn, so quaternions can 
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ...base import quaternions
-from ...base.arrays import POSE_WIDTH, Float64s, Floats, check_pose_values
+from ... import _core
+from ...base import backend, quaternions
+from ...base.arrays import Float64s, Floats, check_pose_values
 from ...base.axes import AXES
 from ...skeleton.cache import remembered
 from ...skeleton.tree import Tree
@@ -22,9 +24,8 @@ MIRRORED_CONTACTS = [2, 3, 0, 1]
 
 @dataclass(frozen=True, eq=False)
 class _Mirror:
-    source: list[int]  # the bone whose local pose each bone is made from
-    matrices: Float64s  # (bones, 7, 7); act on row vectors
-    offsets: Float64s  # (bones, 3)
+    sources: NDArray[np.int32]  # the bone whose local pose each bone is made from
+    maps: Float64s  # (bones, 8, 4), as csrc/edit/mirror.h describes them
     half_turn: Float64s  # S
     swaps: Float64s  # (bones, 4); A
     misfits: list[tuple[int, int]]  # bones, parents first, and partners that hang differently
@@ -32,14 +33,14 @@ class _Mirror:
 
 def mirrored(rig: Rig, poses: Floats) -> Floats:
     mirror = _plan(rig)
-    if not np.isfinite(poses).all():
+    poses = np.require(poses, requirements=["C", "A", "E"])
+    result, maps = np.empty_like(poses), mirror.maps.astype(poses.dtype)
+    try:
+        _core.mirror(
+            poses=poses, result=result, maps=maps, sources=mirror.sources, backend=backend.active
+        )
+    except _core.Fault:
         check_pose_values(poses, rig.names)
-    result = np.empty(poses.shape, poses.dtype)
-    matrices = mirror.matrices.astype(poses.dtype)
-    for bone, source in enumerate(mirror.source):
-        np.matmul(poses[:, source], matrices[bone], out=result[:, bone])
-    shifted = np.flatnonzero(mirror.offsets.any(axis=1))
-    result[:, shifted, :3] += mirror.offsets[shifted].astype(poses.dtype)
     if mirror.misfits:
         _turn_misfits(rig, mirror, poses, result)
     return result
@@ -58,24 +59,23 @@ def _plan(rig: Rig) -> _Mirror:
         quaternions.inverse(rest[twin]), quaternions.multiply(half_turn, rest)
     )
     back = quaternions.inverse(np.vstack([swaps, half_turn])[parents])[:, None]
-    matrices = np.zeros((len(parents), POSE_WIDTH, POSE_WIDTH))
-    matrices[:, :3, :3] = -quaternions.rotate(back, np.eye(3))
-    matrices[:, 3:, 3:] = quaternions.multiply(
-        quaternions.multiply(back, np.eye(4)), swaps[:, None]
-    )
-    # A bone at rest keeps its sign.
-    matrices[:, 3:, 3:] *= _signs(rig.reference[:, 3:], twin, matrices[:, 3:, 3:])[:, None, None]
-    matrices[~fits] = np.eye(POSE_WIDTH)
+    moves = -quaternions.rotate(back, np.eye(3))
+    turns = quaternions.multiply(quaternions.multiply(back, np.eye(4)), swaps[:, None])
+    turns *= _signs(rig.reference[:, 3:], twin, turns)[
+        :, None, None
+    ]  # a bone at rest keeps its sign
+    moves[~fits], turns[~fits] = np.eye(3), np.eye(4)
 
     # Below the hips, each bone keeps its own length, even where its twin's differs.
     own = rig.reference[:, :3]
-    offsets = own - np.einsum("bi,bij->bj", own[twin], matrices[:, :3, :3])
+    offsets = own - np.einsum("bi,bij->bj", own[twin], moves)
     tree = Tree(skeleton_of(rig))
     below_hips = np.isin(bones, tree.subtree(rig.index("hips"))[1:])
     offsets[~(fits & below_hips) | (np.abs(offsets).max(axis=1) < 1e-12 * body.leg_length)] = 0
+    maps = np.zeros((len(parents), 8, 4))
+    maps[:, :3, :3], maps[:, 3:7], maps[:, 7, :3] = moves, turns, offsets
     misfits = [(bone, twin[bone]) for bone in tree.order if bone in partners and not fits[bone]]
-    source = np.where(fits, twin, bones).tolist()
-    return _Mirror(source, matrices, offsets, half_turn, swaps, misfits)
+    return _Mirror(np.where(fits, twin, bones).astype(np.int32), maps, half_turn, swaps, misfits)
 
 
 def _signs(reference: Float64s, twin: list[int], matrices: Float64s) -> Float64s:

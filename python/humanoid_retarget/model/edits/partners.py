@@ -1,7 +1,6 @@
 """Pairs each bone with its twin on the other side: by role, then by name, then by place."""
 
-from collections.abc import Callable
-from itertools import product
+from collections import defaultdict
 
 import numpy as np
 
@@ -13,6 +12,8 @@ from ..rig import Rig, body_of, skeleton_of
 # In leg lengths.
 _LARGEST_MISMATCH = 0.1
 _ON_THE_MIDLINE = 0.002
+_NEIGHBOURS = 32  # to each side, so that the work grows only linearly with the siblings
+_SLANT = np.array([1.0, 0.62, 0.38])  # few rigs have a row of bones at right angles to this
 
 
 def find_partners(rig: Rig, left: Float64s) -> dict[int, int]:
@@ -26,15 +27,13 @@ def find_partners(rig: Rig, left: Float64s) -> dict[int, int]:
     places = _places(rig)
     mirrored = places - 2 * (places @ left)[..., None] * left
 
-    def mismatch(a: int, b: int) -> float:
-        return float(np.linalg.norm(places[a] - mirrored[b], axis=-1).mean())
-
     children = [*skeleton_of(rig).children, tuple(np.flatnonzero(rig.parents < 0).tolist())]
     for parent in [-1, *skeleton_of(rig).order.tolist()]:
         twin = -1 if parent < 0 else partners.get(parent)
         if twin is not None:
             ours, theirs = ([b for b in children[p] if b not in partners] for p in (parent, twin))
-            _pair_siblings(rig, ours, theirs, mismatch, partners)
+            if ours and theirs:
+                _pair_siblings(rig, ours, theirs, places, mirrored, partners)
     return partners
 
 
@@ -59,23 +58,44 @@ def _places(rig: Rig) -> Float64s:
     return np.stack([joints, sums[:, :3] / sums[:, 3:]], axis=1)
 
 
+def _near_pairs(
+    ours: list[int], theirs: list[int], places: Float64s, mirrored: Float64s
+) -> set[tuple[int, int]]:
+    """Each of our bones with those of theirs whose mirror images are nearest, along one line."""
+    along = mirrored[theirs, 0] @ _SLANT
+    found = np.searchsorted(np.sort(along), places[ours, 0] @ _SLANT).tolist()
+    listed = np.take(theirs, along.argsort(kind="stable")).tolist()
+    return {
+        (a, b)
+        for a, at in zip(ours, found, strict=True)
+        for b in listed[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]
+    }
+
+
 def _pair_siblings(
     rig: Rig,
     ours: list[int],
     theirs: list[int],
-    mismatch: Callable[[int, int], float],
+    places: Float64s,
+    mirrored: Float64s,
     partners: dict[int, int],
 ) -> None:
-    words = words_of_bones(skeleton_of(rig).hierarchy)
-    candidates = []
-    for a, b in product(ours, theirs):
-        named = words[a].side != words[b].side and words[a].sideless == words[b].sideless
-        gap = mismatch(a, b)
-        if named or gap < _LARGEST_MISMATCH:
-            central = a == b and gap < _ON_THE_MIDLINE
-            candidates.append((not named, not central, round(gap, 4), a, b))
+    words, by_name = words_of_bones(skeleton_of(rig).hierarchy), defaultdict(list)
+    for b in theirs:
+        by_name[words[b].sideless].append(b)
+    named = {
+        (a, b) for a in ours for b in by_name[words[a].sideless] if words[a].side != words[b].side
+    }
+    pairs = list(named | _near_pairs(ours, theirs, places, mirrored))
+    firsts, seconds = np.transpose(pairs)
+    gaps = np.linalg.norm(places[firsts] - mirrored[seconds], axis=-1).mean(axis=-1).tolist()
+    candidates = [
+        ((a, b) not in named, a != b or gap >= _ON_THE_MIDLINE, round(gap, 4), a, b)
+        for (a, b), gap in zip(pairs, gaps, strict=True)
+        if (a, b) in named or gap < _LARGEST_MISMATCH
+    ]
     for *_, a, b in sorted(candidates):
         if a not in partners and b not in partners:
             partners[a], partners[b] = b, a
     # What is left on the trunk is its own twin, so that twins below it are still found.
-    partners.update({bone: bone for bone in ours if bone in theirs and bone not in partners})
+    partners.update({bone: bone for bone in set(ours) & set(theirs) if bone not in partners})
