@@ -34,9 +34,10 @@ static bool indices_are_sound(const hr_robot *robot, int32_t balls, int32_t stan
         sound &= within(robot->capsules[i].node, nodes);
     }
     for (int32_t i = 0; i < robot->pair_count; i++) {
-        sound &= within(robot->pairs[i].first, robot->capsule_count) &&
-                 within(robot->pairs[i].second, robot->capsule_count) &&
-                 within(robot->pairs[i].inside, robot->pair_count - i);
+        const hr_capsule_pair *pair = &robot->pairs[i];
+        int32_t capsules = pair->end ? nodes : robot->capsule_count;
+        sound &= within(pair->first, capsules) && within(pair->second, capsules) &&
+                 within(pair->end, robot->pair_count + 1) && within(pair->start, pair->end + 1);
     }
     for (int32_t i = 0; i < 2 * HR_SOLE_BALLS; i++) {
         sound &= within(robot->soles[i].node, nodes);

@@ -27,17 +27,19 @@ static hr_course lay_out(const hr_robot *robot, const hr_robot_job *job, char *s
     hr_course course = {.robot = robot, .job = job};
     course.width = robot->nodes + HR_POSE_WIDTH;
     course.spacing = (ptrdiff_t)lesser(greater(roundf(job->fps * HR_KEY_SPACING_S), 1), 1e6f);
-    course.keys = (job->frames + course.spacing - 2) / course.spacing + 1;
+    course.keys = job->frames / (course.spacing / 2 + 1) + 3; /* at most */
     size_t frames = (size_t)job->frames, row = (size_t)course.width * sizeof(float);
     size_t tries = (size_t)course.keys * HR_ROBOT_SEEDS;
     size_t lanes = (size_t)robot->nodes * (HR_NODE_LANES + HR_ODOMETER_LANES) +
-                   (size_t)robot->aim_count * HR_AIM_LANES + (size_t)robot->pair_count;
+                   (size_t)robot->aim_count * HR_AIM_LANES + (size_t)robot->pair_count * 2;
     course.frames = take(scratch, used, frames * sizeof(hr_robot_frame));
     course.angles = take(scratch, used, frames * row);
     course.before = take(scratch, used, frames * row);
     course.unhindered = take(scratch, used, frames * row);
     course.tried = take(scratch, used, tries * row);
     course.costs = take(scratch, used, tries * HR_ROBOT_PARTS * sizeof(float));
+    course.arrivals = take(scratch, used, tries * HR_ROBOT_PARTS);
+    course.key_frames = take(scratch, used, (size_t)course.keys * sizeof(ptrdiff_t));
     course.work = take(scratch, used, frames * WORK_WIDTH * sizeof(float));
     course.chosen = take(scratch, used, frames * sizeof(ptrdiff_t));
     course.lanes = take(scratch, used, lanes * HR_MAX_LANES * sizeof(float));
@@ -71,6 +73,49 @@ void hr_ease_contacts(const hr_course *course) {
     }
 }
 
+/* The square of how far the limbs turn on the way to a frame. */
+static float stir_at(const hr_course *course, ptrdiff_t frame) {
+    const hr_robot *robot = course->robot;
+    float stir = 0;
+    for (const hr_aim *aim = robot->aims; aim < robot->aims + robot->aim_count; aim++) {
+        if (aim->weight >= 1) {
+            const float *now = hr_stand_in_pose(course->job, frame, aim->bone),
+                        *last = hr_stand_in_pose(course->job, frame - 1, aim->bone);
+            float apart = 0, opposed = 0;
+            for (int i = 3; i < HR_POSE_WIDTH; i++) {
+                apart += (now[i] - last[i]) * (now[i] - last[i]);
+                opposed += (now[i] + last[i]) * (now[i] + last[i]);
+            }
+            stir += lesser(apart, opposed);
+        }
+    }
+    return stir;
+}
+
+void hr_place_keys(hr_course *course) {
+    ptrdiff_t last = course->job->frames - 1, reach = course->spacing / 2, keys = 1;
+    float *stirs = course->work;
+    for (ptrdiff_t frame = 1; frame <= last; frame++) {
+        stirs[frame] = stir_at(course, frame);
+    }
+    course->key_frames[0] = 0;
+    for (ptrdiff_t frame = 1; frame <= last; frame++) {
+        bool slowest = frame > reach && frame + reach <= last;
+        for (ptrdiff_t step = 1; slowest && step <= reach; step++) {
+            slowest = stirs[frame] * HR_CLEARLY < lesser(stirs[frame - step], stirs[frame + step]);
+        }
+        if (slowest || frame == last) {
+            ptrdiff_t start = course->key_frames[keys - 1], span = frame - start;
+            ptrdiff_t pieces = (span + reach) / course->spacing;
+            for (ptrdiff_t piece = 1; piece < pieces; piece++) {
+                course->key_frames[keys++] = start + span * piece / pieces;
+            }
+            course->key_frames[keys++] = frame;
+        }
+    }
+    course->keys = keys;
+}
+
 static const float *tried_at(const hr_course *course, ptrdiff_t key, int seed) {
     return course->tried + (key * HR_ROBOT_SEEDS + seed) * course->robot->nodes;
 }
@@ -79,23 +124,31 @@ static float *costs_at(const hr_course *course, ptrdiff_t key, int seed) {
     return course->costs + (key * HR_ROBOT_SEEDS + seed) * HR_ROBOT_PARTS;
 }
 
-/* For each part, the cheapest way to reach a seed's solution from the key before. */
-static void arrive(const hr_course *course, ptrdiff_t key, int seed, float *best, int *from) {
-    const float *here = tried_at(course, key, seed);
-    for (int earlier = 0; earlier < HR_ROBOT_SEEDS; earlier++) {
-        const float *there = tried_at(course, key - 1, earlier);
-        float costs[HR_ROBOT_PARTS];
-        memcpy(costs, costs_at(course, key - 1, earlier), sizeof costs);
-        for (int node = 1; node < course->robot->nodes; node++) {
-            float turn = here[node] - there[node];
-            costs[course->robot->hinges[node].part] += HR_SWITCH_COST * turn * turn;
+static uint8_t *arrivals_at(const hr_course *course, ptrdiff_t key, int seed) {
+    return course->arrivals + (key * HR_ROBOT_SEEDS + seed) * HR_ROBOT_PARTS;
+}
+
+/* Adds, for each part, the cheapest way to reach a seed's solution from the key before. */
+static void arrive(const hr_course *course, ptrdiff_t key, int seed) {
+    float costs[HR_ROBOT_PARTS][HR_ROBOT_SEEDS] = {{0}};
+    for (int node = 1; node < course->robot->nodes; node++) {
+        for (int earlier = 0; earlier < HR_ROBOT_SEEDS; earlier++) {
+            float turn =
+                tried_at(course, key, seed)[node] - tried_at(course, key - 1, earlier)[node];
+            costs[course->robot->hinges[node].part][earlier] += turn * turn;
         }
-        for (int part = 0; part < HR_ROBOT_PARTS; part++) {
-            if (earlier == 0 || costs[part] < best[part]) {
-                best[part] = costs[part];
-                from[part] = earlier;
-            }
+    }
+    for (int part = 0; part < HR_ROBOT_PARTS; part++) {
+        float best = INFINITY;
+        uint8_t from = 0;
+        for (int earlier = 0; earlier < HR_ROBOT_SEEDS; earlier++) {
+            float cost =
+                costs_at(course, key - 1, earlier)[part] + HR_SWITCH_COST * costs[part][earlier];
+            from = cost < best ? (uint8_t)earlier : from;
+            best = lesser(cost, best);
         }
+        costs_at(course, key, seed)[part] += best;
+        arrivals_at(course, key, seed)[part] = from;
     }
 }
 
@@ -116,20 +169,17 @@ static void find_cheapest(const hr_course *course, ptrdiff_t key, int *seeds) {
 }
 
 void hr_choose_branches(const hr_course *course) {
-    int nodes = course->robot->nodes, seeds[HR_ROBOT_PARTS], from[HR_ROBOT_SEEDS][HR_ROBOT_PARTS];
-    float best[HR_ROBOT_PARTS];
+    int nodes = course->robot->nodes, seeds[HR_ROBOT_PARTS] = {0};
     ptrdiff_t width = course->width;
     for (ptrdiff_t key = 0; key < course->keys; key++) {
         for (int seed = 0; key > 0 && seed < HR_ROBOT_SEEDS; seed++) {
-            arrive(course, key, seed, best, from[seed]);
-            for (int part = 0; part < HR_ROBOT_PARTS; part++) {
-                costs_at(course, key, seed)[part] += best[part];
-            }
+            arrive(course, key, seed);
         }
         find_cheapest(course, key, seeds);
     }
     for (ptrdiff_t key = course->keys - 1; key >= 0; key--) {
-        ptrdiff_t start = hr_key_frame(course, key), span = hr_key_frame(course, key + 1) - start;
+        ptrdiff_t start = course->key_frames[key];
+        ptrdiff_t span = key + 1 < course->keys ? course->key_frames[key + 1] - start : 0;
         float *angles = course->angles + start * width;
         for (int node = 0; node < nodes; node++) {
             angles[node] = tried_at(course, key, seeds[course->robot->hinges[node].part])[node];
@@ -141,11 +191,8 @@ void hr_choose_branches(const hr_course *course) {
                     angles[node] + share * (angles[span * width + node] - angles[node]);
             }
         }
-        for (int seed = 0; key > 0 && seed < HR_ROBOT_SEEDS; seed++) {
-            arrive(course, key, seed, best, from[seed]);
-        }
         for (int part = 0; key > 0 && part < HR_ROBOT_PARTS; part++) {
-            seeds[part] = from[seeds[part]][part];
+            seeds[part] = arrivals_at(course, key, seeds[part])[part];
         }
     }
 }

@@ -29,6 +29,8 @@ typedef struct {
     float *tried;      /* [keys][seeds][nodes] */
     float *costs;      /* [keys][seeds][parts] */
     float *work;       /* [frames][8] */
+    uint8_t *arrivals; /* [keys][seeds][parts] the best seed at the key before */
+    ptrdiff_t *key_frames; /* [keys], rising from the first frame to the last */
     ptrdiff_t *chosen; /* [frames] */
     void *lanes;       /* the kernel's own */
 } hr_course;
@@ -38,15 +40,15 @@ enum { HR_NODE_LANES = 64, HR_AIM_LANES = 4, HR_ODOMETER_LANES = 10 };
 
 hr_course hr_lay_out_course(const hr_robot *robot, const hr_robot_job *job, void *scratch);
 
-static inline ptrdiff_t hr_key_frame(const hr_course *course, ptrdiff_t key) {
-    return key + 1 < course->keys ? key * course->spacing : course->job->frames - 1;
-}
-
 static inline const float *hr_stand_in_pose(const hr_robot_job *job, ptrdiff_t frame, int bone) {
     return job->stand_in + (frame * job->stand_in_bones + bone) * 7;
 }
 
 void hr_ease_contacts(const hr_course *course);
+
+/* Puts keys where the limbs are slowest, and evenly between. The motion decides where they fall,
+ * and not the frames' numbers, so an excerpt has the keys of the whole take. */
+void hr_place_keys(hr_course *course);
 
 /* Fills `angles` along each part's cheapest path through `tried`. */
 void hr_choose_branches(const hr_course *course);

@@ -345,7 +345,7 @@ static void run_pass(hr_robot_block *block, hr_robot_pass pass, ptrdiff_t count)
         ptrdiff_t items[HR_LANES];
         for (int lane = 0; lane < HR_LANES; lane++) {
             ptrdiff_t item = items[lane] = first + lane < count ? first + lane : count - 1;
-            block->frames[lane] = pass == SEED   ? hr_key_frame(course, item)
+            block->frames[lane] = pass == SEED   ? course->key_frames[item]
                                   : pass == SLOW ? course->chosen[item]
                                                  : item;
         }
@@ -373,9 +373,11 @@ void HR_KERNEL(hr_drive_robot)(const hr_robot *robot, const hr_robot_job *job, v
     block.aims = (hr_aims *)(block.nodes + robot->nodes);
     block.watch.odometers = (hr_odometer *)(block.aims + robot->aim_count);
     block.watch.due = (hr_lanes *)(block.watch.odometers + robot->nodes);
+    block.watch.listed = (int32_t *)(block.watch.due + robot->pair_count);
     hr_reset_watch(robot, &block.watch);
 
     hr_ease_contacts(&course);
+    hr_place_keys(&course);
     run_pass(&block, SEED, course.keys);
     hr_choose_branches(&course);
     run_pass(&block, FOLLOW, job->frames);

@@ -3,10 +3,6 @@
 
 #include "robot/lanes_tree.h"
 
-typedef struct {
-    hr_vecs middle, half;
-} hr_segments;
-
 /* How far any point of a node can have gone, in all, and where the node was last seen. */
 typedef struct {
     hr_lanes travel;
@@ -20,6 +16,7 @@ _Static_assert(sizeof(hr_odometer) <= HR_ODOMETER_LANES * sizeof(hr_lanes),
 typedef struct {
     hr_odometer *odometers; /* [nodes] */
     hr_lanes *due;          /* [pairs] the sum of the two travels */
+    int32_t *listed;        /* [pairs] those that are left to look at */
 } hr_watch;
 
 HR_INLINE hr_lanes hr_height_of(const hr_tree_node *node, const hr_robot_ball *ball) {
@@ -55,17 +52,21 @@ static hr_lanes hr_meet_floor(const hr_robot *robot, hr_tree_node *nodes) {
     return lowest;
 }
 
-/* From the nearest point of `b` to that of `a`, which goes into `point`. */
-HR_INLINE hr_vecs hr_gap(const hr_segments *a, const hr_segments *b, hr_vecs *point) {
-    hr_vecs apart = hr_vecs_sub(a->middle, b->middle);
-    hr_lanes aa = hr_vecs_dot(a->half, a->half) + 1e-9f, bb = hr_vecs_dot(b->half, b->half) + 1e-9f;
-    hr_lanes ab = hr_vecs_dot(a->half, b->half);
-    hr_lanes on_a = hr_vecs_dot(a->half, apart), on_b = hr_vecs_dot(b->half, apart);
-    hr_lanes s = hr_clamp((ab * on_b - bb * on_a) / (aa * bb * 1.001f - ab * ab), -1, 1);
-    hr_lanes t = hr_clamp((ab * s + on_b) / bb, -1, 1);
-    s = hr_clamp((ab * t - on_a) / aa, -1, 1);
-    *point = hr_vecs_add(a->middle, hr_vecs_scale(a->half, s));
-    return hr_vecs_sub(*point, hr_vecs_add(b->middle, hr_vecs_scale(b->half, t)));
+/* From the nearest point of one capsule's axis to that of the other's, which goes into `point`. */
+HR_INLINE hr_vecs hr_gap(const hr_robot *robot, const hr_tree_node *nodes,
+                         const hr_capsule_pair *pair, hr_vecs *point) {
+    const hr_robot_capsule *one = &robot->capsules[pair->first],
+                           *other = &robot->capsules[pair->second];
+    hr_vecs middle = hr_placed(&nodes[one->node], hr_fixed(one->middle));
+    hr_vecs apart = hr_vecs_sub(middle, hr_placed(&nodes[other->node], hr_fixed(other->middle)));
+    hr_vecs a = hr_turned(&nodes[one->node], hr_fixed(one->axis));
+    hr_vecs b = hr_turned(&nodes[other->node], hr_fixed(other->axis));
+    hr_lanes ab = hr_vecs_dot(a, b), on_a = hr_vecs_dot(a, apart), on_b = hr_vecs_dot(b, apart);
+    hr_lanes s = hr_clamp((ab * on_b - on_a) / (1.001f - ab * ab), -one->half, one->half);
+    hr_lanes t = hr_clamp(ab * s + on_b, -other->half, other->half);
+    a = hr_vecs_scale(a, hr_clamp(ab * t - on_a, -one->half, one->half));
+    *point = hr_vecs_add(middle, a);
+    return hr_vecs_sub(hr_vecs_add(apart, a), hr_vecs_scale(b, t));
 }
 
 /* All that two nodes have near each other, which acts as one spring. */
@@ -108,7 +109,7 @@ HR_INLINE void hr_part(const hr_robot *robot, hr_tree_node *nodes, int first, in
     bool first_is_arm = robot->hinges[first].chest >= 0,
          shared = first_is_arm == (robot->hinges[second].chest >= 0);
     hr_lanes share = 1.0f / (met->nearness + 1e-12f);
-    hr_vecs point = hr_vecs_scale(met->point, share), way = hr_vecs_unit(met->way);
+    hr_vecs point = hr_vecs_scale(met->point, share), way = hr_vecs_unit(hr_vecs_scale(met->way, share));
     hr_lanes weight = HR_COLLISION_WEIGHT * hr_min(hr_nearness(met->depth), hr_splat(1));
     hr_lanes depth = hr_clamp(met->depth, 0, HR_LONGEST_PUSH);
     int above = second;
@@ -145,7 +146,7 @@ HR_INLINE void hr_read_odometers(const hr_robot *robot, const hr_tree_node *node
         hr_vecs middle = hr_placed(node, hr_fixed(bound->middle));
         hr_vecs x = hr_vecs_sub(node->x, last->x), y = hr_vecs_sub(node->y, last->y);
         hr_lanes step = hr_vecs_length(hr_vecs_sub(middle, last->middle)) +
-                        bound->reach * hr_sqrt(hr_vecs_dot(x, x) + hr_vecs_dot(y, y));
+                        (bound->half + bound->radius) * hr_sqrt(hr_vecs_dot(x, x) + hr_vecs_dot(y, y));
         *last = (hr_odometer){last->travel + step, middle, node->x, node->y};
         furthest = hr_max(furthest, last->travel);
     }
@@ -157,65 +158,75 @@ HR_INLINE void hr_read_odometers(const hr_robot *robot, const hr_tree_node *node
     }
 }
 
-HR_INLINE hr_segments hr_segment_of(const hr_tree_node *nodes, const hr_robot_capsule *capsule) {
-    const hr_tree_node *node = &nodes[capsule->node];
-    return (hr_segments){hr_placed(node, hr_fixed(capsule->middle)),
-                         hr_turned(node, hr_fixed(capsule->half))};
+HR_INLINE hr_lanes hr_travel_of(const hr_watch *watch, const hr_capsule_pair *bounds,
+                                hr_mask moving) {
+    return hr_select(moving,
+                     watch->odometers[bounds->first].travel + watch->odometers[bounds->second].travel,
+                     hr_splat(-INFINITY));
 }
 
-/* Adds a pair to `met`, and tells whether it is near. Only what cannot be near is skipped, so no
- * lane's result depends on another lane. */
-HR_INLINE bool hr_look_at(const hr_robot *robot, const hr_tree_node *nodes, const hr_watch *watch,
-                          int number, hr_lanes travel, hr_encounter *met) {
-    if (!hr_any(hr_less(watch->due[number], travel))) {
-        return false;
-    }
-    const hr_capsule_pair *pair = &robot->pairs[number];
-    hr_segments one = hr_segment_of(nodes, &robot->capsules[pair->first]),
-                other = hr_segment_of(nodes, &robot->capsules[pair->second]);
-    hr_vecs point, gap = hr_gap(&one, &other, &point);
-    hr_lanes length = hr_vecs_length(gap), depth = pair->apart - length;
-    watch->due[number] = hr_max(watch->due[number], travel - depth - HR_CUSHION);
-    if (!hr_any(hr_less(watch->due[number], travel))) {
-        return false;
-    }
-    if (met) {
-        hr_lanes near = hr_nearness(depth);
-        met->point = hr_vecs_add(met->point, hr_vecs_scale(point, near));
-        met->way = hr_vecs_add(met->way, hr_vecs_scale(gap, near / (length + 1e-9f)));
-        met->nearness += near;
-        met->depth = hr_max(met->depth, depth);
-    }
-    return true;
+/* Notes how wide a pair's gap is at least, and tells whether it may still be near. */
+HR_INLINE bool hr_postpone(const hr_watch *watch, int number, hr_lanes travel, hr_lanes gap) {
+    watch->due[number] = hr_max(watch->due[number], travel + gap - HR_CUSHION);
+    return hr_any(hr_less(watch->due[number], travel));
 }
 
+/* Lists the pairs of nodes that are near. Each sieve runs without a branch, which is what makes it
+ * fast. */
+HR_INLINE int hr_sift(const hr_robot *robot, const hr_tree_node *nodes, const hr_watch *watch,
+                      hr_mask moving) {
+    int32_t *listed = watch->listed, due = 0, close = 0, near = 0;
+    for (int number = 0; number < robot->pair_count && robot->pairs[number].end; number++) {
+        listed[due] = number;
+        due += hr_any(
+            hr_less(watch->due[number], hr_travel_of(watch, &robot->pairs[number], moving)));
+    }
+    for (int place = 0; place < due; place++) {
+        int number = listed[close] = listed[place];
+        const hr_capsule_pair *pair = &robot->pairs[number];
+        float reach =
+            pair->apart + robot->capsules[pair->first].half + robot->capsules[pair->second].half;
+        hr_vecs apart = hr_vecs_sub(watch->odometers[pair->first].middle,
+                                    watch->odometers[pair->second].middle);
+        close += hr_postpone(watch, number, hr_travel_of(watch, pair, moving),
+                             hr_vecs_length(apart) - reach);
+    }
+    for (int place = 0; place < close; place++) {
+        int number = listed[near] = listed[place];
+        const hr_capsule_pair *pair = &robot->pairs[number];
+        hr_vecs point, gap = hr_gap(robot, nodes, pair, &point);
+        near += hr_postpone(watch, number, hr_travel_of(watch, pair, moving),
+                            hr_vecs_length(gap) - pair->apart);
+    }
+    return near;
+}
+
+/* Only what cannot be near is skipped, so no lane's result depends on another lane. */
 static void hr_meet_itself(const hr_robot *robot, hr_tree_node *nodes, const hr_watch *watch,
                            hr_mask moving) {
     hr_read_odometers(robot, nodes, watch);
-    for (int number = 0; number < robot->pair_count; number += 1 + robot->pairs[number].inside) {
-        const hr_capsule_pair *pair = &robot->pairs[number];
-        const hr_odometer *first = &watch->odometers[pair->first],
-                          *second = &watch->odometers[pair->second];
-        hr_lanes travel = hr_select(moving, first->travel + second->travel, hr_splat(-INFINITY));
-        if (!hr_any(hr_less(watch->due[number], travel))) {
-            continue;
-        }
-        float reach = robot->capsules[pair->first].reach + robot->capsules[pair->second].reach;
-        hr_lanes gap = hr_vecs_length(hr_vecs_sub(first->middle, second->middle)) - reach;
-        watch->due[number] = hr_max(watch->due[number], travel + gap - HR_CUSHION);
-        if (!hr_look_at(robot, nodes, watch, number, travel, NULL)) {
-            continue;
+    int count = hr_sift(robot, nodes, watch, moving);
+    for (int place = 0; place < count; place++) {
+        const hr_capsule_pair *bounds = &robot->pairs[watch->listed[place]];
+        hr_lanes travel = hr_travel_of(watch, bounds, moving);
+        int32_t *inner = watch->listed + count, due = 0;
+        for (int number = bounds->start; number < bounds->end; number++) {
+            inner[due] = number;
+            due += hr_any(hr_less(watch->due[number], travel));
         }
         hr_encounter met = {.depth = hr_splat(-HR_CUSHION)};
-        hr_lanes soonest = hr_splat(INFINITY);
-        bool near = false;
-        for (int inner = number + 1; inner <= number + pair->inside; inner++) {
-            near |= hr_look_at(robot, nodes, watch, inner, travel, &met);
-            soonest = hr_min(soonest, watch->due[inner]);
+        for (int each = 0; each < due; each++) {
+            const hr_capsule_pair *pair = &robot->pairs[inner[each]];
+            hr_vecs point, gap = hr_gap(robot, nodes, pair, &point);
+            hr_lanes depth = pair->apart - hr_vecs_length(gap), near = hr_nearness(depth);
+            hr_postpone(watch, inner[each], travel, -depth);
+            met.point = hr_vecs_add(met.point, hr_vecs_scale(point, near));
+            met.way = hr_vecs_add(met.way, hr_vecs_scale(gap, near));
+            met.nearness += near;
+            met.depth = hr_max(met.depth, depth);
         }
-        watch->due[number] = hr_max(watch->due[number], soonest);
-        if (near) {
-            hr_part(robot, nodes, pair->first, pair->second, &met);
+        if (hr_any(hr_less(hr_splat(0), met.nearness))) {
+            hr_part(robot, nodes, bounds->first, bounds->second, &met);
         }
     }
 }

@@ -46,12 +46,12 @@ typedef struct {
 
 typedef struct {
     int32_t node;
-    float middle[3], half[3], radius, reach; /* reach: the radius plus the length of `half` */
+    float middle[3], axis[3], half, radius; /* half: of its length */
 } hr_robot_capsule;
 
 typedef struct {
     int32_t first, second; /* capsules */
-    int32_t inside;        /* how many of the next pairs can touch only if this one does */
+    int32_t start, end; /* of a pair of whole nodes: the pairs inside it; else 0 */
     float apart;           /* the least distance between their axes */
 } hr_capsule_pair;
 
@@ -62,7 +62,7 @@ typedef struct {
     const hr_robot_ball *balls;
     const hr_hull *hulls;
     const hr_robot_capsule *capsules; /* the first `nodes` each take in all others of that node */
-    const hr_capsule_pair *pairs;
+    const hr_capsule_pair *pairs; /* those of whole nodes come first */
     const hr_robot_ball *soles; /* [2][HR_SOLE_BALLS]; those of a side share a node */
     const float *rest;    /* [bones][7] local poses; the root's is from the middle of the hips */
     int32_t pelvis;       /* a node */

@@ -38,6 +38,7 @@
 #define HR_DEEPEST 0.01f        /* what sinks further is lifted out */
 
 #define HR_KEY_SPACING_S 0.2f /* between the frames at which the seeds are tried */
+#define HR_CLEARLY 1.001f /* slower than its neighbours, and not by rounding */
 #define HR_SWITCH_COST 0.03f  /* per square radian between such frames */
 
 #define HR_CONTACT_RAMP_S 0.1f

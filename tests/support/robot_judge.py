@@ -40,6 +40,19 @@ def outline(model, geom):
     return (quaternions.normalize(corners) if kind == 4 else corners) * size, 0
 
 
+def bare_sole(clip, side):
+    """For a foot without a shape: a rectangle on the floor, under the ankle of the T-pose."""
+    rig, foot = clip.rig, clip.rig.index(f"{side}_foot")
+    standing = hr.Clip(rig, rig.reference[None], 1).world()[0]
+    leg = standing[rig.index(f"{side}_upper_leg"), 2] - standing[foot, 2]
+    corners = np.array(list(product((-0.08, 0.18), (-0.05, 0.05), [0]))) * leg
+    own = quaternions.rotate(
+        quaternions.inverse(standing[foot, 3:]), corners - [0, 0, standing[foot, 2]]
+    )
+    world = clip.world()[:, foot, None]
+    return world[..., :3] + quaternions.rotate(world[..., 3:], own)
+
+
 def overlaps(model, data):
     pairs = model.geom_bodyid[data.contact.geom[data.contact.dist < -0.01]]
     return {tuple(sorted(pair)) for pair in pairs.tolist() if min(pair) > 0}
@@ -72,6 +85,8 @@ def judge(model, source, result):
 
     lows = {}
     solid = (model.geom_contype | model.geom_conaffinity > 0) & (model.geom_rbound > 1e-4)
+    bare = ~np.isin(model.geom_bodyid, model.geom_bodyid[solid])
+    solid |= bare & (model.geom_rbound > 1e-4)  # what is seen, where nothing collides
     for geom in np.flatnonzero(solid & (model.geom_bodyid > 0)):
         points, radius = outline(model, geom)
         lows[geom] = (
@@ -82,7 +97,8 @@ def judge(model, source, result):
         bodies = {model.body(rig.roles[f"{side}_foot"]).id}
         for body in range(model.nbody):
             bodies |= {body} if model.body_parentid[body] in bodies else set()
-        sole = np.concatenate([p for g, p in lows.items() if model.geom_bodyid[g] in bodies], 1)
+        shapes = [points for geom, points in lows.items() if model.geom_bodyid[geom] in bodies]
+        sole = np.concatenate(shapes or [bare_sole(result, side)], axis=1)
         lowest, planted = sole[..., 2].min(axis=1), result.contacts[:, 2 * number + 1]
         speeds = np.linalg.norm(np.diff(sole[..., :2], axis=0), axis=2) * result.fps
         speeds[sole[1:, :, 2] > lowest[1:, None] + 0.01] = np.inf
@@ -100,7 +116,7 @@ def judge(model, source, result):
         "slide": 100 * np.mean(slides),
         "sole": 1000 * np.mean(heights),
         "deepest_sole": 100 * deepest,
-        "deepest_body": -100 * min(0, *(points[..., 2].min() for points in lows.values())),
+        "deepest_body": -100 * min([0, *(points[..., 2].min() for points in lows.values())]),
         "colliding": 100 * np.mean([bool(hit) for hit in hits]),
         "illegal": int(outside.sum() + (steps * result.fps > top).sum()),
         "step": np.degrees(steps.max()) * result.fps / 30,

@@ -16,7 +16,7 @@ from .hinges import Hinges, Table
 _BALL = np.dtype([("node", "i4"), ("centre", "f4", 3), ("radius", "f4")])
 _HULL = np.dtype([("bound", _BALL), ("first", "i4"), ("end", "i4")])
 _CAPSULE = np.dtype("i4, 3f4, 3f4, f4, f4")
-_PAIR = np.dtype("i4, i4, i4, f4")
+_PAIR = np.dtype("i4, i4, i4, i4, f4")
 # In legs.
 _BARE_RADIUS = 0.04  # around a joint whose link has no shape
 _BARE_SOLE = np.array([(x, y, 0) for x in (-0.08, 0.18) for y in (-0.05, 0.05)])
@@ -87,7 +87,11 @@ def collision_tables(robot: Rig, hinges: Hinges) -> dict[str, Table]:
     nodes, radii = np.take(hinges.node, volumes["bone"]), volumes["radius"] / hinges.leg
     own = list(zip(nodes, middles, halves, radii, strict=True))
     bounds = [(n, *_bound(ends[nodes == n], radii[nodes == n])) for n in range(len(hinges.table))]
-    capsules = np.array([(*row, row[3] + np.linalg.norm(row[2])) for row in bounds + own], _CAPSULE)
+    capsules = [
+        (node, middle, half / max(length, 1e-9), length, radius)
+        for node, middle, half, radius in bounds + own
+        for length in [math.hypot(*half)]
+    ]
 
     a, b = np.triu_indices(len(volumes), 1)
     links, parts = np.take(linkage.link, volumes["bone"]), hinges.table["f1"][nodes]
@@ -103,12 +107,14 @@ def collision_tables(robot: Rig, hinges: Hinges) -> dict[str, Table]:
     groups = defaultdict(list)
     for one, other, least in zip(a.tolist(), b.tolist(), apart - _GRAZE, strict=True):
         one, other = sorted((one, other), key=nodes.__getitem__)
-        row = len(bounds) + one, len(bounds) + other, 0, max(least, 0)
+        row = len(bounds) + one, len(bounds) + other, 0, 0, max(least, 0)
         groups[nodes[one], nodes[other]].append(row)
-    pairs = []
+    pairs, start = [], len(groups)
     for (one, other), rows in groups.items():
-        pairs += [(one, other, len(rows), bounds[one][3] + bounds[other][3]), *rows]
-    return {"capsules": capsules, "pairs": np.array(pairs, _PAIR)}
+        pairs.append((one, other, start, start + len(rows), bounds[one][3] + bounds[other][3]))
+        start += len(rows)
+    pairs += [row for rows in groups.values() for row in rows]
+    return {"capsules": np.array(capsules, _CAPSULE), "pairs": np.array(pairs, _PAIR)}
 
 
 def _bound(ends: Float64s, radii: Float64s) -> tuple[Float64s, Float64s, float]:
