@@ -16,6 +16,7 @@ static bool within(int32_t index, int32_t count) {
 static bool indices_are_sound(const hr_robot *robot, int32_t balls, int32_t stand_in_bones) {
     int32_t nodes = robot->nodes;
     bool sound = robot->capsule_count >= nodes && within(robot->pelvis, nodes) &&
+                 within(robot->feet[0], nodes) && within(robot->feet[1], nodes) &&
                  within(robot->root_follows, stand_in_bones);
     for (int32_t i = 0; i < nodes; i++) {
         const hr_hinge *hinge = &robot->hinges[i];
@@ -58,6 +59,8 @@ HR_FUNCTION(drive_robot, hr_call *call) {
     robot.rest = hr_array(call, "rest", NPY_FLOAT32, HR_SHAPE(HR_ANY_SIZE, HR_POSE_WIDTH));
     robot.bones = (int32_t)call->shape[0];
     robot.pelvis = (int32_t)hr_integer(call, "pelvis", 0, INT32_MAX);
+    robot.feet[0] = (int32_t)hr_integer(call, "left_foot", 0, INT32_MAX);
+    robot.feet[1] = (int32_t)hr_integer(call, "right_foot", 0, INT32_MAX);
     robot.root_follows = (int32_t)hr_integer(call, "root_follows", 0, INT32_MAX);
     hr_quat turn = hr_rotation(call, "root_turn");
     memcpy(robot.root_turn, (float[]){(float)turn.x, (float)turn.y, (float)turn.z, (float)turn.w},

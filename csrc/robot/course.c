@@ -198,7 +198,8 @@ void hr_choose_branches(const hr_course *course) {
 }
 
 /* Shares the load among the lowest points of a sole, and returns the height of the lowest. */
-static float find_pivot(hr_foothold *foot, const hr_robot_ball *sole, float *loads) {
+static float find_pivot(hr_foothold *foot, const hr_robot_ball *sole) {
+    float *loads = foot->loads;
     float lowest = foot->sole[0][2], total = 0;
     for (int point = 1; point < HR_SOLE_BALLS; point++) {
         lowest = lesser(lowest, foot->sole[point][2]);
@@ -208,12 +209,10 @@ static float find_pivot(hr_foothold *foot, const hr_robot_ball *sole, float *loa
         loads[point] = 1 / (1 + above * above * above * above);
         total += loads[point];
     }
-    memset(foot->own, 0, sizeof foot->own);
     memset(foot->wanted, 0, sizeof foot->wanted);
     for (int point = 0; point < HR_SOLE_BALLS; point++) {
         loads[point] /= total;
         for (int axis = 0; axis < 3; axis++) {
-            foot->own[axis] += loads[point] * sole[point].centre[axis];
             foot->wanted[axis] += loads[point] * foot->sole[point][axis];
         }
         foot->wanted[2] += loads[point] * sole[point].radius;
@@ -222,12 +221,12 @@ static float find_pivot(hr_foothold *foot, const hr_robot_ball *sole, float *loa
 }
 
 /* How the loaded points move along the floor. A foot that spins flat does so on its big toe. */
-static void find_slip(const hr_foothold *last, const hr_foothold *foot, const float *last_loads,
-                      const float *loads, int side, float *slip) {
+static void find_slip(const hr_foothold *last, const hr_foothold *foot, int side, float *slip) {
     int big_toe = side ? 0 : HR_SOLE_BALLS - 1;
     float total = 0, x = 0, y = 0;
     for (int point = 0; point < HR_SOLE_BALLS; point++) {
-        float load = (last_loads[point] + loads[point]) * (point == big_toe ? HR_BIG_TOE_GAIN : 1);
+        float load =
+            (last->loads[point] + foot->loads[point]) * (point == big_toe ? HR_BIG_TOE_GAIN : 1);
         load *= load;
         x += load * (foot->sole[point][0] - last->sole[point][0]);
         y += load * (foot->sole[point][1] - last->sole[point][1]);
@@ -269,11 +268,10 @@ static void plant_foot(const hr_course *course, int side) {
            free = pow(job->fps * HR_SWING_MEMORY_S, 2);
     double steered = pow(job->fps * HR_HEADING_MEMORY_S, 2);
     hr_spring springs[4] = {{0}}; /* along X, Y and Z, and about Z */
-    float loads[2][HR_SOLE_BALLS];
     for (ptrdiff_t frame = 0; frame < job->frames; frame++) {
         const float *contacts = course->frames[frame].contacts + (ptrdiff_t)2 * side;
         hr_foothold *foot = &course->frames[frame].feet[side];
-        float lowest = find_pivot(foot, sole, loads[frame % 2]);
+        float lowest = find_pivot(foot, sole);
         foot->planted = greater(contacts[0], contacts[1]);
         foot->turn = 0;
         if (frame > 0) {
@@ -282,7 +280,7 @@ static void plant_foot(const hr_course *course, int side) {
             double grip = lesser(foot->planted, last->planted);
             grip = grip * grip * grip * grip * grip * grip * grip * grip;
             float slips[2];
-            find_slip(last, foot, loads[0], loads[1], side, slips);
+            find_slip(last, foot, side, slips);
             for (ptrdiff_t axis = 0; axis < 2; axis++) {
                 float slip = slips[axis] + (hr_stand_in_pose(job, frame, 0)[axis] -
                                             hr_stand_in_pose(job, frame - 1, 0)[axis]) /

@@ -6,7 +6,8 @@
 
 typedef struct {
     float sole[HR_SOLE_BALLS][3]; /* lowest points of the sole's balls, from the frame's origin */
-    float own[3], wanted[3];      /* the pivot: on the robot, and from the frame's origin */
+    float loads[HR_SOLE_BALLS];   /* their shares of the pivot */
+    float wanted[3];              /* the pivot's place */
     float turn;                   /* about the vertical, to keep its heading */
     float planted;                /* from 0 to 1 */
 } hr_foothold;
@@ -26,13 +27,13 @@ typedef struct {
      * `before` is as the current pass found them, and `unhindered` as they are without obstacles.
      */
     float *angles, *before, *unhindered;
-    float *tried;      /* [keys][seeds][nodes] */
-    float *costs;      /* [keys][seeds][parts] */
-    float *work;       /* [frames][8] */
-    uint8_t *arrivals; /* [keys][seeds][parts] the best seed at the key before */
+    float *tried;          /* [keys][seeds][nodes] */
+    float *costs;          /* [keys][seeds][parts] */
+    float *work;           /* [frames][8] */
+    uint8_t *arrivals;     /* [keys][seeds][parts] the best seed at the key before */
     ptrdiff_t *key_frames; /* [keys], rising from the first frame to the last */
-    ptrdiff_t *chosen; /* [frames] */
-    void *lanes;       /* the kernel's own */
+    ptrdiff_t *chosen;     /* [frames] */
+    void *lanes;           /* the kernel's own */
 } hr_course;
 
 /* Vectors of lanes that the kernel may keep for each row of a table. */

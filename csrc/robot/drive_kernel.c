@@ -24,7 +24,7 @@ typedef struct {
     hr_poses root;
     hr_quats upright; /* the root's rotation, if it followed the stand-in exactly */
     hr_lanes hips_height;
-    hr_vecs pivots[2];
+    hr_lanes loads[2][HR_SOLE_BALLS];
     hr_aims footholds[2];
 } hr_robot_block;
 
@@ -132,7 +132,9 @@ static void read_targets(hr_robot_block *block) {
         const hr_foothold *foot = &block->course->frames->feet[side];
         hr_lanes grip = gather(block->frames, &foot->planted, FRAME_WIDTH);
         grip *= grip;
-        block->pivots[side] = gather_vecs(block->frames, foot->own, FRAME_WIDTH);
+        for (int point = 0; point < HR_SOLE_BALLS; point++) {
+            block->loads[side][point] = gather(block->frames, foot->loads + point, FRAME_WIDTH);
+        }
         block->footholds[side] = (hr_aims){gather_vecs(block->frames, foot->wanted, FRAME_WIDTH),
                                            HR_AIRBORNE_WEIGHT + HR_PLANTED_WEIGHT * grip * grip};
     }
@@ -204,9 +206,14 @@ static void follow_targets(hr_robot_block *block) {
     pull(pelvis, pelvis->shift, (hr_vecs){hr_splat(0), hr_splat(0), block->hips_height},
          hr_splat(HR_PATH_WEIGHT), hr_splat(HR_HEIGHT_WEIGHT));
     for (ptrdiff_t side = 0; block->pass >= TOUCH && side < 2; side++) {
-        hr_tree_node *foot = &block->nodes[robot->soles[side * HR_SOLE_BALLS].node];
+        hr_vecs pivot = hr_vecs_splat((hr_vec){0, 0, 0});
+        for (int point = 0; point < HR_SOLE_BALLS; point++) {
+            const hr_robot_ball *ball = &robot->soles[side * HR_SOLE_BALLS + point];
+            hr_vecs place = hr_placed(&block->nodes[ball->node], hr_fixed(ball->centre));
+            pivot = hr_vecs_add(pivot, hr_vecs_scale(place, block->loads[side][point]));
+        }
         const hr_aims *hold = &block->footholds[side];
-        pull(foot, hr_placed(foot, block->pivots[side]), hold->wanted, hold->weight, hold->weight);
+        pull(&block->nodes[robot->feet[side]], pivot, hold->wanted, hold->weight, hold->weight);
     }
 }
 
@@ -392,7 +399,9 @@ void HR_KERNEL(hr_drive_robot)(const hr_robot *robot, const hr_robot_job *job, v
     }
     run_pass(&block, FINISH, job->frames);
     ptrdiff_t slowed = hr_limit_speeds(&course);
-    memcpy(course.before, course.angles, bytes);
-    run_pass(&block, SLOW, slowed);
+    for (int round = 0; slowed > 0 && round < HR_SLOW_ROUNDS; round++) {
+        memcpy(course.before, course.angles, bytes);
+        run_pass(&block, SLOW, slowed);
+    }
     run_pass(&block, WRITE, job->frames);
 }

@@ -109,7 +109,8 @@ HR_INLINE void hr_part(const hr_robot *robot, hr_tree_node *nodes, int first, in
     bool first_is_arm = robot->hinges[first].chest >= 0,
          shared = first_is_arm == (robot->hinges[second].chest >= 0);
     hr_lanes share = 1.0f / (met->nearness + 1e-12f);
-    hr_vecs point = hr_vecs_scale(met->point, share), way = hr_vecs_unit(hr_vecs_scale(met->way, share));
+    hr_vecs point = hr_vecs_scale(met->point, share),
+            way = hr_vecs_unit(hr_vecs_scale(met->way, share));
     hr_lanes weight = HR_COLLISION_WEIGHT * hr_min(hr_nearness(met->depth), hr_splat(1));
     hr_lanes depth = hr_clamp(met->depth, 0, HR_LONGEST_PUSH);
     int above = second;
@@ -145,8 +146,9 @@ HR_INLINE void hr_read_odometers(const hr_robot *robot, const hr_tree_node *node
         hr_odometer *last = &watch->odometers[number];
         hr_vecs middle = hr_placed(node, hr_fixed(bound->middle));
         hr_vecs x = hr_vecs_sub(node->x, last->x), y = hr_vecs_sub(node->y, last->y);
-        hr_lanes step = hr_vecs_length(hr_vecs_sub(middle, last->middle)) +
-                        (bound->half + bound->radius) * hr_sqrt(hr_vecs_dot(x, x) + hr_vecs_dot(y, y));
+        hr_lanes step =
+            hr_vecs_length(hr_vecs_sub(middle, last->middle)) +
+            (bound->half + bound->radius) * hr_sqrt(hr_vecs_dot(x, x) + hr_vecs_dot(y, y));
         *last = (hr_odometer){last->travel + step, middle, node->x, node->y};
         furthest = hr_max(furthest, last->travel);
     }
@@ -160,9 +162,9 @@ HR_INLINE void hr_read_odometers(const hr_robot *robot, const hr_tree_node *node
 
 HR_INLINE hr_lanes hr_travel_of(const hr_watch *watch, const hr_capsule_pair *bounds,
                                 hr_mask moving) {
-    return hr_select(moving,
-                     watch->odometers[bounds->first].travel + watch->odometers[bounds->second].travel,
-                     hr_splat(-INFINITY));
+    return hr_select(
+        moving, watch->odometers[bounds->first].travel + watch->odometers[bounds->second].travel,
+        hr_splat(-INFINITY));
 }
 
 /* Notes how wide a pair's gap is at least, and tells whether it may still be near. */
@@ -178,8 +180,8 @@ HR_INLINE int hr_sift(const hr_robot *robot, const hr_tree_node *nodes, const hr
     int32_t *listed = watch->listed, due = 0, close = 0, near = 0;
     for (int number = 0; number < robot->pair_count && robot->pairs[number].end; number++) {
         listed[due] = number;
-        due += hr_any(
-            hr_less(watch->due[number], hr_travel_of(watch, &robot->pairs[number], moving)));
+        due +=
+            hr_any(hr_less(watch->due[number], hr_travel_of(watch, &robot->pairs[number], moving)));
     }
     for (int place = 0; place < due; place++) {
         int number = listed[close] = listed[place];

@@ -51,7 +51,7 @@ typedef struct {
 
 typedef struct {
     int32_t first, second; /* capsules */
-    int32_t start, end; /* of a pair of whole nodes: the pairs inside it; else 0 */
+    int32_t start, end;    /* of a pair of whole nodes: the pairs inside it; else 0 */
     float apart;           /* the least distance between their axes */
 } hr_capsule_pair;
 
@@ -62,13 +62,13 @@ typedef struct {
     const hr_robot_ball *balls;
     const hr_hull *hulls;
     const hr_robot_capsule *capsules; /* the first `nodes` each take in all others of that node */
-    const hr_capsule_pair *pairs; /* those of whole nodes come first */
-    const hr_robot_ball *soles; /* [2][HR_SOLE_BALLS]; those of a side share a node */
-    const float *rest;    /* [bones][7] local poses; the root's is from the middle of the hips */
-    int32_t pelvis;       /* a node */
-    int32_t root_follows; /* a bone of the stand-in, whose bone 0 is its hips */
-    float root_turn[4];   /* from the rest pose to the T-pose */
-    float leg;            /* in the rig's units */
+    const hr_capsule_pair *pairs;     /* those of whole nodes come first */
+    const hr_robot_ball *soles;       /* [2][HR_SOLE_BALLS], anticlockwise from straight ahead */
+    const float *rest;       /* [bones][7] local poses; the root's is from the middle of the hips */
+    int32_t pelvis, feet[2]; /* nodes */
+    int32_t root_follows;    /* a bone of the stand-in, whose bone 0 is its hips */
+    float root_turn[4];      /* from the rest pose to the T-pose */
+    float leg;               /* in the rig's units */
 } hr_robot;
 
 typedef struct {

@@ -21,7 +21,8 @@
 #define HR_AVOID_DAMPING 0.1f
 #define HR_BIG_TOE_GAIN 2.0f
 #define HR_FINISH_ITERATIONS 3
-#define HR_SLOW_ITERATIONS 3
+#define HR_SLOW_ROUNDS 6
+#define HR_SLOW_ITERATIONS 2
 #define HR_DAMPING 0.01f
 #define HR_TOUCH_DAMPING 0.15f
 #define HR_FINISH_DAMPING 1.0f
@@ -38,8 +39,8 @@
 #define HR_DEEPEST 0.01f        /* what sinks further is lifted out */
 
 #define HR_KEY_SPACING_S 0.2f /* between the frames at which the seeds are tried */
-#define HR_CLEARLY 1.001f /* slower than its neighbours, and not by rounding */
-#define HR_SWITCH_COST 0.03f  /* per square radian between such frames */
+#define HR_CLEARLY 1.001f     /* slower than its neighbours, and not by rounding */
+#define HR_SWITCH_COST 0.2f   /* per square radian between such frames */
 
 #define HR_CONTACT_RAMP_S 0.1f
 #define HR_PIVOT_SOFTNESS 0.008f /* sole points this far above the lowest share its load */

@@ -130,7 +130,9 @@ def _wheels_apart(linkage: Linkage, pair: Pair) -> list[int]:
 
 def _middle(linkage: Linkage, chain: Chain) -> int:
     """The place in the chain of the knee or the elbow."""
-    start, end = linkage.anchors[linkage.turning[chain[0]][0]], linkage.end(chain[-1])
+    start = linkage.centre(_joints(linkage, chain)[:2])
+    fingers = _branches(linkage, chain[-1])  # long ones would make an elbow of the wrist
+    end = linkage.world[fingers, :3].mean(axis=0) if fingers else linkage.end(chain[-1])
 
     def levers(place: int) -> float:
         joints = linkage.turning[chain[place]]

@@ -28,6 +28,8 @@ def _tables(robot: Rig) -> dict[str, Any]:
         **{name: table[:, None].view(np.int32) for name, table in tables.items()},
         "rest": rest,
         "pelvis": pelvis,
+        "left_foot": hinges.node[bones["left_foot"]],
+        "right_foot": hinges.node[bones["right_foot"]],
         "root_follows": hinges.stand_in.rig.index("spine2" if pelvis else "hips"),
         "root_turn": quaternions.multiply(*turn).tolist(),
         "leg": hinges.leg,

@@ -97,10 +97,15 @@ class Hinges:
         if number in self.anatomy.bends and self.linkage.joints[number].kind == "hinge":
             straight, sign = self.anatomy.bends[number]
             seeds[:] = straight - joint.rest + sign * _READY_BEND * np.array([1, 3, 2, 2])
-            if high - low > 1.9 * math.pi:  # nothing else keeps it from bending backward
+            if high - low > 1.9 * math.pi and self._rolls(joint.bone):  # so it need not bend back
                 ends = straight - joint.rest + sign * np.array([-_READY_BEND / 2, math.pi])
                 low, high = np.clip(np.sort(ends), low, high)
         return low, high, _MARGIN * min(joint.speed, _TOP_SPEED), np.clip(seeds, low, high)
+
+    def _rolls(self, lower: int) -> bool:
+        """Whether the limb above a knee or an elbow can turn about its own length."""
+        trunk = self.anatomy.bones["chest"]
+        return self.linkage.freedom(self.linkage.between(trunk, lower)) > 3
 
     def aims(self) -> Table:
         bones, centres, linkage = self.anatomy.bones, self.anatomy.centres, self.linkage

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ... import _core
 from ...base import quaternions
@@ -21,6 +22,8 @@ _PAIR = np.dtype("i4, i4, i4, i4, f4")
 _BARE_RADIUS = 0.04  # around a joint whose link has no shape
 _BARE_SOLE = np.array([(x, y, 0) for x in (-0.08, 0.18) for y in (-0.05, 0.05)])
 _GRAZE = 0.008  # how far capsules may overlap
+_SLIGHT = 0.008  # a capsule that stands out less from the others is left out
+_MOST_CAPSULES = 16  # of one node
 _STEEP = 3  # a sole's outline is what reaches furthest outward, and this much more downward
 
 
@@ -62,7 +65,7 @@ def _joints(hinges: Hinges) -> list[tuple[int, Float64s]]:
 
 def _sole(hinges: Hinges, shapes: Table, side: str) -> Table:
     anatomy, foot = hinges.anatomy, hinges.anatomy.bones[f"{side}_foot"]
-    own = shapes[shapes["node"] == hinges.node[foot]]
+    own = shapes[np.isin(shapes["node"], np.take(hinges.node, hinges.linkage.below[foot]))]
     if not len(own):
         under = anatomy.centres[f"{side}_foot"] * [1, 1, 0] + _BARE_SOLE * hinges.leg
         points = hinges.linkage.world[foot, :3] + hinges.at_rest(
@@ -83,8 +86,10 @@ def collision_tables(robot: Rig, hinges: Hinges) -> dict[str, Table]:
     volumes = volumes[collides | np.isin(volumes["bone"], hands) | (not collides.any())]
     ends = linkage.placed(np.repeat(volumes["bone"], 2).tolist(), volumes["ends"])
     ends = hinges.in_legs(ends).reshape(-1, 2, 3)
-    middles, halves = ends.mean(axis=1), (ends[:, 1] - ends[:, 0]) / 2
     nodes, radii = np.take(hinges.node, volumes["bone"]), volumes["radius"] / hinges.leg
+    kept = _essential(nodes, ends, radii)
+    volumes, ends, nodes, radii = volumes[kept], ends[kept], nodes[kept], radii[kept]
+    middles, halves = ends.mean(axis=1), (ends[:, 1] - ends[:, 0]) / 2
     own = list(zip(nodes, middles, halves, radii, strict=True))
     bounds = [(n, *_bound(ends[nodes == n], radii[nodes == n])) for n in range(len(hinges.table))]
     capsules = [
@@ -117,6 +122,24 @@ def collision_tables(robot: Rig, hinges: Hinges) -> dict[str, Table]:
     return {"capsules": np.array(capsules, _CAPSULE), "pairs": np.array(pairs, _PAIR)}
 
 
+def _essential(nodes: NDArray[np.int_], ends: Float64s, radii: Float64s) -> list[int]:
+    """Of each node, the capsules that stand out furthest from those already taken."""
+    middles, halves = ends.mean(axis=1), (ends[:, 1] - ends[:, 0]) / 2
+    kept = []
+    for node in np.unique(nodes):
+        own = np.flatnonzero(nodes == node)
+        points = np.linspace(ends[own, 0], ends[own, 1], 5)
+        outside, taken = np.full(points.shape[:2], np.inf), own[radii[own].argmax()]
+        for _ in range(_MOST_CAPSULES):
+            kept.append(taken)
+            gaps = _from_segment(points - middles[taken], halves[taken])
+            outside = np.minimum(outside, gaps + radii[own] - radii[taken])
+            if outside.max() < _SLIGHT:
+                break
+            taken = own[outside.max(axis=0).argmax()]
+    return sorted(kept)
+
+
 def _bound(ends: Float64s, radii: Float64s) -> tuple[Float64s, Float64s, float]:
     """The middle, the half and the radius of one capsule around several."""
     if not len(radii):
@@ -125,12 +148,16 @@ def _bound(ends: Float64s, radii: Float64s) -> tuple[Float64s, Float64s, float]:
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     axis = np.linalg.svd(points - middle, full_matrices=False)[2][0]
     half = axis * abs((points - middle) @ axis).max()
-    return middle, half, (_distances(points - middle, np.zeros(3), half) + radii.repeat(2)).max()
+    return middle, half, (_from_segment(points - middle, half) + radii.repeat(2)).max()
 
 
 def _distances(apart: Float64s, first: Float64s, second: Float64s) -> Float64s:
     """Between segments, given by the gap of their middles and by their halves."""
     points = apart + np.linspace(-1, 1, 17)[:, None, None] * first
-    along = (points * second).sum(axis=-1) / ((second * second).sum(axis=-1) + 1e-12)
-    gaps = points - np.clip(along, -1, 1)[..., None] * second
-    return np.asarray(np.linalg.norm(gaps, axis=-1).min(axis=0))
+    return np.asarray(_from_segment(points, second).min(axis=0))
+
+
+def _from_segment(points: Float64s, half: Float64s) -> Float64s:
+    """The points are given from its middle."""
+    along = (points * half).sum(axis=-1) / ((half * half).sum(axis=-1) + 1e-12)
+    return np.asarray(np.linalg.norm(points - np.clip(along, -1, 1)[..., None] * half, axis=-1))
