@@ -9,7 +9,7 @@ import pytest
 import humanoid_retarget as hr
 from humanoid_retarget.bodies.standard import Proportions, standard_rig
 from humanoid_retarget.cli import main
-from support.corpus import ROOT, corpus_file
+from support.corpus import ROOT, corpus_file, need_module
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -49,6 +49,9 @@ def test_examples_run(page, tmp_path, monkeypatch):
     hr.retarget(walk, standard_rig(Proportions(thigh=0.3))).save("hero.glb")
     if "moves.fbx" in page.read_text("utf-8"):
         shutil.copy(corpus_file("fbx/pab_locomotions.fbx"), "moves.fbx")
+    if "robot.xml" in page.read_text("utf-8"):
+        need_module("mujoco")
+        shutil.copy(ROOT / "examples/robot.xml", "robot.xml")
 
     names = {}
     for block in blocks(page, "python"):

@@ -16,7 +16,7 @@ from .intent import ABSOLUTE, driven_roles, read_intent
 from .pairing import LIMBS, figure_of, pairing_of
 from .redistribution import untransferred_roles
 from .robots.likeness import as_human, bones_of
-from .robots.limits import JointInquiry, excuse_joints
+from .robots.limits import JointInquiry
 from .statistics import WORST_FRAME, summarize
 from .totals import Total, count_flips, totals
 from .travel import Travel, measure_travel
@@ -78,14 +78,12 @@ def assess(source: Clip, result: Clip) -> Assessment:
     guidance = guidance_of(source.rig, pairing, result.info.get("preset") == "classic")
     modes, table = read_intent(source, result, guidance)
     compared = compare(source, result, pairing, table)
-    if robot.rig.joints:
-        lost = excuse_joints(source, robot, pairing.roles, compared.errors)
-    else:
+    travel = measure_travel(source, result, pairing, compared)
+    joints = JointInquiry(pairing, compared, travel, source, robot) if robot.rig.joints else None
+    if not joints:
         excuse_corrections(source, result, pairing.roles, compared.errors[REAL])
     figures = summarize(compared.errors)
-    travel = measure_travel(source, result, pairing, compared)
     whole = totals(travel, pairing.figures[1].leg_meters, source.fps)
-    joints = JointInquiry(pairing, compared, travel, robot) if robot.rig.joints else None
     return Assessment(
         titles=(_title(source, "source"), _title(result, "result", named=False)),
         fps=source.fps,
@@ -100,8 +98,7 @@ def assess(source: Clip, result: Clip) -> Assessment:
         travel=travel,
         leg_meters=pairing.figures[1].leg_meters,
         findings=(
-            *((*joints.illegal(), *joints.out_of_reach(lost)) if joints else ()),
-            *Inquiry(pairing, compared, travel, source.fps).findings(figures[REAL]),
+            *(joints or Inquiry(pairing, compared, travel, source.fps)).findings(figures[REAL]),
             *(unreached(*miss) for miss in unreached_goals(result, pairing.roles)),
         ),
         not_transferred=untransferred_roles(figure_of(rigs[0]), figure_of(rigs[1]), pairing.roles),

@@ -1,5 +1,6 @@
 """Has MuJoCo compile a description as people really share it: without its meshes, or its base."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -7,17 +8,19 @@ from xml.etree import ElementTree
 
 from ...base.errors import FormatError, import_extra, warn
 from ...base.files import note_read, read_bytes
+from ...base.text import decode
 from ..contents import NoMotionError
 
 ABSENT_SIZE = 1e-5  # the radius of the sphere that stands in for an absent mesh
 _MESH_SUFFIXES = (".stl", ".obj", ".msh")
-_XACRO = re.compile(rb"<xacro:|=\s*\"[^\"]*\$[{(]")
+_XACRO = re.compile(r"<xacro:|=\s*\"[^\"]*\$\{")
 
 
 def compiled(path: Path) -> tuple[Any, dict[str, float]]:
     """The MjModel, whose robot has a free root, and the joints' top speeds by name."""
-    text = re.sub(rb"(?s)<!--.*?-->", b"", read_bytes(path))
-    if not re.search(rb"<(mujoco|robot)[\s>]", text):
+    text = decode(read_bytes(path), path).text
+    text = re.sub(r"(?s)<!--.*?-->", lambda comment: "\n" * comment[0].count("\n"), text)
+    if not re.search(r"<(mujoco|robot)[\s>]", text):
         raise NoMotionError(
             "it is neither MJCF nor URDF, which begin with <mujoco> and <robot>.", place=path
         )
@@ -29,7 +32,7 @@ def compiled(path: Path) -> tuple[Any, dict[str, float]]:
     mujoco = import_extra("mujoco", "robots", "Reading a robot")
     for with_meshes in (True, False):
         try:
-            spec = mujoco.MjSpec.from_file(str(path))
+            spec = _parsed(mujoco, path, text)
             absent = _mend(mujoco, spec, path, with_meshes)
             model = spec.compile()
         except ValueError as error:
@@ -42,13 +45,22 @@ def compiled(path: Path) -> tuple[Any, dict[str, float]]:
                 place=path,
             )
         return model, _speeds(text)
-    for name in re.findall(rb"<include\s+file\s*=\s*[\"']([^\"']*)", text):
-        if not (path.parent / name.decode(errors="replace")).exists():
-            problem = f"it includes {name.decode(errors='replace')!r}, which does not exist"
+    for name in re.findall(r"<include\s+file\s*=\s*[\"']([^\"']*)", text):
+        if not (path.parent / name).exists():
+            problem = f"it includes {name!r}, which does not exist"
     raise FormatError(
         f"MuJoCo cannot read it: {problem}. Mend it, and keep what it includes beside it.",
         place=path,
     )
+
+
+def _parsed(mujoco: Any, path: Path, text: str) -> Any:
+    """From a file MuJoCo takes only UTF-8 under two suffixes, but only so does it find others."""
+    if re.search(r"<(include|model)\s", text):
+        return mujoco.MjSpec.from_file(str(path))
+    spec = mujoco.MjSpec.from_string(text)
+    spec.modelfiledir = os.path.join(path.absolute().parent, "")
+    return spec
 
 
 def _mend(mujoco: Any, spec: Any, path: Path, with_meshes: bool) -> list[str]:
@@ -95,10 +107,10 @@ def _find_mesh(folder: Path, meshdir: str, file: str) -> Path | None:
     return next((place for place in places if place.is_file()), None)
 
 
-def _speeds(text: bytes) -> dict[str, float]:
+def _speeds(text: str) -> dict[str, float]:
     """Only URDF states them, and MuJoCo does not keep them. Exporters write 0 for none."""
     speeds = {}
-    for element in re.findall(rb"(?s)<joint\s[^>]*[^/]>.*?</joint>", text):
+    for element in re.findall(r"(?s)<joint\s[^>]*[^/]>.*?</joint>", text):
         try:
             joint = ElementTree.fromstring(element)
             speeds[joint.attrib["name"]] = float(joint.findall("limit")[0].attrib["velocity"])

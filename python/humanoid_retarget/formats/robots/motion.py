@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...base.arrays import POSE_WIDTH, Float64s
+from ...base.arrays import POSE_WIDTH, Flags, Float64s
 from ...base.errors import FormatError, RetargetError, warn
 from ...base.files import as_path, check_file
 from ...base.limits import check_limit
@@ -58,14 +58,8 @@ def robot_of(options: LoadOptions, place: object) -> Rig:
     return assemble(contents.skeleton, contents.description, path.name)
 
 
-def has_rotations(rows: Float64s) -> bool:
-    """Whether most rows have a unit quaternion where the root's belongs."""
-    return rows.shape[1] > 7 and 2 * len(_without_rotation(rows)) < len(rows)
-
-
-def _without_rotation(rows: Float64s) -> list[int]:
-    lengths = np.hypot.reduce(rows[:, 3:7], axis=1)
-    return list(np.flatnonzero(~(abs(lengths - 1) < _NOT_UNIT)).tolist())
+def is_unit(rotations: Float64s) -> Flags:
+    return np.asarray(abs(np.hypot.reduce(rotations, axis=1) - 1) < _NOT_UNIT)
 
 
 def contents_of(
@@ -82,7 +76,7 @@ def contents_of(
         )
     size = len(rows) * len(robot.names) * POSE_WIDTH * rows.itemsize
     check_limit(limits_of(options), "max_bytes", size, path)
-    if frames := _without_rotation(rows):
+    if frames := np.flatnonzero(~is_unit(rows[:, 3:7])).tolist():
         raise FormatError(
             f"in frame {frames[0]}, the root's rotation {rows[frames[0], 3:7].tolist()} is no unit "
             "quaternion. A frame is a position, an xyzw rotation, and then the joints.",

@@ -18,9 +18,10 @@ from ...model.rig import Rig
 from ..contents import Contents, NoMotionError
 from ..options import LoadOptions, SaveOptions
 from ..text import number, read_checked, with_line_feeds
-from .motion import USUAL_FPS, contents_of, has_rotations, robot_of, rows_of
+from .motion import USUAL_FPS, contents_of, is_unit, robot_of, rows_of
 
 _FEWEST_NUMBERS = 8  # of a row; a line with fewer, before the first row, is a title or a header
+_SAMPLED_ROWS = 3  # which tell a motion from another table
 
 Line = tuple[int, list[str]]  # its number, and its cells
 
@@ -47,14 +48,11 @@ def read(path: Path, options: LoadOptions) -> Contents:
             raise
         raise NoMotionError(getattr(error, "problem", error), place=path) from None
     first = next((at for at, (_, cells) in enumerate(lines) if _is_row(cells)), len(lines))
-    sample = [[number(cell) for cell in cells] for _, cells in lines[first:][:1]]
-    # A motion may have gained a column or two, such as the time, before its own.
-    starts = (np.array(sample, np.float64)[:, skip:] for skip in range(3))
-    if not sample or not any(map(has_rotations, starts)):
+    if not any(_has_rotation(cells) for _, cells in lines[first : first + _SAMPLED_ROWS]):
         raise NoMotionError(
             "it is no robot's motion. Each line must hold numbers: a position, an xyzw rotation, "
             "and then the joints.",
-            place=f"{path}, line {lines[first][0]}" if sample else path,
+            place=path,
         )
     rows = _numbers(lines[first:], path)
     for _, header in lines[:first]:
@@ -71,7 +69,7 @@ def _lines(text: str) -> Iterator[Line]:
     for cells in reader:
         while cells and not cells[-1].strip():
             cells.pop()
-        if cells and not cells[0].startswith("#"):
+        if cells and (not cells[0].startswith("#") or _is_row(cells)):  # #N/A is no comment
             yield reader.line_num, cells
 
 
@@ -79,6 +77,12 @@ def _is_row(cells: list[str]) -> bool:
     values = [value for value in map(number, cells) if value is not None]
     # pandas heads the columns with their numbers.
     return len(values) >= _FEWEST_NUMBERS and values != list(range(len(values)))
+
+
+def _has_rotation(cells: list[str]) -> bool:
+    """A motion may have gained a column or two, such as the time, before its own."""
+    values = np.array([*map(number, cells[3:9]), *[None] * 6], np.float64)
+    return bool(is_unit(np.array([values[skip : skip + 4] for skip in range(3)])).any())
 
 
 def _numbers(lines: list[Line], path: Path) -> Float64s:

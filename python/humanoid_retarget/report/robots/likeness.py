@@ -7,7 +7,7 @@ from ...base.arrays import check_pose_values
 from ...model.clip import Clip, contacts_of
 from ...model.rig import Rig
 from ...model.robots.stand_in import stand_in_of
-from ...skeleton.roles import ROLES, SPINE
+from ...skeleton.roles import SPINE
 
 _ALWAYS = ("spine2", "left_hand", "right_hand")  # the chest, and the ends of the arms
 
@@ -37,5 +37,6 @@ def bones_of(rig: Rig) -> dict[str, str]:
     if not rig.joints:
         return dict(rig.roles)
     carriers = stand_in_of(rig).carriers
-    own = [role for role in rig.roles if role not in (*SPINE, "neck") and role in carriers]
-    return {role: rig.names[carriers[role]] for role in ROLES if role in (*own, *_ALWAYS)}
+    own = [role for role in rig.roles if role not in SPINE and role in carriers]
+    bones = {role: rig.names[carriers[role]] for role in _ALWAYS}
+    return bones | {role: rig.roles[role] for role in own}

@@ -24,34 +24,40 @@ from .likeness import as_human
 _NEEDS_REACH = (*LIMB_SEGMENTS, "hips", "spine2", "left_foot", "right_foot")
 
 
-def excuse_joints(source: Clip, result: Clip, roles: list[str], errors: Float32s) -> Float32s:
-    """Lowers the real error where a link is as near as the robot's joints bring it.
+def _departures(source: Clip, result: Clip, roles: list[str]) -> Float32s | float:
+    """(roles, frames): degrees from where the robot's joints bring each link at best.
 
     A saved file does not say what the joints allowed, so the motion is put on the robot again.
-    Returns (roles, frames): how far the direction is off for that reason.
     """
-    real = errors[REAL]
-    lost = np.minimum(errors[DIRECTION], real)
-    if real.max() > tolerances.ERROR_DEG:
-        try:
-            with hearing():
-                preset = "classic" if result.info.get("preset") == "classic" else "default"
-                meant = retarget(source, result.rig, preset=preset)
-        except RetargetError:
-            return lost * 0
-        theirs, ours = (as_human(clip) for clip in (meant, result))
-        bones = [ours.rig.index(role) for role in roles]
-        back = quaternions.inverse(theirs.world()[:, bones, 3:])
-        apart = quaternions.angle(quaternions.multiply(back, ours.world()[:, bones, 3:]))
-        np.minimum(real, np.degrees(apart).T, out=real, casting="same_kind")
-    return np.asarray(lost * (real <= tolerances.ERROR_DEG))
+    preset = "classic" if result.info.get("preset") == "classic" else "default"
+    try:
+        with hearing():
+            meant = as_human(retarget(source, result.rig, preset=preset))
+    except RetargetError:
+        return np.inf
+    bones = [meant.rig.index(role) for role in roles]
+    theirs, ours = (clip.world()[:, bones, 3:] for clip in (meant, as_human(result)))
+    apart = quaternions.angle(quaternions.multiply(quaternions.inverse(theirs), ours))
+    return np.degrees(apart).T.astype(np.float32)
 
 
 class JointInquiry(Inquiry):
-    """The same comparison, with the robot's own clip for its joints."""
+    """It changes the real error in `compared`. What a robot lacks, such as a wrist, is no error,
+    and where a limb is out of reach, its direction alone counts.
+    """
 
-    def __init__(self, pairing: Pairing, compared: Comparison, travel: Travel, robot: Clip) -> None:
-        super().__init__(pairing, compared, travel, robot.fps)
+    def __init__(
+        self, pairing: Pairing, compared: Comparison, travel: Travel, source: Clip, robot: Clip
+    ) -> None:
+        faults, real = compared._replace(errors=compared.errors.copy()), compared.errors[REAL]
+        super().__init__(pairing, faults, travel, robot.fps)
+        if real.max() > tolerances.ERROR_DEG:
+            faults.errors[REAL] = np.minimum(real, _departures(source, robot, pairing.roles))
+        self.lost = np.minimum(compared.errors[DIRECTION], real)
+        self.lost *= faults.errors[REAL] <= tolerances.ERROR_DEG
+        self.lost[~np.isin(pairing.roles, _NEEDS_REACH)] = 0
+        real[:] = np.maximum(faults.errors[REAL], self.lost)
+
         self.rig = rig = robot.rig
         qpos = unwrapped(rig, as_qpos(robot))
         values = qpos[:, columns_of(rig)[:-1]]
@@ -67,6 +73,9 @@ class JointInquiry(Inquiry):
         is_driven = np.array([[joint.bone in driven] for joint in rig.joints])
         self.at_limit = (self.beyond > -tolerances.AT_LIMIT_RAD) & is_driven
 
+    def findings(self, real_error_figures: Float64s) -> tuple[Finding, ...]:
+        return (*self._illegal(), *self._out_of_reach(), *super().findings(real_error_figures))
+
     def joint_limits(self) -> dict[str, Spans]:
         """The joint that is held longest comes first."""
         held = self.at_limit.sum(axis=1)
@@ -78,7 +87,7 @@ class JointInquiry(Inquiry):
             for number in order
         }
 
-    def illegal(self) -> Iterator[Finding]:
+    def _illegal(self) -> Iterator[Finding]:
         """No result of this package has these, but an edited one or another tool's may."""
         for joint, beyond, speeds in zip(self.rig.joints, self.beyond, self.speeds, strict=True):
             unit, scale = ("cm", 100) if joint.kind == "slide" else ("deg", np.degrees(1))
@@ -94,9 +103,9 @@ class JointInquiry(Inquiry):
                     role = self._role_of(joint.bone)
                     yield Finding("joint", role, frame, spans, size, unit + per, message)
 
-    def out_of_reach(self, lost: Float32s) -> list[Finding]:
+    def _out_of_reach(self) -> list[Finding]:
         """Worst first. A part that is only carried along by the one above is not named again."""
-        found, rows = [], self.pairing.row
+        found, rows, lost = [], self.pairing.row, self.lost
         for role in (role for role in _NEEDS_REACH if role in rows):
             error = lost[rows[role]]
             wrong = error > tolerances.OUT_OF_REACH_DEG
