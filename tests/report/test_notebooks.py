@@ -1,6 +1,7 @@
 """The notebooks run as they are stored, and an exported one plays with no network."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from support.corpus import ROOT, corpus_file, need_module
 
 pytestmark = pytest.mark.external
 
-FIRST, MENDING, DATASET = sorted((ROOT / "notebooks").glob("*.ipynb"))
+FIRST, MENDING, DATASET, ROBOT = sorted((ROOT / "notebooks").glob("[1-4]_*.ipynb"))
 
 
 @pytest.fixture(autouse=True)
@@ -76,6 +77,15 @@ def test_the_third_notebook_makes_a_training_set(tmp_path):
     assert "cut_short.bvh" in text
     assert len(list((tmp_path / "training_set").rglob("*walk*.npz"))) == 4
     assert len(hr.load(tmp_path / "sample.glb")) == 40
+
+
+def test_the_fourth_notebook_drives_a_robot_to_its_limit(tmp_path):
+    need_module("mujoco")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    (folder := tmp_path / "notebooks").mkdir()
+    text = text_of(execute(ROBOT, folder))
+    assert 0 < text.index("No faults were found") < text.index("At a limit: waist_pitch")
+    assert len(hr.load(folder / "motion.csv", skeleton=ROOT / "examples/robot.xml", fps=30)) == 241
 
 
 def test_a_notebook_takes_the_users_files(tmp_path):

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import humanoid_retarget as hr
+from humanoid_retarget.base.errors import hearing
 from humanoid_retarget.cli import main
 from support.robot_files import (
     EXAMPLE,
@@ -183,7 +184,7 @@ def test_the_json_of_inspect_serves_to_correct_the_roles(tmp_path, capsys):
 
 
 def test_roles_that_make_no_limb_are_refused():
-    with pytest.raises(hr.MappingError, match="left_lower_leg|left_thigh"):
+    with hearing(), pytest.raises(hr.MappingError, match="make no leg"):
         example().with_roles({"left_lower_leg": "right_ankle"})
 
 
