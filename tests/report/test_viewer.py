@@ -16,6 +16,7 @@ from support.browser import (
     picture,
     wait_until,
 )
+from support.dolls import Doll
 from support.faults import bent, renamed, repeated, walk_pair
 
 pytestmark = pytest.mark.external
@@ -97,6 +98,15 @@ def test_a_clip_alone_plays_without_the_errors(browser, tmp_path, frames):
     show(browser, tmp_path, walk_pair()[0][:frames])
     assert not find(browser, "#curve").is_displayed()
     assert pixels_near(stage(browser), (82, 96, 109)) > 1000
+
+
+def test_a_huge_head_stays_in_view(browser, tmp_path):
+    doll = Doll()
+    doll.parts["head"] = doll.at["head"] + 5 * (doll.parts["head"] - doll.at["head"])
+    show(browser, tmp_path, hr.retarget(walk_pair()[0], doll.load(tmp_path / "doll.glb")))
+    middle = stage(browser)[:, 300:-300]  # clear of the caption
+    rows = np.flatnonzero((abs(middle - (245, 247, 250)).max(axis=-1) > 10).sum(axis=1))
+    assert 5 < rows[0] < 60
 
 
 def test_html_in_a_file_name_and_in_bone_names_stays_text(browser, tmp_path):

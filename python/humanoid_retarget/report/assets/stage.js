@@ -6,6 +6,8 @@ const CONTACT = "#22a06b";
 const FLESH = "rgba(96, 125, 155, 0.16)";
 const FONT = "12px system-ui, sans-serif";
 const TILE_LEGS = 0.5;
+const MARGIN = 12; // pixels between the bodies and the edge of their view
+const MOST_FRAMED_POSES = 1500;
 const HOME = { yaw: 0.6, pitch: 0.22, zoom: 1 };
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -46,12 +48,16 @@ function disc(pen, { x, y }, radius, color) {
 
 // One view of the floor, whose camera follows a body's hips.
 class Pane {
-  constructor(pen, box, orbit, hips, bodyHeight) {
+  constructor(pen, box, orbit, hips, bodyHeight, bounds) {
     Object.assign(this, { pen, box, bodyHeight });
     const above = hips[1] - clamp(hips[1], 0, 0.75 * bodyHeight);
     this.target = [hips[0], 0.46 * bodyHeight + above, hips[2]];
     this.distance = 3.5 * bodyHeight;
-    this.focal = (0.76 * orbit.zoom * Math.min(box.height, 1.1 * box.width) * this.distance) / bodyHeight;
+    const { side, top, bottom } = bounds;
+    const fitting = Math.min((box.width / 2 - MARGIN) / side, (box.height - 2 * MARGIN) / (bottom - top));
+    const usual = (0.76 * Math.min(box.height, 1.1 * box.width) * this.distance) / bodyHeight;
+    this.focal = orbit.zoom * Math.max(Math.min(usual, fitting), 1);
+    this.horizon = box.height / 2 - (this.focal * (top + bottom)) / 2;
     this.turns = [orbit.yaw, orbit.pitch].flatMap((angle) => [Math.cos(angle), Math.sin(angle)]);
   }
 
@@ -63,7 +69,7 @@ class Pane {
     const scale = this.focal / Math.max(depth, 0.05 * this.distance);
     return {
       x: this.box.left + this.box.width / 2 + (x * cosYaw - z * sinYaw) * scale,
-      y: this.box.height / 2 - (y * cosPitch - toward * sinPitch) * scale,
+      y: this.horizon - (y * cosPitch - toward * sinPitch) * scale,
       depth,
       scale,
     };
@@ -135,10 +141,33 @@ class Pane {
   }
 }
 
+// How far the bodies ever reach in the first view, at a focal length of one.
+function boundsOf(recording, bodyHeight) {
+  const bounds = { side: 0, top: 0, bottom: 0 };
+  const [noBox, centred] = [{ left: 0, width: 0, height: 0 }, { side: 1, top: -1, bottom: 1 }];
+  const step = Math.ceil(recording.samples / MOST_FRAMED_POSES);
+  for (const figure of recording.figures) {
+    for (let sample = 0; sample < recording.samples; sample += step) {
+      const places = recording.pose(figure, recording.frames[sample]);
+      const pane = new Pane(null, noBox, HOME, places[0], bodyHeight, centred);
+      const firstEnd = places.length - 2 * figure.radii.length;
+      places.forEach((place, at) => {
+        const { x, y, scale } = pane.project(place);
+        const radius = (figure.radii[(at - firstEnd) >> 1] ?? 0) * scale;
+        bounds.side = Math.max(bounds.side, Math.abs(x) + radius);
+        bounds.top = Math.min(bounds.top, y - radius);
+        bounds.bottom = Math.max(bounds.bottom, y + radius);
+      });
+    }
+  }
+  return bounds;
+}
+
 class Stage {
   constructor(canvas, recording, redraw) {
     Object.assign(this, { canvas, recording, orbit: { ...HOME } });
     this.bodyHeight = Math.max(...recording.figures.map((figure) => figure.height), 1) + 0.2;
+    this.bounds = boundsOf(recording, this.bodyHeight);
     const on = (type, change) =>
       canvas.addEventListener(type, (event) => change(event, this.orbit) && redraw(), { passive: false });
     on("pointerdown", (event) => canvas.setPointerCapture(event.pointerId));
@@ -180,7 +209,7 @@ class Stage {
   // The last body leads: the others are drawn with their hips above the same spot.
   drawPane(pen, box, bodies, contacts) {
     const { figure, places } = bodies.at(-1);
-    const pane = new Pane(pen, box, this.orbit, places[0], this.bodyHeight);
+    const pane = new Pane(pen, box, this.orbit, places[0], this.bodyHeight, this.bounds);
     pen.save();
     pen.beginPath();
     pen.rect(box.left && box.left + 3, 0, box.width, box.height);
