@@ -15,7 +15,7 @@ from humanoid_retarget.formats.gltf.packing import draft_of
 from .timing import Row, ratio
 
 _FRAMES = 300
-_MESH_VERTICES = 8_000_000
+_MESH_VERTICES = 3_000_000  # of 32 bytes
 _OTHER_TAKES = 20
 
 
@@ -26,11 +26,19 @@ def _walk(frames: int) -> hr.Clip:
 
 def _with_large_mesh(source: Path, path: Path) -> None:
     draft = draft_of(Asset(source), hr.Limits())
-    points = np.random.default_rng(0).random((_MESH_VERTICES, 3), np.float32) / 10
-    positions = draft.add_accessor(points, bounds=True)
-    mesh = draft.append("meshes", {"primitives": [{"attributes": {"POSITION": positions}}]})
-    node = draft.append("nodes", {"mesh": mesh})
-    draft.root.data["nodes"][0].setdefault("children", []).append(node)
+    rig, random = hr.load_rig(source), np.random.default_rng(0)
+    names = [draft.root.data["nodes"][at]["name"] for at in draft.root.data["skins"][0]["joints"]]
+    centres = rig.world(rig.rest)[[*map(rig.index, names)], :3]
+    owners = np.arange(_MESH_VERTICES) * len(names) // _MESH_VERTICES
+    points = centres[owners] + random.uniform(-0.06, 0.06, (_MESH_VERTICES, 3))
+    weights = np.tile(np.array([0.4, 0.3, 0.2, 0.1], np.float32), (_MESH_VERTICES, 1))
+    attributes = {
+        "POSITION": draft.add_accessor(points.astype(np.float32), bounds=True),
+        "JOINTS_0": draft.add_accessor(((owners[:, None] + range(4)) % len(names)).astype("u1")),
+        "WEIGHTS_0": draft.add_accessor(weights),
+    }
+    mesh = draft.append("meshes", {"primitives": [{"attributes": attributes}]})
+    draft.add_to_scene(draft.append("nodes", {"mesh": mesh, "skin": 0}))
     draft.write_glb(path)
 
 
@@ -53,7 +61,9 @@ def run() -> Iterator[Row]:
         def loading(path: Path, baseline: Path) -> float:
             return ratio(lambda: hr.load(path), lambda: hr.load(baseline))
 
-        yield Row("GLB load, with a 96 MB mesh", loading(meshed, lean), "without it", at_most=2)
+        yield Row(
+            "GLB load, with a 96 MB skinned mesh", loading(meshed, lean), "without it", at_most=2
+        )
         yield Row(
             f"GLB load, beside {_OTHER_TAKES} takes of {10 * _FRAMES:,} frames",
             loading(long, short),

@@ -20,7 +20,7 @@ HAND_SAMPLE = 32  # vertices
 TRUNK = ("hips", "spine", "chest", "neck", "head")
 
 
-def _part_of(rig, name):
+def part_of(rig, name):
     """The role that carries a node. Fingers count as their hand, and toes as their foot."""
     roles = {bone: role for role, bone in rig.roles.items()}
     bone = rig.names.index(name) if name in rig.names else -1
@@ -78,8 +78,8 @@ class Skin:
         hr.Clip(rig, clip.poses[frames], 30).save(path)
         character = Character(path)
         names, owners = np.unique(character.owners, return_inverse=True)
-        self.parts = np.array([_part_of(rig, name) for name in names])[owners]
-        self.triangles = character.triangles
+        self.parts = np.array([part_of(rig, name) for name in names])[owners]
+        self.character, self.triangles = character, character.triangles
         scale = LEG / (body_of(rig).leg_length * rig.meters_per_unit)
         self.vertices = character.skinned(_node_matrices(character.file, len(frames))) * scale
 

@@ -98,6 +98,8 @@ def _in_words(facts: Facts, rig: Rig) -> Iterator[str]:
         fitted = f"fitted to the {volumes['from']}{guessed}"
         is_guess = volumes["from"] == "proportions"
         yield _entry("Volumes", "from human proportions" if is_guess else fitted)
+        if trimmed := ", ".join(volumes["trimmed"]):
+            yield _entry("", f"without the hair, clothes or props on {trimmed}")
     yield from _takes(facts["takes"])
     yield from _flags(facts)
     if roles:

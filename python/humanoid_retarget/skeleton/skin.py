@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base.arrays import Float64s, Indices
+from ..base.arrays import Float64s, Floats, Indices
 
 MOST_POINTS = 4096
 _CELLS = 64  # along the character; a cell keeps one vertex, so that detail counts for nothing
@@ -19,6 +19,7 @@ class Skin:
 
     step: float  # in the rig's units
     packed: bytes  # `rows`
+    laden: tuple[int, ...] = ()  # the bones that also carry a rigid mesh, which is left out
 
     @property
     def rows(self) -> NDArray[np.int16]:
@@ -40,26 +41,25 @@ class Skin:
         return np.bincount(self.bones, minlength=bone_count) / len(self.rows)
 
 
-def thinned(bones: NDArray[np.integer], points: Float64s, size: float) -> Skin | None:
+def thinned(
+    bones: NDArray[np.integer], points: Floats, size: float, laden: tuple[int, ...] = ()
+) -> Skin | None:
     """From vertices in the frames of their `bones`, on a character about `size` long."""
     step = float(np.float32(size / (_CELLS * _STEPS)))
     with np.errstate(all="ignore"):
-        rows = np.column_stack([bones, np.rint(points / step)])
-    rows = rows[(np.abs(rows) <= _LARGEST).all(axis=1)].astype("<i2")
-    if not len(rows):
+        table = np.vstack([bones, np.rint(points.T / step)], dtype=np.float32)
+    table = table.compress(np.abs(table).max(axis=0) <= _LARGEST, axis=1).astype(np.int64)
+    if not (count := table.shape[1]):
         return None
-    rows = rows[np.argsort(-_from_middles(rows), kind="stable")]
-    cells = rows // np.array([1, _STEPS, _STEPS, _STEPS], "<i2")
-    kept = np.unique(cells.view("<i8"), return_index=True)[1]
+    cells, squares = table[0], np.zeros(count)
+    members = np.maximum(np.bincount(table[0]), 1)
+    for axis in table[1:]:
+        cells = cells * _STEPS + (axis + _LARGEST) // _STEPS
+        squares += (axis - (np.bincount(table[0], axis) / members).take(table[0])) ** 2
+    # A cell keeps the vertex farthest from the middle of its bone's, as a finger's tip is.
+    order = cells.argsort()
+    starts = np.flatnonzero(np.diff(cells[order], prepend=-1))
+    kept = np.maximum.reduceat(squares.astype(np.int64)[order] * count + order, starts) % count
     if len(kept) > MOST_POINTS:
         kept = kept[np.linspace(0, len(kept) - 1, MOST_POINTS).astype(int)]
-    return Skin(step, rows[kept].tobytes())
-
-
-def _from_middles(rows: NDArray[np.int16]) -> Float64s:
-    """Squared distances from the middle of each bone's points. A cell keeps its outermost one."""
-    bones, squares = rows[:, 0].astype(np.intp), np.zeros(len(rows))
-    counts = np.maximum(np.bincount(bones), 1)
-    for column in rows.T[1:]:
-        squares += (column - (np.bincount(bones, column) / counts)[bones]) ** 2
-    return squares
+    return Skin(step, table.take(kept, axis=1).T.astype("<i2").tobytes(), laden)

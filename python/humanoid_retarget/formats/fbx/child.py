@@ -4,6 +4,7 @@ The binding does not own the wrappers that it caches, so each list is taken once
 is kept alive.
 """
 
+import itertools
 import math
 from array import array
 from typing import Any
@@ -221,7 +222,7 @@ def _takes(
     ]
 
 
-def _patches(scene: Any) -> list[Json]:
+def _patches(scene: Any, numbers: "array[float]") -> list[Json]:
     """A bounded sample of each mesh: its vertices, by the node that moves them most."""
     meshes = _listed(scene.meshes)[:_MOST_MESHES]
     patches = []
@@ -231,7 +232,7 @@ def _patches(scene: Any) -> list[Json]:
         if not (skins := _listed(mesh.skin_deformers)):
             points = [vertices[at] for at in chosen]
             for node in _listed(mesh.instances)[:1]:
-                patches.append(_patch(node, node.geometry_to_node, points, rigid=True))
+                patches.append(_patch(node, node.geometry_to_node, points, numbers, rigid=True))
             continue
         clusters, strongest = _listed(skins[0].clusters), dict.fromkeys(chosen, (0.0, -1))
         for number, cluster in enumerate(clusters):
@@ -243,12 +244,24 @@ def _patches(scene: Any) -> list[Json]:
             owned.setdefault(number, []).append(vertices[at])
         for number, points in owned.items():
             if number >= 0 and (node := _keep(clusters[number].bone_node)) is not None:
-                patches.append(_patch(node, clusters[number].geometry_to_bone, points, rigid=False))
+                patches.append(
+                    _patch(node, clusters[number].geometry_to_bone, points, numbers, rigid=False)
+                )
     return patches
 
 
-def _patch(node: Any, columns: Any, points: list[Any], rigid: bool) -> Json:
-    return {"node": node.typed_id - 1, "columns": columns, "points": points, "rigid": rigid}
+def _patch(
+    node: Any, columns: Any, points: list[Any], numbers: "array[float]", rigid: bool
+) -> Json:
+    """The points go among the numbers, because JSON would take longer than reading the file."""
+    start = len(numbers)
+    numbers.extend(itertools.chain.from_iterable(points))
+    return {
+        "node": node.typed_id - 1,
+        "columns": columns,
+        "span": (start, len(numbers)),
+        "rigid": rigid,
+    }
 
 
 def _answer(request: Json, numbers: "array[float]") -> Json:
@@ -272,7 +285,7 @@ def _answer(request: Json, numbers: "array[float]") -> Json:
         "fps": settings.frames_per_second,
         "nodes": nodes,
         "joints": list(joints),
-        "patches": _patches(scene) if request["takes"] is None else [],
+        "patches": _patches(scene, numbers) if request["takes"] is None else [],
         "bindings": [*skins, *(_bound(pose.bone_poses, "bone_to_world") for pose in poses)],
         "takes": _takes(takes, request["takes"], wrappers if _extrapolates(scene) else [], numbers),
     }

@@ -52,7 +52,7 @@ def read(path: Path, options: LoadOptions) -> Contents:
     has_mesh = any(node["kind"] == "MESH" for node in scene["nodes"])
     origin = FbxOrigin(path.absolute(), limits, has_mesh)
     ours = next((index for index, take in enumerate(scene["takes"]) if take["noted_fps"]), None)
-    skin = skin_of(bones, [_patch(**patch) for patch in scene["patches"] if patch["points"]])
+    skin = skin_of(bones, [_patch(answer, **patch) for patch in scene["patches"]])
     return Contents(bones.skeleton, takes, stated, bind, origin, default_take=ours, skin=skin)
 
 
@@ -82,10 +82,11 @@ def _left_to_compensate(node: dict[str, Any], parent: dict[str, Any]) -> Float64
     return np.asarray(left) if matters else np.ones(3)
 
 
-def _patch(node: int, columns: list[Any], points: list[Any], rigid: bool) -> Patch:
+def _patch(answer: Answer, node: int, columns: list[Any], span: list[int], rigid: bool) -> Patch:
+    points = answer.numbers[slice(*span)].reshape(-1, 3)
     with np.errstate(all="ignore"):
-        local = np.array(points) @ np.array(columns[:3]) + columns[3]
-    return Patch(np.full(len(points), node), local, rigid)
+        local = points @ np.array(columns[:3]) + columns[3]
+    return Patch(np.full(len(points), node), local.T, rigid)
 
 
 def _binding(members: list[Any]) -> Binding:

@@ -1,5 +1,6 @@
 """Decodes accessors, touching only their own bytes."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -42,9 +43,8 @@ class Accessors:
         if "sparse" in accessor:
             values = self._with_sparse(values, accessor.child("sparse"))
         if most is not None and most < count:
-            # Irregular steps, because vertices often come in rings of equal length.
-            steps = np.arange(most)
-            values = values[((steps + steps * _GOLDEN_RATIO % 1) * (count / most)).astype(int)]
+            whole_rows = values.view(f"V{width * values.itemsize}")[:, 0]  # are copied much faster
+            values = whole_rows[_spread(most, count)].view(values.dtype).reshape(most, width)
         if dtype.kind != "f" and accessor.data.get("normalized"):
             values = np.maximum(values / np.float32(np.iinfo(dtype).max), -1)
         return np.ascontiguousarray(values, np.float32)
@@ -116,6 +116,14 @@ class Accessors:
                     f"needs the extension {name}, which is not supported",
                     "Export the file without it.",
                 )
+
+
+@functools.lru_cache(1)
+def _spread(most: int, count: int) -> NDArray[np.intp]:
+    """Irregular steps, because vertices often come in rings of equal length."""
+    steps = np.arange(most)
+    jitter = steps * _GOLDEN_RATIO
+    return np.asarray((steps + jitter - np.floor(jitter)) * (count / most), np.intp)
 
 
 def _component(owner: JsonObject) -> np.dtype[Any]:

@@ -7,7 +7,7 @@ import numpy as np
 from ...base.errors import RetargetError
 from ...skeleton.skin import Skin
 from ..nodes.bones import Bones
-from ..nodes.skin import Patch, skin_of
+from ..nodes.skin import Patch, skin_of, transformed
 from .accessors import Accessors
 from .entry import JsonObject
 
@@ -49,7 +49,7 @@ def _patch(
 ) -> Patch:
     points = accessors.floats(attributes.follow("POSITION", "accessors"), "VEC3", most)
     if "skin" not in node or "JOINTS_0" not in attributes:
-        return Patch(np.full(len(points), number), points.astype(np.float64), rigid=True)
+        return Patch(np.full(len(points), number), points.T, rigid=True)
     skin = node.follow("skin", "skins")
     nodes = np.array(skin.indices("joints", "nodes"), int)
     joints, weights = (
@@ -62,9 +62,9 @@ def _patch(
         columns = matrices.reshape(-1, 4, 4).astype(np.float64)
     if not len(points) == len(joints) == len(weights):
         raise attributes.error("differ in length")
-    strongest = np.arange(len(points)), weights.argmax(axis=1)
-    owners = joints[strongest]
-    kept = (weights[strongest] > 0) & (owners >= 0) & (owners < min(len(nodes), len(columns)))
+    strongest = 4 * np.arange(len(points)) + weights.argmax(axis=1)
+    owners = joints.take(strongest)
+    kept = (weights.take(strongest) > 0) & (owners >= 0) & (owners < min(len(nodes), len(columns)))
     rows = owners[kept].astype(int)
-    local = np.einsum("vb,vba->va", points[kept], columns[rows, :3, :3]) + columns[rows, 3, :3]
+    local = transformed(columns.swapaxes(1, 2)[:, :3], rows, points.T.compress(kept, axis=1))
     return Patch(nodes[rows], local, rigid=False)

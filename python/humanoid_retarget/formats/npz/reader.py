@@ -119,7 +119,8 @@ def _description(
 
 def _skin(arrays: Archive, skeleton: Skeleton) -> Skin:
     rows = _array(arrays, "skin", "i", (None, 4)).astype("<i2")
-    skin = Skin(_positive(arrays, "skin_step"), rows.tobytes())
+    laden = _array(arrays, "skin_laden", "i", (None,)).tolist() if "skin_laden" in arrays else ()
+    skin = Skin(_positive(arrays, "skin_step"), rows.tobytes(), tuple(laden))
     if not len(rows) or skin.bones.min() < 0 or skin.bones.max() >= len(skeleton.names):
         raise RetargetError("'skin' is empty, or names a bone that the rig lacks.")
     return skin

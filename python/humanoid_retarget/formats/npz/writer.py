@@ -40,7 +40,11 @@ def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
         "rig_details": _to_json(details_to_json(rig)).encode(),
     }
     if skin := description_of(rig).skin:
-        arrays |= {"skin": skin.rows, "skin_step": skin.step}
+        arrays |= {
+            "skin": skin.rows,
+            "skin_step": skin.step,
+            "skin_laden": np.array(skin.laden, np.int32),
+        }
     if mechanism := description_of(rig).mechanism:
         arrays |= arrays_of(mechanism)
     arrays |= {

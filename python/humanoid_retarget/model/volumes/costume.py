@@ -9,6 +9,8 @@ _BRIM = 1.5  # of the usual width of those layers
 _TALLEST_HEAD, _HEAD_UNDER_HAT = 1.8, 1.3  # of its width
 _DEEPEST = 1.4  # of the width of a head or a trunk
 _OVERHANG = 0.4  # of the trunk's length: how far below its bone a part's flesh may hang
+_CLOTH = 0.1  # of a part's points; fewer that hang are stray weights
+_THIN_CLOTH = 0.01  # legs
 
 
 def bare_head(points: Float64s, joint: Float64s) -> Float64s:
@@ -36,4 +38,7 @@ def bare_trunk(
     """A cape hangs far below its bone, and a tail or a load stands far behind it."""
     lowest = joint[1] + min(segment[1], 0) - _OVERHANG * trunk_length
     hindmost = points[:, 2].max() - _DEEPEST * np.ptp(points[:, 0])
-    return np.asarray(points[(points[:, 1] >= lowest) & (points[:, 2] >= hindmost)])
+    hanging = points[:, 1] < lowest
+    if hanging.mean() > _CLOTH:  # the back is hidden, so it is taken to mirror the front
+        hindmost = max(hindmost, 2 * joint[2] - points[:, 2].max() - _THIN_CLOTH)
+    return np.asarray(points[~hanging & (points[:, 2] >= hindmost)])

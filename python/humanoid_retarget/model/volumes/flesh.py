@@ -13,13 +13,15 @@ from ..robots.solids import capsules_of_robot
 from .parts import capsules_of
 from .statue import Statue
 
+_statue_of = remembered(Statue)
+
 
 @remembered
 def volumes_of(rig: Rig) -> Volumes:
     """Read-only, and by rising role. Raises MappingError for what is no humanoid."""
     if rig.joints and len(solids := capsules_of_robot(rig)[0]):
         return solids
-    statue = Statue(rig)
+    statue = _statue_of(rig)
     capsules = sorted(capsules_of(statue), key=lambda capsule: ROLE_NUMBER[capsule.role])
     rows = [
         (ends, radius, statue.bone[role], ROLE_NUMBER[role], fitted)
@@ -44,12 +46,15 @@ def solid_body_of(rig: Rig) -> Body:
 
 
 def origin_of_volumes(rig: Rig) -> dict[str, object]:
-    """JSON-ready. With a skin, "guessed" lists the roles for which it did not serve."""
+    """JSON-ready. With a skin, "guessed" lists the roles for which it did not serve, and
+    "trimmed" those of which some was left out, such as a hat or a cape.
+    """
     has_shape = description_of(rig).skin is not None or rig.joints
     if not has_shape or not (volumes := volumes_of(rig))["fitted"].any():
-        return {"from": "proportions", "guessed": []}
+        return {"from": "proportions", "guessed": [], "trimmed": []}
     guessed = dict.fromkeys(volumes["role"][volumes["fitted"] == 0].tolist())
     return {
         "from": "shapes" if rig.joints else "skin",
         "guessed": [ROLES[role] for role in guessed],
+        "trimmed": [] if rig.joints else sorted(_statue_of(rig).trimmed, key=ROLES.index),
     }

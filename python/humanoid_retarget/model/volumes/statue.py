@@ -62,7 +62,7 @@ class Statue:
         for bone in skeleton_of(rig).order.tolist():
             if carriers[bone] < 0:
                 carriers[bone] = carriers[rig.parents[bone]]
-        carriers = carriers[bones]
+        laden, carriers = carriers[np.isin(np.arange(len(carriers)), skin.laden)], carriers[bones]
         trunk_length = float(np.ptp([self.joint(role)[1] for role in self.mapped(*TRUNK)]))
         for role, bone in self.bone.items():
             points, owners = places[carriers == bone], bones[carriers == bone]
@@ -78,7 +78,7 @@ class Statue:
                 points = bare_head(points, self.joint(role))
             elif len(points) >= _FEWEST_OWN and role in TRUNK:
                 points = bare_trunk(points, self.joint(role), self.segment(role), trunk_length)
-            if len(points) < _MOSTLY * len(owners):
+            if len(points) < _MOSTLY * len(owners) or bone in laden:
                 self.trimmed.add(role)
             self._skins[role] = points
 
