@@ -11,7 +11,7 @@ TREES = {
     path.relative_to(PACKAGE).as_posix(): ast.parse(path.read_bytes())
     for path in PACKAGE.rglob("*.py")
 }
-CONVENIENCES = {"save", "_repr_html_", "_as_rig"}
+CONVENIENCES = {"save", "repair", "_repr_html_", "_as_rig"}
 OPTIONAL = {"matplotlib", "ufbx", "mujoco", "tqdm", "fcntl", "msvcrt", "resource"}
 
 

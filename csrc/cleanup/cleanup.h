@@ -17,6 +17,8 @@ typedef struct {
     hr_pose_array source;
     float *target;     /* [frames][bones][7] */
     uint8_t *contacts; /* [frames][sides][ends]; may be NULL */
+    /* [sides][ends][frames], from 0 to 1: how firmly each is pinned. If NULL, the source tells. */
+    const float *pins;
     double fps;
     hr_backend backend;
 } hr_cleanup_job;

@@ -84,6 +84,9 @@ HR_FUNCTION(clean_up, hr_call *call) {
         job.contacts =
             hr_writable_array(call, "contacts", NPY_BOOL, HR_SHAPE(frames, HR_FOOT_POINTS));
     }
+    if (hr_given(call, "pins")) {
+        job.pins = hr_array(call, "pins", NPY_FLOAT32, HR_SHAPE(HR_FOOT_POINTS, frames));
+    }
     job.backend = hr_chosen_backend(call);
     PyObject *scratch = scratch_of(call, (npy_intp)hr_cleanup_scratch_size(plan, frames, job.fps));
     if (!scratch) {

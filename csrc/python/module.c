@@ -3,20 +3,13 @@
 #include "python/binding.h"
 
 extern const hr_exports hr_body_exports, hr_cleanup_exports, hr_edit_exports, hr_evaluate_exports,
-    hr_kinematics_exports, hr_positions_exports, hr_robot_exports, hr_solve_exports,
-    hr_stance_exports, hr_text_exports;
+    hr_kinematics_exports, hr_positions_exports, hr_repair_exports, hr_robot_exports,
+    hr_solve_exports, hr_stance_exports, hr_text_exports;
 
-static const hr_exports *const EXPORTS[] = {&hr_body_exports,
-                                            &hr_cleanup_exports,
-                                            &hr_edit_exports,
-                                            &hr_evaluate_exports,
-                                            &hr_kinematics_exports,
-                                            &hr_positions_exports,
-                                            &hr_robot_exports,
-                                            &hr_solve_exports,
-                                            &hr_stance_exports,
-                                            &hr_text_exports,
-                                            NULL};
+static const hr_exports *const EXPORTS[] = {
+    &hr_body_exports,       &hr_cleanup_exports,   &hr_edit_exports,   &hr_evaluate_exports,
+    &hr_kinematics_exports, &hr_positions_exports, &hr_repair_exports, &hr_robot_exports,
+    &hr_solve_exports,      &hr_stance_exports,    &hr_text_exports,   NULL};
 
 /* Takes over the reference to `value`, which is NULL if making it failed. */
 static int add_new(PyObject *module, const char *name, PyObject *value) {

@@ -98,9 +98,28 @@ def clean_up(
     fps: float,
     poses: Float32s,
     contacts: Flags | None,
+    pins: Float32s | None,
     scratch: NDArray[np.uint8] | None,
     backend: int,
 ) -> tuple[dict[str, float], tuple[tuple[float, float, int], ...], NDArray[np.uint8]]: ...
+
+# csrc/python/repair.c
+MAX_LANES: int
+
+def trace_points(
+    *,
+    body: object,
+    poses: Float32s,
+    bones: Indices,
+    offsets: Float64s,
+    tracks: Float32s,
+    faults: Float32s,
+    backend: int,
+) -> None: ...
+def measure_leaps(*, tracks: Float32s, leaps: Float32s, backend: int) -> None: ...
+def smooth_rows(
+    *, rows: Float32s, weights: Float32s | None, order: int, stiffness: float, backend: int
+) -> None: ...
 
 # csrc/python/edit.c
 def resample(*, source: Floats, result: Floats, step: float, size: float, backend: int) -> None: ...

@@ -41,9 +41,23 @@ static void weigh_foot(const pins *self, const hr_run *run, int side) {
     hr_envelop(run, foot->hold, HR_HOLD_BLEND_S);
 }
 
+static void take_given(const pins *self, const hr_run *run, int side) {
+    const hr_foot_pins *foot = &self->out.foot[side];
+    for (int end = 0; end < HR_FOOT_ENDS; end++) {
+        memcpy(foot->pin[end], run->job->pins + (side * HR_FOOT_ENDS + end) * run->frames,
+               (size_t)run->frames * sizeof(float));
+        hr_extend(run, foot->pin[end], 1);
+    }
+    for (ptrdiff_t i = 0; i < run->frames; i += HR_LANES) {
+        hr_store(foot->hold + i,
+                 hr_max(hr_load(foot->pin[HR_HEEL] + i), hr_load(foot->pin[HR_BALL] + i)));
+    }
+    hr_envelop(run, foot->hold, HR_HOLD_BLEND_S);
+}
+
 static bool study(void *state, const hr_run *run) {
     for (int side = 0; side < HR_SIDES; side++) {
-        weigh_foot(state, run, side);
+        (run->job->pins ? take_given : weigh_foot)(state, run, side);
     }
     return false;
 }

@@ -15,12 +15,13 @@ from ..detect.stance.figure import figure_of
 from ..detect.stance.orientation import find_up
 from ..detect.stance.units import find_unit
 from ..model.clip import Clip
+from ..model.edits.bridging import LONGEST_GAP_S
 from ..model.rig import Rig, assemble, skeleton_of
 from ..skeleton.description import Description, Evidence, Provenance
 from ..skeleton.roles import LEGS, ROLE_NUMBER, ROLES, TRUNK
 from .bearing import Bearing, bearing_of, reflected_axis, warn_of_mirror_image
 from .face import aim_head
-from .gaps import LONGEST_GAP_S, bridged
+from .gaps import bridged
 from .keypoints import JOINT_COUNTS, Keypoints, named_keypoints
 from .smpl import Model, model_by_neck
 from .sticks import (

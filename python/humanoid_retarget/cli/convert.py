@@ -49,6 +49,9 @@ def _add_output_flags(parser: ArgumentParser) -> None:
         help="drop leading T-pose frames (default: only in a dataset)",
     )
     group.add_argument(
+        "--repair", action="store_true", help="first mend glitches, jitter, the floor and skating"
+    )
+    group.add_argument(
         "--mirror", action="store_true", help="swap left and right; a dataset gets both versions"
     )
     group.add_argument("--center", action="store_true", help="start at the origin, facing forward")

@@ -96,6 +96,6 @@ def _require_room(count: int, what: str, format: Format) -> None:
 def _converted(clips: list[Clip], target: Rig, args: Namespace) -> Iterator[Clip]:
     retargeter = Retargeter(clips[0].rig, target, **options.retarget_options(args))
     for clip in clips:
-        result = retargeter(prepare(clip, bool(args.trim_calibration), args.fps)[0])
+        result = retargeter(prepare(clip, bool(args.trim_calibration), args.fps, args.repair)[0])
         result = result.mirror() if args.mirror else result
         yield result.centered() if args.center else result

@@ -26,6 +26,7 @@ def convert_to_folder(sources: list[str], format: Format, args: Namespace) -> in
             clip=args.clip,
             fps=args.fps,
             trim_calibration=args.trim_calibration is not False,
+            repair=args.repair,
             mirror=args.mirror,
             center=args.center,
             min_frames=args.min_frames,

@@ -53,6 +53,7 @@ def convert_dataset(
     clip: int | str | None = None,
     fps: float | None = None,
     trim_calibration: bool = True,
+    repair: bool = False,
     mirror: bool = False,
     center: bool = False,
     min_frames: int | None = None,
@@ -79,6 +80,7 @@ def convert_dataset(
         clip: Only the take with this index or name; by default every take that has motion.
         fps: Resample to this rate.
         trim_calibration: Drop leading calibration frames, such as a T-pose.
+        repair: Mend each source with `Clip.repair` first.
         mirror: Add a mirrored copy of each clip.
         center: Start each clip at the origin, facing forward.
         min_frames: Fail the clips whose output would have fewer frames.
@@ -100,6 +102,7 @@ def convert_dataset(
         clip=checked_take(clip),
         fps=None if fps is None else positive_number(fps, "fps"),
         trim_calibration=bool(trim_calibration),
+        repair=bool(repair),
         center=bool(center),
         mirrorings=(False, True) if mirror else (False,),
         min_frames=checked_min_frames(min_frames),

@@ -150,7 +150,7 @@ class Converter:
     def _retarget(self, rig: Rig, take: Take, motion: Motion, path: Path, row: Row) -> Clip:
         retargeter = self._retargeter(rig)
         clip = clip_of(retargeter.source, take, motion, path)  # the rig that all is prepared for
-        clip, trimmed = prepare(clip, self._job.trim_calibration, self._job.fps)
+        clip, trimmed = prepare(clip, self._job.trim_calibration, self._job.fps, self._job.repair)
         result = retargeter._retarget(clip, None, threads=1)  # the other cores have their files
         row |= {"frames": len(result), "fps": result.fps, "trimmed_frames": trimmed}
         if self._job.quality:

@@ -33,6 +33,7 @@ class Job:
     clip: int | str | None
     fps: float | None
     trim_calibration: bool
+    repair: bool
     center: bool
     mirrorings: tuple[bool, ...]  # for each copy of a clip, whether it is mirrored
     min_frames: int
@@ -51,6 +52,7 @@ class Job:
             "fps": self.fps,
             "trim_calibration": self.trim_calibration,
             "center": self.center,
+            **({"repair": True} if self.repair else {}),  # so that older folders resume
             **retargeting_to_json(self.retarget_options),
             "load": keywords_to_json(self.load_options),
             "save": keywords_to_json(self.save_options),

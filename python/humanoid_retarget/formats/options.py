@@ -61,6 +61,7 @@ class BvhOptions(TypedDict, total=False):
         _Positions | None,
         Option("choice", "what the other joints' channels do to theirs", get_args(_Positions)),
     ]
+    bridge_gaps: Annotated[bool | None, Option("switch", "bridge rows that hold nan")]
 
 
 class TextOptions(TypedDict, total=False):

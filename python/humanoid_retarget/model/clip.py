@@ -149,6 +149,21 @@ class Clip:
         contacts = None if (known := contacts_of(self)) is None else known.copy()
         return self._derive(centered(self.rig, self.poses), self.fps, contacts)
 
+    def repair(
+        self, *, glitches: bool = True, jitter: bool = True, level: bool = True, skate: bool = True
+    ) -> "Clip":
+        """A mended copy of generated or video-estimated motion. `info["repair"]` says what changed.
+
+        Args:
+            glitches: Bridge single bad frames, such as a left-right swap, but no real cut.
+            jitter: Smooth as much as the measured noise calls for.
+            level: Remove the floor's tilt, and its slow drift in height.
+            skate: Make the path agree with the bearing feet, and then plant them.
+        """
+        from ..retargeting.repair.mending import repaired
+
+        return repaired(self, glitches=glitches, jitter=jitter, level=level, skate=skate)
+
     def save(
         self,
         path: str | os.PathLike[str],

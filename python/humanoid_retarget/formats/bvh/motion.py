@@ -13,6 +13,7 @@ from ...base.arrays import POSE_WIDTH, Float32s
 from ...base.errors import warn
 from ...base.limits import Limits, check_limit
 from ..text import LineError, line_at, number, plain_numbers, quoted
+from .gaps import NOT_FINITE
 from .hierarchy import BvhHierarchy
 from .wrapping import first_odd_row
 
@@ -120,6 +121,13 @@ def _parse_numbers(
     line, word = line_at(data, stop), quoted(data, stop)
     values, line_ends, _ = scan_numbers(data[:stop], header.end, limits, path)
     if not header.frames or len(values) != header.frames * width:
+        if NOT_FINITE.match(data, stop):
+            raise LineError(
+                line,
+                f"{word} is not a finite number. Repair or delete that row, or bridge such rows "
+                "with bridge_gaps=True.",
+                keywords=["bridge_gaps"],
+            )
         raise LineError(line, f"{word} is not a finite number. Repair or delete that row.")
     warn(
         f"{word} follows the last frame. The rest of the file was ignored.",

@@ -13,6 +13,7 @@ from ..channels import SCALES, poses_of
 from ..contents import Contents, Motion, Take
 from ..options import LoadOptions, limits_of
 from ..text import LineError, read_checked, warn_of_encoding
+from .gaps import bridge_rows, take_marks, with_marks
 from .hierarchy import BvhHierarchy, parse_hierarchy
 from .motion import Header, motion_start, parse_header, parse_rows
 from .positions import add_offsets, judge_joints, judge_travel, sampled
@@ -27,6 +28,7 @@ _FARTHEST = 1e37  # so that sums of positions stay finite in float32
 
 def read(path: Path, options: LoadOptions) -> Contents:
     hierarchy, header, rows = _parse(path, options)
+    lost = take_marks(rows) if options.get("bridge_gaps") else None
     poses = poses_of(rows, hierarchy.columns, hierarchy.skeleton.rest[:, :3])
     skeleton, info = hierarchy.skeleton, {}
     if len(poses):
@@ -35,6 +37,8 @@ def read(path: Path, options: LoadOptions) -> Contents:
         if ((scales := _scales(hierarchy, rows, path)) != 1).any():
             skeleton = _with_scale_folded(skeleton, scales, poses, path)
     fps = options.get("fps") or _rate(header.frame_time, len(poses), path)
+    if lost is not None and lost.any():
+        bridge_rows(poses, lost, fps, path)
     take = Take(path.stem, lambda: Motion(poses, fps, info=info), has_motion=len(poses) > 0)
     return Contents(skeleton, [take], origin=hierarchy.layout)
 
@@ -51,6 +55,7 @@ def _parse(path: Path, options: LoadOptions) -> tuple[BvhHierarchy, Header, Floa
         hierarchy = parse_hierarchy(text, limits)
         warn_of_encoding(path, guess, hierarchy.skeleton.names)
         header = parse_header(data, start)
+        data = with_marks(data, header.end) if options.get("bridge_gaps") else data
         return hierarchy, header, parse_rows(data, header, hierarchy, limits, path)
     except LineError as error:
         raise error.in_file(path) from None

@@ -137,6 +137,7 @@ class CleanupPlan:
                     fps=clip.fps,
                     poses=poses,
                     contacts=contacts,
+                    pins=None,
                     scratch=self._idle.pop("scratch", None),
                     backend=backend.active,
                 )

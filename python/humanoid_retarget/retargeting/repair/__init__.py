@@ -1,0 +1,1 @@
+"""Clip.repair: glitches, jitter, a floor that is not level, and skating feet."""

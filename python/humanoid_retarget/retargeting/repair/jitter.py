@@ -1,0 +1,48 @@
+"""Smooths until the noise adds little jerk to the body's own.
+
+Bodies do not reach the highest frequencies of a clip, so those show how strong the noise is.
+"""
+
+import math
+
+import numpy as np
+
+from ... import _core
+from .shot import Shot
+from .tracks import smooth_rows
+
+_NOISE_ORDER = 6  # of the differences in which only noise is left
+_LEAST_NOISE = 2.5e-3  # leg lengths along each axis; a good capture has less
+_ADDED_JERK = 0.5  # in power, against the body's own
+_LOWEST_CUTOFF_HZ = 1.5
+_WINDOW_S, _MOST_WINDOWS = 2.0, 16
+_MEDIAN_OF_NORMAL = 0.6745
+
+
+def smooth_jitter(shot: Shot) -> dict[str, float]:
+    length = min(shot.frames_in(_WINDOW_S) + 1, 1024)
+    if length < 2 * _NOISE_ORDER:
+        return {}
+    count = min(2 * len(shot) // length, _MOST_WINDOWS)
+    starts = np.linspace(0, len(shot) - length, count).astype(int)
+    jerks = np.diff(shot.points[..., starts[:, None] + np.arange(length)], 3)
+    rough = np.abs(np.diff(jerks, _NOISE_ORDER - 3)).reshape(len(jerks), -1)
+    gain = _MEDIAN_OF_NORMAL * math.sqrt(math.comb(2 * _NOISE_ORDER, _NOISE_ORDER))
+    noise = np.median(rough, axis=1) / gain
+    if np.median(noise) < _LEAST_NOISE:
+        return {}
+    taper = np.hanning(length - 1)[1:-1]
+    power = np.abs(np.fft.rfft(jerks * taper)) ** 2 / (taper @ taper)
+    frequencies = np.fft.rfftfreq(len(taper))
+    of_jerk = (2 * np.sin(np.pi * frequencies)) ** 6
+    seen = (power.mean(axis=(1, 2)) / np.maximum(noise, _LEAST_NOISE)[:, None] ** 2).mean(axis=0)
+    cutoffs = np.geomspace(min(_LOWEST_CUTOFF_HZ / shot.fps, 0.5), 0.5, 64)
+    passed = (1 + of_jerk / (2 * np.sin(np.pi * cutoffs[:, None])) ** 6) ** -2
+    calm = passed @ of_jerk * (1 + 1 / _ADDED_JERK) < passed @ seen
+    if calm[-1]:
+        return {}
+    cutoff = cutoffs[calm].max(initial=cutoffs[0])
+    _core.settle_signs(poses=shot.poses)
+    smooth_rows(shot.poses.reshape(len(shot), -1), cutoff, 3)
+    shot.retrace()
+    return {"noise_meters": np.median(noise) * shot.leg_meters}
