@@ -234,8 +234,8 @@ def _foot(statue: Statue, side: str) -> Iterator[Capsule]:
         box = np.outer([-1, 1], _X * _FOOT_WIDTH / 2)
         if fitted:
             box = box_of(ring := _slab(points, 2, place, 1.5 * radius))
-            # On a sole that slopes, the lowest point lies at the slab's edge.
-            box[0, 1] = np.median(ring[ring[:, 1] < box[0, 1] + radius / 2, 1])
+            if place >= ball:  # the sole curves up here, so its lowest point is at the slab's edge
+                box[0, 1] = np.median(ring[ring[:, 1] < box[0, 1] + radius / 2, 1])
         box[:, 1:] = box[0, 1] + radius, place
         row[:] = filling(box, 0, radius)[0]
     instep = (rows[:2, :3] + rows[:2, 3:6]) / 2 + radius * np.array([_Y + _Z, _Y - _Z])
