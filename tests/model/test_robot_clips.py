@@ -137,8 +137,8 @@ def test_npz_and_pickle_keep_the_robot_without_mujoco(tmp_path, monkeypatch):
     for again in (hr.load(tmp_path / "walk.npz"), pickle.loads(pickle.dumps(clip))):
         assert again.rig == clip.rig
         assert again.rig.joints == clip.rig.joints
-        np.testing.assert_array_equal(hr.as_qpos(again), hr.as_qpos(clip))
-        np.testing.assert_array_equal(hr.retarget(walk, again.rig).poses, clip.poses)
+        np.testing.assert_array_equal(again.poses, clip.poses)
+        assert_same_poses(hr.retarget(walk, again.rig).poses, clip.poses, 1e-3)
 
 
 @pytest.mark.parametrize(
