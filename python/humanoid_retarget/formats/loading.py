@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 from typing_extensions import Unpack
 
 from ..base.arrays import Float64s, positive_number
-from ..base.errors import FormatError, RetargetError, suggest
+from ..base.errors import FormatError, RetargetError, suggest, warn
 from ..base.files import MissingFileError, PathLike, as_path, note_read
 from ..base.limits import Limits, check_limit
 from ..bodies.bearing import is_mirror_image, warn_of_mirror_image
@@ -128,7 +129,7 @@ def read_contents(source: PathLike, options: LoadOptions, format: str | None = N
     except MemoryError:
         raise FormatError("there is not enough memory to read it. Split it.", place=path) from None
     note_read(path)
-    if options.get("mirrored") and not contents.knows_mirrored:
+    if options.get("mirrored") and not (contents.knows_mirrored or _is_robot(contents)):
         return reflected(contents, options.get("up"))
     return contents
 
@@ -167,6 +168,8 @@ def rig_of(
     describe: Describe = describe,
 ) -> Rig:
     skeleton, label = contents.skeleton, os.path.basename(source)
+    if _is_robot(contents):
+        options = _for_a_robot(options, source)
     axes = options.get("up"), options.get("forward")
     reference = _reference(skeleton, motion, options, label)
     given = checked_known(skeleton, None, *axes, options.get("meters_per_unit"), reference)
@@ -185,6 +188,23 @@ def rig_of(
     if poses is not None and is_mirror_image(rig, poses):
         warn_of_mirror_image(source, was_undone=bool(options.get("mirrored")))
     return rig
+
+
+def _is_robot(contents: Contents) -> bool:
+    return bool(contents.description and contents.description.mechanism)
+
+
+def _for_a_robot(options: LoadOptions, place: PathLike) -> LoadOptions:
+    fixed = ("up", "forward", "reference", "mirrored")
+    for keyword in fixed:
+        if options.get(keyword) is not None and options.get(keyword) is not False:
+            warn(
+                f"{keyword}= has no effect on a robot, whose joints decide how it stands. "
+                "Its motion is always Z-up, and faces +X.",
+                place=place,
+                keywords=[keyword],
+            )
+    return cast(LoadOptions, {key: value for key, value in options.items() if key not in fixed})
 
 
 def _useful_name(take: Take, source: PathLike) -> str | None:

@@ -157,6 +157,13 @@ def test_a_scene_that_includes_the_robot(tmp_path):
     assert example().joints == hr.load_rig(tmp_path / "scene.xml").joints
 
 
+@pytest.mark.parametrize("option", [{"up": "+y"}, {"forward": "-y"}, {"mirrored": True}])
+def test_other_axes_are_not_forced_on_a_robot(option):
+    robot = example()
+    with pytest.warns(hr.RetargetWarning, match="has no effect on a robot"):
+        assert hr.load_rig(EXAMPLE, **option) == robot
+
+
 def test_without_mujoco_the_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "mujoco", None)
     with pytest.raises(ImportError, match=r'pip install "\.\[robots\]"'):

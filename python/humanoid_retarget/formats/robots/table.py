@@ -40,13 +40,13 @@ def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
 
 
 def read(path: Path, options: LoadOptions) -> Contents:
-    robot = robot_of(options, path)
     try:
         lines = list(_lines(decode(read_checked(path, ".csv"), path).text))
     except (FormatError, csv.Error) as error:
         if isinstance(error, FileNotFoundError):
             raise
         raise NoMotionError(getattr(error, "problem", error), place=path) from None
+    robot = robot_of(options, path)
     first = next((at for at, (_, cells) in enumerate(lines) if _is_row(cells)), len(lines))
     if not any(_has_rotation(cells) for _, cells in lines[first : first + _SAMPLED_ROWS]):
         raise NoMotionError(
