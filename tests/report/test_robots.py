@@ -31,6 +31,13 @@ def test_a_walk_has_no_faults_in_either_direction():
     assert hr.evaluate(example_walk(), hr.retarget(example_walk(), "smpl")).findings == ()
 
 
+@pytest.mark.parametrize("mode", ["in_place", "treadmill"])
+def test_a_walk_on_the_spot_does_not_slide_unless_it_does(mode):
+    assert hr.evaluate(WALK, hr.retarget(WALK, example(), root_motion=mode)).findings == ()
+    loose = hr.retarget(WALK, example(), root_motion=mode, cleanup=False)
+    assert "slide" in {finding.kind for finding in hr.evaluate(WALK, loose).findings}
+
+
 def test_it_tells_where_a_motion_was_out_of_reach_and_which_joint_held_it(tmp_path):
     frames = np.arange(len(WALK))
     bend = np.radians(np.interp(frames, [80, 100, 140, 160], [10, 130, 130, 10]))

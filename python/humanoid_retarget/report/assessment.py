@@ -15,7 +15,7 @@ from .guidance import Guidance, guidance_of
 from .intent import ABSOLUTE, driven_roles, read_intent
 from .pairing import LIMBS, figure_of, pairing_of
 from .redistribution import untransferred_roles
-from .robots.likeness import as_human, bones_of
+from .robots.likeness import as_humans, bones_of
 from .robots.limits import JointInquiry
 from .statistics import WORST_FRAME, summarize
 from .totals import Total, count_flips, totals
@@ -70,7 +70,7 @@ def assess(source: Clip, result: Clip) -> Assessment:
     check_comparable(source, result)
     robot, rigs = result, (source.rig, result.rig)
     names = [bones_of(rig) for rig in rigs]
-    source, result = as_human(source), as_human(result)
+    source, result = as_humans(source, result)
     wanted = (
         role for role in driven_roles(source, result) if role in names[0] and role in names[1]
     )

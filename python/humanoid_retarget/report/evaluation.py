@@ -5,7 +5,7 @@ from .assessment import assess
 from .comparison import DIRECTION, check_comparable, compare
 from .pairing import LIMB_SEGMENTS, LIMBS, pairing_of
 from .report import Report
-from .robots.likeness import as_human
+from .robots.likeness import as_humans
 from .totals import count_flips, mean_of, totals
 from .travel import measure_travel
 
@@ -35,7 +35,7 @@ def evaluate(source: Clip, result: Clip) -> Report:
 def headline(source: Clip, result: Clip) -> dict[str, float]:
     """A figure for each of HEADLINE_KEYS, from limbs, hips and head alone. Lower is better."""
     check_comparable(source, result)
-    source, result = as_human(source), as_human(result)
+    source, result = as_humans(source, result)
     pairing = pairing_of(source.rig, result.rig, _HEADLINE_ROLES)
     compared = compare(source, result, pairing, pairing.table)
     travel = measure_travel(source, result, pairing, compared)

@@ -4,12 +4,41 @@ import numpy as np
 
 from ...base import quaternions
 from ...base.arrays import check_pose_values
+from ...base.errors import RetargetError, hearing
 from ...model.clip import Clip, contacts_of
 from ...model.rig import Rig
 from ...model.robots.stand_in import stand_in_of
+from ...retargeting.cleanup.options import WITHOUT_TRAVEL
+from ...retargeting.retargeter import retarget
 from ...skeleton.roles import SPINE
 
 _ALWAYS = ("spine2", "left_hand", "right_hand")  # the chest, and the ends of the arms
+
+
+def as_humans(source: Clip, result: Clip) -> tuple[Clip, Clip]:
+    """A robot that was kept on the spot gets its travel back, to show whether its feet slide.
+
+    The source's path will not do for that, since a robot shifts its weight in its own way.
+    """
+    stays = result.rig.joints and result.info.get("root_motion") in WITHOUT_TRAVEL
+    if stays and (travelling := retargeted_again(source, result)) is not None:
+        result = result[:]
+        result.poses = result.poses.copy()
+        result.poses[:, 0, :2] = travelling.poses[:, 0, :2]
+        result.info["root_motion"] = "keep"
+    return as_human(source), as_human(result)
+
+
+def retargeted_again(source: Clip, result: Clip) -> Clip | None:
+    """What the robot can do at best, which a saved file does not say."""
+    preset = "classic" if result.info.get("preset") == "classic" else "default"
+    try:
+        with hearing():
+            return retarget(
+                source, result.rig, preset=preset, hip_scale=result.info.get("hip_scale")
+            )
+    except RetargetError:
+        return None
 
 
 def as_human(clip: Clip) -> Clip:

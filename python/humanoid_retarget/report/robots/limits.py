@@ -6,35 +6,27 @@ import numpy as np
 
 from ...base import quaternions
 from ...base.arrays import Float32s, Float64s
-from ...base.errors import RetargetError, hearing
 from ...model.clip import Clip
 from ...model.rig import skeleton_of
 from ...model.robots.angles import columns_of, unwrapped
 from ...model.robots.qpos import as_qpos
 from ...model.robots.stand_in import stand_in_of
-from ...retargeting.retargeter import retarget
 from ...skeleton.roles import toward_hips
 from .. import tolerances
 from ..comparison import DIRECTION, REAL, Comparison
 from ..findings import Finding, Inquiry, Spans
 from ..pairing import LIMB_SEGMENTS, Pairing
 from ..travel import Travel
-from .likeness import as_human
+from .likeness import as_human, retargeted_again
 
 _NEEDS_REACH = (*LIMB_SEGMENTS, "hips", "spine2", "left_foot", "right_foot")
 
 
 def _departures(source: Clip, result: Clip, roles: list[str]) -> Float32s | float:
-    """(roles, frames): degrees from where the robot's joints bring each link at best.
-
-    A saved file does not say what the joints allowed, so the motion is put on the robot again.
-    """
-    preset = "classic" if result.info.get("preset") == "classic" else "default"
-    try:
-        with hearing():
-            meant = as_human(retarget(source, result.rig, preset=preset))
-    except RetargetError:
+    """(roles, frames): degrees from where the robot's joints bring each link at best."""
+    if (again := retargeted_again(source, result)) is None:
         return np.inf
+    meant = as_human(again)
     bones = [meant.rig.index(role) for role in roles]
     theirs, ours = (clip.world()[:, bones, 3:] for clip in (meant, as_human(result)))
     apart = quaternions.angle(quaternions.multiply(quaternions.inverse(theirs), ours))
