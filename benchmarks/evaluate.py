@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 import humanoid_retarget as hr
-from humanoid_retarget.report.evaluation import headline
+from humanoid_retarget.report.evaluation import quality_of
 
 from .timing import Row, ratio
 
@@ -26,9 +26,24 @@ def run() -> Iterator[Row]:
         "solve",
         at_most=10,
     )
+    yield Row(
+        "check, 100,000 frames",
+        ratio(lambda: hr.check(source), lambda: retargeter.solve(source.poses), 3),
+        "solve",
+        at_most=15,
+    )
+    brief, brief_result = source[:300], result[:300]
+    copy = np.empty_like(brief_result.poses)
+    yield Row(
+        "evaluate, 300 frames",
+        ratio(
+            lambda: hr.evaluate(brief, brief_result), lambda: np.copyto(copy, brief_result.poses)
+        ),
+        "np.copyto of the result",
+    )
     short, short_result = source[:500], result[:500]
     yield Row(
         "a dataset's quality figures, 500 frames",
-        ratio(lambda: headline(short, short_result), lambda: retargeter.solve(short.poses)),
+        ratio(lambda: quality_of(short, short_result), lambda: retargeter.solve(short.poses)),
         "solve",
     )

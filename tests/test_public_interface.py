@@ -62,6 +62,7 @@ def interface(folder):
         clip.rig,
         hr.Retargeter(clip.rig, clip.rig),
         report,
+        hr.check(clip),
         hr.view(clip),
         summary,
     ):

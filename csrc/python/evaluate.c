@@ -1,6 +1,7 @@
 #include "python/binding.h"
 
 #include "evaluate/compare.h"
+#include "evaluate/motion.h"
 #include "evaluate/statistics.h"
 
 static bool is_bone(const hr_compared_clip *clip, int32_t bone) {
@@ -79,8 +80,49 @@ HR_FUNCTION(summarize_series, hr_call *call) {
     return HR_RESULT_OF(call, "");
 }
 
+static bool motion_tables_are_sound(const hr_motion *job) {
+    uint32_t bones = (uint32_t)job->poses.bones;
+    bool sound = job->joint_count <= HR_MOST_JOINTS && job->point_count >= HR_FIRST_END &&
+                 job->point_count <= HR_MOST_POINTS;
+    for (int32_t at = 0; sound && at < 2 * job->joint_count; at++) {
+        sound = (uint32_t)job->joints[at / 2].bone[at % 2] < bones;
+    }
+    for (int32_t at = 0; sound && at < job->point_count; at++) {
+        sound = (uint32_t)job->points[at].bone < bones &&
+                (uint32_t)job->points[at].group < HR_PART_GROUPS;
+    }
+    return sound && job->stride >= job->poses.frames && job->stride % HR_MAX_LANES == 0;
+}
+
+HR_FUNCTION(measure_motion, hr_call *call) {
+    hr_motion job;
+    job.body = hr_body_handle(call, "body");
+    hr_clip_poses(call, "poses", job.body ? job.body->rig.tree.bones : 0, &job.poses);
+    job.joints = hr_array(call, "joints", NPY_INT32, HR_SHAPE(HR_ANY_SIZE, sizeof *job.joints / 4));
+    npy_intp joints = job.joint_count = (int32_t)call->shape[0];
+    job.points = hr_array(call, "points", NPY_INT32, HR_SHAPE(HR_ANY_SIZE, sizeof *job.points / 4));
+    job.point_count = (int32_t)call->shape[0];
+    job.lag = (int32_t)hr_integer(call, "lag", 1, HR_MOST_LAG);
+    job.unit = (float)hr_positive(call, "unit");
+    job.bearing_band = (float)hr_number(call, "bearing_band");
+    job.series =
+        hr_writable_array(call, "series", NPY_FLOAT32, HR_SHAPE(HR_STRAINS + joints, HR_ANY_SIZE));
+    job.stride = call->shape[1];
+    job.strains = hr_writable_array(call, "strains", NPY_FLOAT32, HR_SHAPE(joints, HR_WAYS));
+    hr_backend backend = hr_chosen_backend(call);
+    if (!hr_require(call, hr_accepted(call) && motion_tables_are_sound(&job),
+                    "a table is out of range")) {
+        return NULL;
+    }
+    void *scratch = hr_scratch(call, hr_motion_scratch_size(&job));
+    bool sound = true;
+    HR_RUN(call, sound = HR_PICK_KERNEL(hr_measure_motion, backend)(&job, scratch));
+    return sound ? HR_RESULT_OF(call, "") : hr_fault(call, "s", "bad_pose");
+}
+
 const hr_exports hr_evaluate_exports = {
-    (PyMethodDef[]){HR_METHOD(compare_clips), HR_METHOD(summarize_series), {0}},
+    (PyMethodDef[]){
+        HR_METHOD(compare_clips), HR_METHOD(summarize_series), HR_METHOD(measure_motion), {0}},
     (hr_constant[]){HR_NUMBER(DIRECTION_ERROR),
                     HR_NUMBER(ROTATION_ERROR),
                     HR_NUMBER(POSITION_ERROR),
@@ -92,5 +134,21 @@ const hr_exports hr_evaluate_exports = {
                     HR_NUMBER(MAXIMUM),
                     HR_NUMBER(WORST_FRAME),
                     HR_NUMBER(FIGURES),
+                    HR_NUMBER(HIPS_X),
+                    HR_NUMBER(MASS_HEIGHT),
+                    HR_NUMBER(UPRIGHT),
+                    HR_NUMBER(KNEES_LEAD),
+                    HR_NUMBER(LOWEST),
+                    HR_NUMBER(HIPS_STEP),
+                    HR_NUMBER(POSE_STEP),
+                    HR_NUMBER(SPIKE),
+                    HR_NUMBER(NOISE),
+                    HR_NUMBER(SLIP),
+                    HR_NUMBER(HAND_DEPTHS),
+                    HR_NUMBER(PART_HEIGHTS),
+                    HR_NUMBER(STRAINS),
+                    HR_NUMBER(MOST_LAG),
+                    HR_NUMBER(MOST_POINTS),
+                    HR_NUMBER(MAX_LANES),
                     {0}},
 };

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .model.rig import Rig
     from .model.robots.qpos import as_qpos, from_qpos
     from .model.rotations import as_rotations, from_rotations
+    from .report.checks.checkup import check
     from .report.evaluation import evaluate
     from .report.report import Report
     from .report.viewer import view
@@ -47,6 +48,7 @@ __all__ = [
     "as_qpos",
     "as_rotations",
     "as_smpl",
+    "check",
     "convert_dataset",
     "evaluate",
     "from_features",
@@ -74,6 +76,7 @@ _LAZY = {
     "as_qpos": "model.robots.qpos",
     "as_rotations": "model.rotations",
     "as_smpl": "formats.smpl.memory",
+    "check": "report.checks.checkup",
     "convert_dataset": "dataset.conversion",
     "evaluate": "report.evaluation",
     "from_features": "formats.features",

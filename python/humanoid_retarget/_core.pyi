@@ -230,7 +230,36 @@ QUANTILE: int
 MAXIMUM: int
 WORST_FRAME: int
 FIGURES: int
+HIPS_X: int
+MASS_HEIGHT: int
+UPRIGHT: int
+KNEES_LEAD: int
+LOWEST: int
+HIPS_STEP: int
+POSE_STEP: int
+SPIKE: int
+NOISE: int
+SLIP: int
+HAND_DEPTHS: int
+PART_HEIGHTS: int
+STRAINS: int
+MOST_LAG: int
+MOST_POINTS: int
+MAX_LANES: int
 
+def measure_motion(
+    *,
+    body: object,
+    poses: Floats,
+    joints: Indices,
+    points: Indices,
+    lag: int,
+    unit: float,
+    bearing_band: float,
+    series: Float32s,
+    strains: Float32s,
+    backend: int,
+) -> None: ...
 def compare_clips(
     *,
     source_body: object,

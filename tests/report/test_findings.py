@@ -77,6 +77,7 @@ def test_clean_results_on_real_rigs_have_no_findings(name, target):
     source = corpus_clip(name)
     found = findings(source, hr.retarget(source, corpus_rig(target)))
     known = SHORTFALLS_CM.get((name, target), {})
+    found = [each for each in found if each.origin == "result"]
     assert [each.message for each in found if each.size >= known.get(each.kind, 0)] == []
 
 
@@ -114,7 +115,8 @@ def test_a_source_whose_floor_is_elsewhere(height):
     source = moved(walk_pair()[0], [0, height, 0])
     grounded = hr.retarget(source, "smplx")
     assert findings(source, grounded) == ()
-    assert findings(source, hr.retarget(source, "smplx", cleanup=hr.Cleanup(ground=False))) == ()
+    kept = findings(source, hr.retarget(source, "smplx", cleanup=hr.Cleanup(ground=False)))
+    assert [(f.kind, f.origin) for f in kept] == [("support", "source")] * (abs(height) > 0.1)
     assert only_finding(source, moved(grounded, [0, 0.1, 0])).size == pytest.approx(10, abs=1)
 
 

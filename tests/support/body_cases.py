@@ -1,6 +1,6 @@
 """The real characters and clips on which supports and collisions are measured."""
 
-from humanoid_retarget.report.inspection import calibration_frames
+from humanoid_retarget.report.calibration import calibration_frames
 from support.bodies import measure
 from support.corpus import cases, corpus
 

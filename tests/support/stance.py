@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 import humanoid_retarget as hr
 from humanoid_retarget.detect.detection import describe
 from humanoid_retarget.model.rig import assemble, skeleton_of
-from humanoid_retarget.report.inspection import calibration_frames
+from humanoid_retarget.report.calibration import calibration_frames
 from humanoid_retarget.skeleton.description import Evidence, Known
 from humanoid_retarget.skeleton.hierarchy import Skeleton
 from humanoid_retarget.skeleton.roles import CHAINS

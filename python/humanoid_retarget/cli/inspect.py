@@ -16,6 +16,7 @@ from .options import add_load_flags, load_options
 
 _WIDTH, _INDENT = 100, 12
 _MOST_TAKES_NAMED = 3
+_REMEDY_KEYWORDS = ("roles", "reference", "mirrored", "up", "fps", "meters_per_unit")
 _GIVEN = {"user": "as given", "file": "as the file states"}
 # By the keys and values of "decided_by".
 _WORDS = {
@@ -102,6 +103,7 @@ def _in_words(facts: Facts, rig: Rig) -> Iterator[str]:
             yield _entry("", f"without the hair, clothes or props on {trimmed}")
     yield from _takes(facts["takes"])
     yield from _flags(facts)
+    yield from _findings(facts)
     if roles:
         yield "Roles"
         yield from (f"  {role:<27}{_printable(bone)}" for role, bone in roles.items())
@@ -128,11 +130,27 @@ def _flags(facts: Facts) -> Iterator[str]:
     for flag in facts["flags"]:
         takes_by_message.setdefault(flag["message"], []).append(flag["take"])
     for message, names in takes_by_message.items():
-        where = ""
-        if len(facts["takes"]) > 1:
-            few = len(names) <= _MOST_TAKES_NAMED and None not in names
-            where = f" (in {', '.join(map(repr, names)) if few else _count(len(names), 'take')})"
-        yield _entry("Check", message + where)
+        yield _entry("Check", message + _in_takes(facts, names))
+
+
+def _findings(facts: Facts) -> Iterator[str]:
+    """One that several takes share, as they do a fault of the rig, is told once."""
+    takes_by_message: dict[str, list[str | None]] = {}
+    for finding in facts["findings"]:
+        takes_by_message.setdefault(finding["message"], []).append(finding["take"])
+    for number, (message, names) in enumerate(takes_by_message.items()):
+        keywords = [keyword for keyword in _REMEDY_KEYWORDS if f"{keyword}=" in message]
+        text = with_flags(message, keywords) + _in_takes(facts, names)
+        yield _entry("" if number else "Findings", text)
+    if facts["humanoid"] and facts["takes"] and not takes_by_message:
+        yield _entry("Findings", "none")
+
+
+def _in_takes(facts: Facts, names: list[str | None]) -> str:
+    if len(facts["takes"]) < 2:
+        return ""
+    few = len(names) <= _MOST_TAKES_NAMED and None not in names
+    return f" (in {', '.join(map(repr, names)) if few else _count(len(names), 'take')})"
 
 
 def _entry(label: str, text: str) -> str:

@@ -16,7 +16,7 @@ from ..formats.loading import load_rig
 from ..formats.options import FILE_KEYWORDS, LoadOptions
 from ..formats.robots.motion import names_a_robot, robot_of
 from ..model.rig import Rig
-from ..report.evaluation import HEADLINE_KEYS
+from ..report.evaluation import QUALITY_KEYS
 from ..retargeting.retargeter import Retargeter, RetargetOptions
 from .sources import absolute
 
@@ -71,7 +71,7 @@ def checked_limits(reject: Mapping[str, float] | None, quality: bool) -> dict[st
             keywords=["reject", "quality"],
         )
     for name, limit in reject.items():
-        check_choice("quality figure", name, HEADLINE_KEYS)
+        check_choice("quality figure", name, QUALITY_KEYS)
         if not isinstance(limit, Real) or not 0 <= float(limit) < math.inf:
             raise RetargetError(f"The limit of {name} must be a number from 0 up, not {limit!r}.")
     return {name: float(limit) for name, limit in reject.items()}

@@ -14,7 +14,7 @@ from ..formats.loading import clip_of
 from ..formats.saving import save_clips
 from ..model.clip import Clip
 from ..model.rig import Rig, description_of, same_body, skeleton_of
-from ..report.evaluation import headline
+from ..report.evaluation import quality_of
 from ..retargeting.retargeter import Retargeter
 from .edits import prepare
 from .failures import Problem, problem_of
@@ -154,7 +154,7 @@ class Converter:
         result = retargeter._retarget(clip, None, threads=1)  # the other cores have their files
         row |= {"frames": len(result), "fps": result.fps, "trimmed_frames": trimmed}
         if self._job.quality:
-            row["quality"] = {key: round(value, 4) for key, value in headline(clip, result).items()}
+            row |= quality_of(clip, result)
         return result
 
     def _retargeter(self, rig: Rig) -> Retargeter:
@@ -191,6 +191,8 @@ class Converter:
         except Exception as error:
             return failure(row, problem_of(error, row["source"], "output"))
         row["frames"], row["fps"] = job.format.written_timing(path, len(result), result.fps)
+        if row["cuts"] and row["fps"] != result.fps:
+            row["cuts"] = [round(frame * row["fps"] / result.fps) for frame in row["cuts"]]
         if row["frames"] < job.min_frames:  # only now known, as a format may have its own rate
             os.unlink(path)
             lack = f"{row['source']}: {row['frames']} frames, but min_frames is {job.min_frames}."

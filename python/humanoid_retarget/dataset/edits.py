@@ -1,7 +1,7 @@
 """What a conversion does to a clip before it is retargeted."""
 
 from ..model.clip import Clip
-from ..report.inspection import calibration_frames
+from ..report.calibration import calibration_frames
 
 
 def prepare(

@@ -15,8 +15,6 @@ from .manifest import MANIFEST_VERSION, Row
 from .names import clip_names
 from .references import References, SharedReference
 
-_RANKING_FIGURE = "limb_error_mean_deg"
-
 
 class EncodedRow(NamedTuple):
     """A row as its line, with the little of it that the parent needs."""
@@ -27,7 +25,7 @@ class EncodedRow(NamedTuple):
     take: str | None
     seconds: float
     warned: bool
-    figure: float | None
+    quality: Mapping[str, float] | None  # None for a mirrored copy too
     problem: Problem | None
 
 
@@ -39,7 +37,7 @@ def encoded(row: Row, reused: bool = False, problem: Problem | None = None) -> E
         row["take"] if (row["takes"] or 0) > 1 else None,
         row["frames"] / row["fps"] if problem is None else 0.0,
         bool(row["warnings"]),
-        row["quality"][_RANKING_FIGURE] if row["quality"] and not row["mirrored"] else None,
+        None if row["mirrored"] else row["quality"],
         problem,
     )
 
@@ -61,6 +59,8 @@ def blank_row(source: Source, job: Job) -> Row:
         "fps": None,
         "trimmed_frames": None,
         "quality": None,
+        "cuts": None,
+        "findings": None,
         "rig": None,
         "hash": None,
         "side_files": {},

@@ -7,10 +7,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from .bias import FolderFigures
 from .failures import CAUSE_TITLES
 from .manifest import Manifest
 from .rows import EncodedRow
 
+_RANKING_FIGURE = "limb_error_mean_deg"
 _MOST_WORST = 5
 _MOST_SHOWN_PER_CAUSE = 5
 _Wording = Callable[[str, tuple[str, ...]], str]  # of an error, given its keywords
@@ -44,6 +46,8 @@ class Summary:
     _keywords: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by error
     _seconds: float = 0.0
     _warned: int = 0
+    _with_findings: int = 0
+    _folders: FolderFigures = field(default_factory=FolderFigures, compare=False)
     _rigs: int = 0
     _first_rig: str = ""
     _worst: list[tuple[float, str]] = field(default_factory=list)
@@ -56,6 +60,8 @@ class Summary:
         if not rows:
             self._rigs, self._first_rig = self._rigs + 1, self._first_rig or source
         for row in rows:
+            if row.quality:  # a rejected clip tells of its folder too
+                self._folders.add(source, row.quality)
             if row.problem is not None:
                 cause, error, keywords = row.problem
                 self._keywords[error] = keywords
@@ -65,8 +71,9 @@ class Summary:
             self.converted += not row.reused
             self._seconds += row.seconds
             self._warned += row.warned
-            if row.figure is not None:
-                self._worst.append((-row.figure, str(row.output)))
+            if row.quality:
+                self._with_findings += bool(row.quality.get("findings"))
+                self._worst.append((-row.quality[_RANKING_FIGURE], str(row.output)))
                 self._worst = sorted(self._worst)[:_MOST_WORST]
 
     def __repr__(self) -> str:
@@ -84,6 +91,9 @@ class Summary:
             )
         if self._warned:
             lines.append(f"Clips with warnings in the manifest: {self._warned:,}")
+        if self._with_findings:
+            lines.append(f"Clips with findings in the manifest: {self._with_findings:,}")
+        lines += self._folders.lines()
         if self._worst:
             lines.append("Worst clips, by mean limb direction error:")
             lines += [f"  {-figure:5.1f} deg  {output}" for figure, output in self._worst]

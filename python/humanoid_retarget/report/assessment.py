@@ -8,6 +8,7 @@ import numpy as np
 from ..base.arrays import Float32s, Float64s, frozen
 from ..model.clip import Clip
 from ..model.rig import label_of
+from .checks.origins import check_both, merged
 from .comparison import REAL, check_comparable, compare
 from .corrections import excuse_corrections, unreached_goals
 from .findings import Finding, Inquiry, Spans, unreached
@@ -60,6 +61,7 @@ class Assessment:
     findings: tuple[Finding, ...]
     not_transferred: dict[str, str]
     joint_limits: dict[str, Spans]
+    not_checked: dict[str, str]
 
     @property
     def frames(self) -> int:
@@ -68,7 +70,7 @@ class Assessment:
 
 def assess(source: Clip, result: Clip) -> Assessment:
     check_comparable(source, result)
-    robot, rigs = result, (source.rig, result.rig)
+    given, robot, rigs = (source, result), result, (source.rig, result.rig)
     names = [bones_of(rig) for rig in rigs]
     source, result = as_humans(source, result)
     wanted = (
@@ -84,6 +86,7 @@ def assess(source: Clip, result: Clip) -> Assessment:
         excuse_corrections(source, result, pairing.roles, compared.errors[REAL])
     figures = summarize(compared.errors)
     whole = totals(travel, pairing.figures[1].leg_meters, source.fps)
+    checked, traced = check_both(*given)
     return Assessment(
         titles=(_title(source, "source"), _title(result, "result", named=False)),
         fps=source.fps,
@@ -97,12 +100,14 @@ def assess(source: Clip, result: Clip) -> Assessment:
         flips=count_flips(pairing, compared),
         travel=travel,
         leg_meters=pairing.figures[1].leg_meters,
-        findings=(
+        findings=merged(
+            traced,
             *(joints or Inquiry(pairing, compared, travel, source.fps)).findings(figures[REAL]),
             *(unreached(*miss) for miss in unreached_goals(result, pairing.roles)),
         ),
         not_transferred=untransferred_roles(figure_of(rigs[0]), figure_of(rigs[1]), pairing.roles),
         joint_limits=joints.joint_limits() if joints else {},
+        not_checked=dict(checked.not_checked),
     )
 
 

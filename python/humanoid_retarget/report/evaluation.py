@@ -1,7 +1,11 @@
 """evaluate: judges a result from the two clips alone."""
 
+from typing import Any
+
 from ..model.clip import Clip
 from .assessment import assess
+from .checks.checkup import FIGURE_KEYS
+from .checks.origins import check_both
 from .comparison import DIRECTION, check_comparable, compare
 from .pairing import LIMB_SEGMENTS, LIMBS, pairing_of
 from .report import Report
@@ -19,8 +23,10 @@ HEADLINE_KEYS = (
     "drift_cm",
     "flips",
 )
+QUALITY_KEYS = (*HEADLINE_KEYS, *FIGURE_KEYS, "findings")
 # The segments come first, so that their errors are one slice.
 _HEADLINE_ROLES = (*LIMB_SEGMENTS, *(limb[2] for limb in LIMBS), "hips", "head")
+_STORED = ("kind", "role", "frame", "origin", "message")
 
 
 def evaluate(source: Clip, result: Clip) -> Report:
@@ -30,6 +36,19 @@ def evaluate(source: Clip, result: Clip) -> Report:
     need the same number of frames and the same rate.
     """
     return Report(assess(source, result))
+
+
+def quality_of(source: Clip, result: Clip) -> dict[str, Any]:
+    """What a manifest's row says of a result: a figure for each of QUALITY_KEYS, and its faults."""
+    figures = headline(source, result)
+    checked, findings = check_both(source, result)
+    cuts = sorted({start for each in findings if each.kind == "cut" for start, _ in each.spans})
+    figures |= checked._figures | {"cuts": len(cuts), "findings": len(findings)}
+    return {
+        "quality": {key: round(value, 4) for key, value in figures.items()},
+        "cuts": cuts,
+        "findings": [{key: getattr(each, key) for key in _STORED} for each in findings],
+    }
 
 
 def headline(source: Clip, result: Clip) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,15 +20,19 @@ Spans = tuple[tuple[int, int], ...]
 
 @dataclass(frozen=True)
 class Finding:
-    """One real error.
+    """One fault.
 
     Attributes:
-        kind: "pose", "flip", "slide", "floating", "penetration", "drift", "jerk" or "reach".
+        kind: Of one clip: "wrong_reading", "impossible_pose", "cut", "jitter", "skate", "support"
+            or "collision". Between two: "pose", "flip", "slide", "floating", "penetration",
+            "drift", "jerk" or "reach".
         role: Where it arises; "hips" stands for the whole body.
         frame: The worst frame.
         spans: Each (start, stop) range of frames in which it shows.
         size, unit: How large it is at its worst.
-        message: The same in plain words.
+        message: All of this in plain words.
+        origin: "source" if it came with the motion, "result" if from retargeting.
+        cause, remedy: What likely made it, and what mends it; empty where nothing can be told.
     """
 
     kind: str
@@ -37,6 +42,12 @@ class Finding:
     size: float
     unit: str
     message: str
+    origin: str = "result"
+    cause: str = ""
+    remedy: str = ""
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"spans": [list(span) for span in self.spans]}
 
 
 class Inquiry:
@@ -68,7 +79,7 @@ class Inquiry:
 
     def _worst(self, series: Float32s, flagged: Flags) -> tuple[int, Spans, str]:
         frame, spans = int(np.where(flagged, series, -1).argmax()), self._spans(flagged)
-        return frame, spans, _when(frame, spans)
+        return frame, spans, when_in_words(frame, spans)
 
     def _of_role(self, row: int, peak: float) -> Finding | None:
         role, errors = self.pairing.roles[row], self.compared.errors
@@ -110,7 +121,9 @@ class Inquiry:
             frame = int(starts[worst] + slide[starts[worst] : stops[worst]].argmax())
             spans = tuple(zip(starts[wrong].tolist(), stops[wrong].tolist(), strict=True))
             size = float(slid[worst]) * self.cm_per_leg
-            message = f"{side}_foot slides {size:.1f} cm while planted, {_when(frame, spans)}."
+            message = (
+                f"{side}_foot slides {size:.1f} cm while planted, {when_in_words(frame, spans)}."
+            )
             yield Finding("slide", f"{side}_foot", frame, spans, size, "cm", message)
 
     def _shows(self, heights: Float32s, limit: float) -> bool:
@@ -158,6 +171,12 @@ class Inquiry:
             yield Finding("jerk", "hips", frame, spans, size, "m/s^3", message)
 
 
+def findings_in_words(findings: tuple[Finding, ...]) -> str:
+    count, message = len(findings), findings[0].message
+    lead = "One fault was found:" if count == 1 else f"{count} faults were found. The first:"
+    return f"{lead} {message[0].lower()}{message[1:]}"
+
+
 def unreached(role: str, frame: int, cm: float) -> Finding:
     message = f"{role} stays {cm:.0f} cm from its place on the floor or the body at frame {frame}."
     return Finding("reach", role, frame, ((frame, frame + 1),), cm, "cm", message)
@@ -175,7 +194,7 @@ def _times(count: int) -> str:
     return "once" if count == 1 else f"{count:,} times"
 
 
-def _when(frame: int, spans: Spans) -> str:
+def when_in_words(frame: int, spans: Spans) -> str:
     start, stop = next(span for span in spans if span[0] <= frame < span[1])
     words = f"at frame {frame}"
     if stop - start > 1:

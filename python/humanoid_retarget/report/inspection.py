@@ -6,29 +6,17 @@ from typing import Any
 
 from ..base.arrays import Floats
 from ..base.errors import MappingError
-from ..detect.stance.calibration import count_acted_frames, find_splice
-from ..detect.stance.figure import figure_of
 from ..detect.stance.units import unit_name
 from ..model.clip import Clip
-from ..model.rig import Rig, body_of, description_of, skeleton_of
+from ..model.rig import Rig, body_of, description_of
 from ..model.volumes.flesh import origin_of_volumes
 from ..skeleton.roles import ROLES
 from .anomalies import backward_parts, looks_like_wxyz, still_fingers
+from .calibration import calibration_frames
+from .checks.checkup import check
 from .robots.joints import joint_facts
 
 Facts = dict[str, Any]
-
-
-def calibration_frames(clip: Clip) -> int:
-    """How many frames at the start are a calibration pose, and not part of the motion."""
-    rig, poses = clip.rig, clip.poses
-    figure = figure_of(skeleton_of(rig), description_of(rig).roles)
-    if not (figure.rest and len(poses) > 1 and (first := figure.posture(poses[0], rig.up))):
-        return 0
-    spliced = sum(find_splice(figure, poses, first, clip.fps))
-    if not (spliced or first.is_loose_t_pose):
-        return 0
-    return spliced + count_acted_frames(figure, poses[spliced:], rig.up, clip.fps)
 
 
 def inspect(path: str | os.PathLike[str], rig: Rig, clips: list[Clip]) -> Facts:
@@ -38,9 +26,14 @@ def inspect(path: str | os.PathLike[str], rig: Rig, clips: list[Clip]) -> Facts:
         leg_meters, refusal = round(body_of(rig).leg_length * rig.meters_per_unit, 3), None
     except MappingError as error:
         leg_meters, refusal = None, str(error)
-    flags = []
+    flags, findings = [], []
     if not refusal:
         flags = [{**flag, "take": clip.name} for clip in clips for flag in _motion_flags(clip)]
+        findings = [
+            finding.to_dict() | {"take": clip.name}
+            for clip in clips
+            for finding in check(clip).findings
+        ]
         if not any(len(clip) for clip in clips):
             flags = [{**flag, "take": None} for flag in _order_flags(rig, rig.reference[None])]
     return {
@@ -68,6 +61,7 @@ def inspect(path: str | os.PathLike[str], rig: Rig, clips: list[Clip]) -> Facts:
         "fps": clips[0].fps if clips else None,
         "takes": [{"name": clip.name, "frames": len(clip), "fps": clip.fps} for clip in clips],
         "flags": flags,
+        "findings": findings,
     }
 
 

@@ -1,7 +1,6 @@
 """Report: how good a result is, and where and when it is worst."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
@@ -51,7 +50,7 @@ class Report:
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        """The real errors, each with kind, role, frame, spans, size, unit and message."""
+        """The faults, each with kind, role, frame, spans, size, unit, origin and message."""
         return self._assessment.findings
 
     @property
@@ -63,6 +62,11 @@ class Report:
     def joint_limits(self) -> Mapping[str, Spans]:
         """A robot's joints that sat at a limit, each with those (start, stop) ranges of frames."""
         return MappingProxyType(self._assessment.joint_limits)
+
+    @property
+    def not_checked(self) -> Mapping[str, str]:
+        """Those of `check`'s checks that did not apply to the result, each with the reason."""
+        return MappingProxyType(self._assessment.not_checked)
 
     @property
     def verdict(self) -> str:
@@ -78,14 +82,12 @@ class Report:
             "frames": facts.frames,
             "fps": facts.fps,
             "verdict": self.verdict,
-            "findings": [
-                asdict(finding) | {"spans": [list(span) for span in finding.spans]}
-                for finding in facts.findings
-            ],
+            "findings": [finding.to_dict() for finding in facts.findings],
             "clip": whole | {"flips": facts.flips},
             "roles": {role: self._role_facts(row) for row, role in enumerate(facts.roles)},
             "not_transferred": dict(facts.not_transferred),
             **({"joint_limits": limits} if limits else {}),
+            "not_checked": dict(facts.not_checked),
         }
 
     def to_pandas(self) -> "DataFrame":

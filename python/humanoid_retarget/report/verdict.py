@@ -1,14 +1,17 @@
 """The outcome of an assessment in plain words."""
 
 from .assessment import Assessment
+from .checks.checkup import skipped_in_words
 from .comparison import DIRECTION
+from .findings import findings_in_words
 from .pairing import LIMB_SEGMENTS
 from .statistics import MEAN
 from .tolerances import FLOATING_LEGS
 
 
 def verdict(facts: Assessment) -> str:
-    return _outcome(facts) + _floor_note(facts)
+    unchecked = "" if facts.findings else skipped_in_words(facts.not_checked)
+    return _outcome(facts) + _floor_note(facts) + unchecked
 
 
 def _floor_note(facts: Assessment) -> str:
@@ -20,10 +23,8 @@ def _floor_note(facts: Assessment) -> str:
 
 
 def _outcome(facts: Assessment) -> str:
-    if count := len(facts.findings):
-        lead = "One fault was found:" if count == 1 else f"{count} faults were found. The first:"
-        message = facts.findings[0].message
-        return f"{lead} {message[0].lower()}{message[1:]}"
+    if facts.findings:
+        return findings_in_words(facts.findings)
     rows = [row for row, role in enumerate(facts.roles) if role in LIMB_SEGMENTS]
     limbs = facts.figures[DIRECTION, rows, MEAN].mean()
     words = f"No faults were found. On average, limbs point {limbs:.1f}° from the source's"

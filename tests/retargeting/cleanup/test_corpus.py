@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import humanoid_retarget as hr
-from humanoid_retarget.report.inspection import calibration_frames
+from humanoid_retarget.report.calibration import calibration_frames
 from support.corpus import corpus_clip, corpus_rig
 from support.planting import LEG, Motion, measure
 

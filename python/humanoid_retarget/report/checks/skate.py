@@ -1,0 +1,48 @@
+"""A foot that bears the body and slides. Bearing is told by height, so no foot need be still."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ... import _core
+from ...base.arrays import Flags
+from ..findings import Finding
+from . import limits
+from .motion import MeasuredMotion, Stretches
+from .probes import FEET
+
+
+def bearing_frames(motion: MeasuredMotion) -> Flags:
+    bearing = (motion.series[_core.SLIP] >= 0) & (motion.clearance < limits.GROUNDED_LEGS)
+    bearing[: motion.lag] = False
+    return np.asarray(bearing)
+
+
+def skate(motion: MeasuredMotion) -> Iterator[Finding]:
+    """It must go on, and go one way: a dancer's feet shuffle, but get nowhere by it."""
+    bearing, slips = bearing_frames(motion), motion.series[_core.SLIP :][:3]
+    limit = (
+        motion.series[_core.HIPS_STEP] * limits.SKATE_PER_SPEED + limits.SKATE_LEGS_S / motion.fps
+    )
+    limit *= motion.lag * motion.strictness
+    wrong = bearing & (slips[0] > limit)
+    fewest = motion.frames_in(limits.FEWEST_SKATE_S)
+    if np.count_nonzero(wrong) < fewest:
+        return
+    borne, slid = (motion.window_sums(flags, limits.SKATE_S) for flags in (bearing, wrong))
+    windows = (slid >= fewest) & (slid >= limits.SKATE_SHARE * borne)
+    if not windows.any():
+        return
+    length, x, z = motion.window_sums(slips * bearing, limits.SKATE_S)
+    net = np.hypot(x, z)
+    windows &= net > motion.window_sums(limit * bearing, limits.SKATE_S)
+    windows &= net > limits.SKATE_ONE_WAY * length
+    wrong &= motion.covered(windows, motion.frames)
+    if where := motion.lasting(slips[0], wrong):
+        speed = float(np.median(slips[0, wrong])) * motion.fps / motion.lag
+        role = FEET[motion.heights[:2, where.frame].argmin()]
+        what = "The feet slide at about {size:.0f} cm/s while they bear the body"
+        cause = "a path that does not match the steps, as generators and video models give"
+        remedy = "clip.repair() fits the path to the feet."
+        where = Stretches(where.spans, where.frame, speed)
+        yield motion.finding("skate", role, where, "cm/s", what, cause, remedy)
