@@ -21,8 +21,9 @@ _HEADINGS = (
     "Body depth, cm",
     "Direction, °",
     "Wrist jerk",
+    "Hand slide, cm/s",
 )
-_UNITS = (100, 100, 100, 100, 100, 1, 1)
+_UNITS = (100, 100, 100, 100, 100, 1, 1, 100)
 
 
 def _line(*labels: str, figures: list[list[float]]) -> str:

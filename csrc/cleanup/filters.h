@@ -14,6 +14,16 @@ static inline ptrdiff_t hr_speed_window(const hr_run *run) {
     return (ptrdiff_t)fmin(frames, (double)(run->frames - 1));
 }
 
+HR_INLINE hr_lanes hr_change(const float *track, ptrdiff_t frame) {
+    return hr_load(track + frame + 1) - hr_load(track + frame);
+}
+
+static inline void hr_clear(const hr_run *run, float *track) {
+    for (ptrdiff_t i = 0; i < run->frames; i += HR_LANES) {
+        hr_store(track + i, hr_splat(0));
+    }
+}
+
 /* Repeats the first and last values, as far as a window of this radius reads. */
 static inline void hr_extend(const hr_run *run, float *track, ptrdiff_t radius) {
     assert(radius >= 0 && radius <= run->margin);
@@ -46,6 +56,12 @@ static inline void hr_smooth(const hr_run *run, float *from, float *to, double r
     }
 }
 
+/* Uses the first spare track. */
+static inline void hr_smooth_in_place(const hr_run *run, float *track, double radius_s) {
+    hr_smooth(run, track, run->spare[0], radius_s);
+    memcpy(track, run->spare[0], (size_t)run->frames * sizeof *track);
+}
+
 /* The largest value in the window. A fraction of a frame counts in part. */
 static inline void hr_widen(const hr_run *run, float *from, float *to, double radius_s) {
     float radius = hr_window_frames(run, radius_s);
@@ -65,4 +81,24 @@ static inline void hr_widen(const hr_run *run, float *from, float *to, double ra
 static inline void hr_envelop(const hr_run *run, float *track, double radius_s) {
     hr_widen(run, track, run->spare[0], radius_s);
     hr_smooth(run, run->spare[0], track, radius_s);
+}
+
+/* Moves a smooth track smoothly, until it is nowhere under (sign 1) or over (-1) a bound. Uses the
+ * first two spare tracks. */
+static inline void hr_keep_within(const hr_run *run, float *track, const float *bound, float sign,
+                                  double blend_s) {
+    float *excess = run->spare[1];
+    hr_lanes most = hr_splat(0);
+    for (ptrdiff_t i = 0; i < run->frames; i += HR_LANES) {
+        hr_store(excess + i, hr_max((hr_load(bound + i) - hr_load(track + i)) * sign, hr_splat(0)));
+        most = hr_max(most, hr_load(excess + i));
+    }
+    if (!hr_any(hr_less(hr_splat(0), most))) {
+        return;
+    }
+    hr_widen(run, excess, run->spare[0], blend_s * HR_PEAK_SHARE);
+    hr_smooth(run, run->spare[0], excess, blend_s);
+    for (ptrdiff_t i = 0; i < run->frames; i += HR_LANES) {
+        hr_store(track + i, hr_load(track + i) + hr_load(excess + i) * sign);
+    }
 }

@@ -32,7 +32,7 @@ void hr_add_ball(hr_balls *balls, hr_bone_set *set, const hr_body *body, hr_rest
     }
 }
 
-void hr_add_obstacles(hr_capsules *capsules, hr_bone_set *set, const hr_body *body) {
+static void add_obstacles(hr_capsules *capsules, hr_bone_set *set, const hr_body *body) {
     for (int32_t i = 0; i < body->volumes.count && capsules->count < HR_MOST_CAPSULES; i++) {
         const hr_volume *volume = &body->volumes.each[i];
         if (volume->role <= HR_HEAD || hr_part_of(volume->role) == HR_UPPER_LEG) {
@@ -44,6 +44,21 @@ void hr_add_obstacles(hr_capsules *capsules, hr_bone_set *set, const hr_body *bo
                              (float)(volume->radius / body->leg_length)};
         }
     }
+}
+
+void hr_gather_figure(hr_figure *to, hr_bone_set *set, const hr_body *body, bool every_finger) {
+    for (int side = 0; side < HR_SIDES; side++) {
+        for (int number = 0; number < hr_ball_count(body); number++) {
+            hr_resting_ball ball = hr_ball_of(body, number, every_finger);
+            bool of_a_hand = ball.role >= HR_BODY_ROLES || hr_part_of(ball.role) == HR_HAND;
+            if (of_a_hand && hr_side_of(ball.role) == side &&
+                to->hands.count - to->hands.start[side] < HR_MOST_HAND_BALLS) {
+                hr_add_ball(&to->hands, set, body, ball);
+            }
+        }
+        to->hands.start[side + 1] = to->hands.count;
+    }
+    add_obstacles(&to->body, set, body);
 }
 
 float hr_radius_of(const hr_body *body, int role) {

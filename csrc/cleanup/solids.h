@@ -29,6 +29,12 @@ typedef struct {
     hr_capsule capsule[HR_MOST_CAPSULES];
 } hr_capsules;
 
+/* What can collide. */
+typedef struct {
+    hr_balls hands;   /* a group for each side */
+    hr_capsules body; /* the trunk, the head and the thighs */
+} hr_figure;
+
 /* A ball in the rest. */
 typedef struct {
     int role; /* -1 for one that adds nothing */
@@ -41,8 +47,7 @@ int hr_ball_count(const hr_body *body);
 hr_resting_ball hr_ball_of(const hr_body *body, int number, bool every_finger);
 void hr_add_ball(hr_balls *balls, hr_bone_set *set, const hr_body *body, hr_resting_ball ball);
 
-/* Those of the trunk, the head and the thighs. */
-void hr_add_obstacles(hr_capsules *capsules, hr_bone_set *set, const hr_body *body);
+void hr_gather_figure(hr_figure *to, hr_bone_set *set, const hr_body *body, bool every_finger);
 
 /* That of a role's last volume, which is the farthest out; 0 if it has none. */
 float hr_radius_of(const hr_body *body, int role);

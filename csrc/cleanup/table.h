@@ -19,7 +19,10 @@
     ROW(legs, "feet", 1)                                                                           \
     ROW(feet, "feet", 1)                                                                           \
     ROW(hands, "hands", 1)                                                                         \
+    ROW(clearances, "supports", 0)                                                                 \
     ROW(supports, "supports", 2)                                                                   \
+    ROW(bearing, "supports", 2)                                                                    \
+    ROW(touches, "collisions", 0)                                                                  \
     ROW(collisions, "collisions", 3)                                                               \
     ROW(twist, "twist", 3)                                                                         \
     ROW(root, "root", 3)

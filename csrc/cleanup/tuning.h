@@ -92,10 +92,11 @@ typedef struct {
 #define HR_ROLL_DAMPING 1.0f /* a limb that is nearly straight has no plane to follow */
 
 /* Supports. Clearances are the source's, above its floor. */
-#define HR_RESTS ((hr_fade){0.08f, 0.22f})       /* guessed volumes miss the floor by this much */
-#define HR_BEARS ((hr_fade){0.02f, 0.05f})       /* only such a hand is reported when it misses */
-#define HR_NEAR_FLOOR ((hr_fade){0.2f, 0.6f})    /* the lowest part still places the body */
-#define HR_AS_LOW ((hr_fade){0.04f, 0.16f})      /* above the lowest part */
+#define HR_RESTS ((hr_fade){0.08f, 0.22f})    /* guessed volumes miss the floor by this much */
+#define HR_SETTLED ((hr_fade){0.3f, 0.9f})    /* a hand that rises or falls faster bears nothing */
+#define HR_BEARS ((hr_fade){0.02f, 0.05f})    /* only such a hand is reported when it misses */
+#define HR_NEAR_FLOOR ((hr_fade){0.2f, 0.6f}) /* the lowest part still places the body */
+#define HR_AS_LOW ((hr_fade){0.04f, 0.16f})   /* above the lowest part */
 #define HR_SOLID_FLOOR ((hr_fade){-0.3f, -0.7f}) /* a body that is deeper swims or falls */
 #define HR_AT_A_JOINT 0.31                       /* of a segment's length */
 /* An arm's span over its length. A folded arm would swing wildly to move its hand a little. */
@@ -107,8 +108,8 @@ typedef struct {
 #define HR_JOINT_GIVE 0.3f /* of a level upper segment: how far a knee or an elbow may rise */
 #define HR_FOOT_GIVE 0.3f  /* of the limb's length: how far its end may */
 #define HR_HAND_GIVE 0.1f
-#define HR_SOLE_GIVE 0.013f /* a shoe flattens, and a knee would jerk to spare it that */
-#define HR_FLESH_GIVE 0.01f
+#define HR_SOLE_GIVE 0.008f /* a shoe flattens, and a knee would jerk to spare it that */
+#define HR_FLESH_GIVE 0.007f
 #define HR_IDLE_VOTE 0.02f    /* for leaving the hips alone, which wins in flight */
 #define HR_STRETCH_SHARE 0.5f /* of what a straight arm would gain in reach */
 #define HR_PEAK_SHARE 0.75    /* of a blend, for which a peak is held so that it survives */
@@ -121,6 +122,13 @@ typedef struct {
 #define HR_LARGEST_TOE_BEND 1.2f
 #define HR_SOLE_DOWN ((hr_fade){-0.3f, -0.7f}) /* the cosine of the sole's tilt */
 #define HR_SOFT_BEND 0.25f /* a straight limb bends as if it were bent this much already */
+#define HR_SOFT_JOINT ((hr_fade){0.1f, 0.8f})  /* the bends at which it does */
+#define HR_STRETCHED ((hr_fade){0.95f, 0.85f}) /* a leg's span over its length */
+#define HR_FOLDED_LEG 0.25f   /* the same; the hips sink no further onto a planted foot */
+#define HR_LARGEST_GRIP 0.35f /* of an arm's span: how far a hand moves so as not to slide */
+#define HR_HALF_SLACK 0.25f   /* in the bounds that a part sets the hips when it half rests */
+#define HR_JITTER_S 0.05
+#define HR_SOLE_BLEND_S 0.25
 #define HR_LIFT_BLEND_S 0.2
 #define HR_SUPPORT_BLEND_S 0.12
 #define HR_ELBOW_BLEND_S 0.1
@@ -150,8 +158,11 @@ typedef struct {
                               */
 #define HR_ARM_DAMPING 0.02f /* of the squared length of its upper segment */
 #define HR_LARGEST_ARM_STEP 0.3f
-#define HR_PUSH_BLEND_S 0.16
-#define HR_PUSH_HOLD_S 0.04 /* to each side of a peak */
+/* A hand stays inside rather than cost more. Each is a chord, for segments of length 1. */
+#define HR_LARGEST_UPPER_PUSH 0.42f
+#define HR_LARGEST_LOWER_PUSH 0.7f
+#define HR_PUSH_BLEND_S 0.1
+#define HR_PUSH_HOLD_S 0.02 /* to each side of a peak */
 
 /* Hands */
 #define HR_HANDS_TOUCH ((hr_fade){0.15f, 0.27f})

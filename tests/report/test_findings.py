@@ -29,11 +29,9 @@ TARGETS = [
 ]
 
 
-# The skin holds one foot's joints off the floor, and in a fall a leg fails to hold another.
+# The skin holds one foot's joints off the floor.
 SHORTFALLS_CM = {
-    ("bvh/cmudaz_11_01_kick.bvh", "gltf/mesh2motion_male.glb"): {"floating": 6.5},
-    ("bvh/lafan1_fall_getup.bvh", "bvh/cmu_12_01_walk.bvh"): {"slide": 7.3, "penetration": 8.9},
-    ("bvh/lafan1_fall_getup.bvh", "gltf/readyplayerme_tpose.glb"): {"slide": 3.9},
+    ("bvh/cmudaz_11_01_kick.bvh", "gltf/mesh2motion_male.glb"): {"floating": 5.3},
 }
 
 

@@ -140,6 +140,16 @@ def _rests_on_thigh(source, side):
     return still & level & (np.linalg.norm(away, axis=1) < 0.26) & (away[:, 1] > 0)
 
 
+def _hand_slide(source, result):
+    excesses = []
+    for side in SIDES:
+        role = f"{side}_hand"
+        bears = (source[role][:, 1] < 0.1) & (source.ground_speed(role) < 0.1)
+        excess = result.ground_speed(role) - source.ground_speed(role)
+        excesses.extend(np.maximum(excess[bears], 0))
+    return np.mean(excesses) if excesses else np.nan
+
+
 @dataclass(frozen=True)
 class Figures:
     """NaN where the clip has no such contact."""
@@ -151,6 +161,7 @@ class Figures:
     body_depth: float  # of all but the feet
     direction: float  # the limbs' mean error, in degrees
     wrist_jerk: float  # against the plain solve
+    hand_slide: float  # the mean speed of a bearing wrist, beyond the source's
 
 
 def measure(clip, target, path, samples=24, **options):
@@ -175,4 +186,5 @@ def measure(clip, target, path, samples=24, **options):
         max(-skin.lowest("trunk", "leg", "arm", "hand").min(), 0),
         direction_error(source, moved),
         jerks[0] / jerks[1] if jerks[1] else np.nan,
+        _hand_slide(source, moved),
     )

@@ -38,10 +38,27 @@ static inline hr_estimate hr_anchor_smooth(hr_anchoring foot, ptrdiff_t i, hr_es
     return next;
 }
 
+static inline float hr_anchor_pull(double fps) {
+    return (float)fmin(fmax(pow(HR_RELEASE_S * fps, -2), 1e-9), 1e9);
+}
+
+static inline void hr_anchor_hand(hr_anchoring hand, ptrdiff_t frames, double fps) {
+    float pull = hr_anchor_pull(fps);
+    hr_estimate e = {0, 0, 1 / pull};
+    for (ptrdiff_t i = 0; i < frames - 1; i++) {
+        e = hr_anchor_filter(hand, i, e, pull);
+    }
+    hand.x[frames - 1] = e.x;
+    hand.z[frames - 1] = e.z;
+    for (ptrdiff_t i = frames - 2; i >= 0; i--) {
+        e = hr_anchor_smooth(hand, i, e);
+    }
+}
+
 /* Both feet go through one loop, where each hides the other's latency. */
 static inline void hr_anchor_feet(hr_anchoring left, hr_anchoring right, ptrdiff_t frames,
                                   double fps) {
-    float pull = (float)fmin(fmax(pow(HR_RELEASE_S * fps, -2), 1e-9), 1e9);
+    float pull = hr_anchor_pull(fps);
     hr_estimate a = {0, 0, 1 / pull}, b = a;
     ptrdiff_t last = frames - 1;
     for (ptrdiff_t i = 0; i < last; i++) {

@@ -16,10 +16,6 @@ typedef struct {
     } tracks;
 } feet;
 
-HR_INLINE hr_lanes change(const float *track, ptrdiff_t frame) {
-    return hr_load(track + frame + 1) - hr_load(track + frame);
-}
-
 HR_INLINE hr_lanes between(const float *track, ptrdiff_t frame) {
     return (hr_load(track + frame + 1) + hr_load(track + frame)) * 0.5f;
 }
@@ -42,16 +38,16 @@ static void find_steps(const feet *self, const hr_run *run, int side, hr_anchori
     int first = run->plan->leading_end[side], second = 1 - first;
     hr_vec_track hips = self->trace->hips;
     for (ptrdiff_t i = 0; i < run->frames; i += HR_LANES) {
-        hr_vecs travel = {change(hips.x, i), hr_splat(0), change(hips.z, i)};
+        hr_vecs travel = {hr_change(hips.x, i), hr_splat(0), hr_change(hips.z, i)};
         hr_lanes joined =
             1.0f - hr_faded(hr_vecs_length(travel) * (float)run->job->fps, HR_CUT_SPEED);
         hr_lanes by_first = between(pin[first], i) * joined;
         hr_lanes by_second = between(pin[second], i) * (joined - by_first);
         hr_lanes loose = 1.0f - by_first - by_second;
-        hr_store(steps.x + i, by_first * change(leg->lead_x[first], i) +
-                                  by_second * change(leg->lead_x[second], i));
-        hr_store(steps.z + i, by_first * change(leg->lead_z[first], i) +
-                                  by_second * change(leg->lead_z[second], i));
+        hr_store(steps.x + i, by_first * hr_change(leg->lead_x[first], i) +
+                                  by_second * hr_change(leg->lead_x[second], i));
+        hr_store(steps.z + i, by_first * hr_change(leg->lead_z[first], i) +
+                                  by_second * hr_change(leg->lead_z[second], i));
         hr_store(steps.slack + i, loose * loose + HR_PINNED_SLACK);
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cleanup/filters.h"
+#include "cleanup/parts.h"
 
 typedef struct {
     hr_vec_track end[HR_FOOT_ENDS];
@@ -53,6 +54,43 @@ typedef struct {
 typedef struct {
     hr_leg_measures leg[HR_SIDES];
 } hr_legs_output;
+
+/* The source. It stays for a frame past the clip. */
+typedef struct {
+    float *of[HR_BEARERS]; /* above its floor; HR_FARTHEST for a part that it lacks */
+    float *wrist_x[HR_SIDES], *wrist_z[HR_SIDES];
+} hr_clearances_output;
+
+typedef struct {
+    float *contact;      /* 0 to 1: how firmly the end keeps its height when the hips move */
+    float *rise;         /* of the end, against the hips */
+    float *lowest_joint; /* how low the knee or the elbow may go, from the limb's root */
+} hr_limb_goals;
+
+/* An arm of the target, before it is bent. */
+typedef struct {
+    hr_vec_track upper, lower, axis; /* see hr_limb_shape */
+    float *shift_x, *shift_z;        /* of its wrist, along the floor */
+} hr_arm_measures;
+
+typedef struct {
+    float *lift; /* of the hips */
+    hr_limb_goals limb[HR_LIMBS];
+    hr_arm_measures arm[HR_SIDES];
+    float *knee[HR_SIDES];         /* above its hip */
+    float *ankle[HR_SIDES];        /* the same, without the jitter that a knee would magnify */
+    float *knee_freedom[HR_SIDES]; /* 0 to 1: how far it may rise, though that moves the foot */
+} hr_supports_output;
+
+typedef struct {
+    hr_vec_track outward; /* from the source's body to its hand; up to 1 long */
+    float *gap;           /* between the two, as the target is to have it; negative inside */
+    float *touch;         /* 0 to 1 */
+} hr_hand_touches;
+
+typedef struct {
+    hr_hand_touches hand[HR_SIDES];
+} hr_touches_output;
 
 /* The height at which the source's floor lies under the target. */
 static inline float hr_target_floor(const hr_floor_output *floor, const hr_cleanup_plan *plan) {

@@ -26,8 +26,7 @@ def limb_directions(clip):
 
 
 def convert(source, target, path):
-    # Collisions hold a cartoon's arms far out, which would hide a wrong axis.
-    hr.retarget(source, target, cleanup=hr.Cleanup(collisions=False)).save(path)
+    hr.retarget(source, target).save(path)
     check_rules(path)
     result = hr.load(path)
     assert (len(result), result.fps) == (len(source), source.fps)

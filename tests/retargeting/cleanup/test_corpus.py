@@ -79,8 +79,7 @@ def test_limbs_keep_their_directions(name):
 def test_knees_do_not_pop(name):
     for rig, figures in figures_of(name).items():
         assert figures.knee_jerk <= 1.24, rig
-        # This capture's feet dig into the floor, so a skinned leg is bent by 9° throughout.
-        assert figures.knee_angle_jerk <= (1.49 if "salsa" in name else 1.16), rig
+        assert figures.knee_angle_jerk <= 1.16, rig
 
 
 @pytest.mark.parametrize("name", CLIPS)
