@@ -54,7 +54,7 @@ def read(path: Path, options: LoadOptions) -> Contents:
 def _contents(arrays: Archive, path: Path, options: LoadOptions) -> Contents:
     """Reading a rig takes longer than reading a short clip, and a dataset's files share theirs."""
     stored = arrays.bytes_before(_MOTION_KEYS, _LARGEST_SHARED_RIG)
-    slot = _shared_rigs((stored, limits_of(options))) if stored else []
+    slot: list[Contents] = _shared_rigs((stored, limits_of(options))) if stored else []
     if not slot:
         slot.append(_rig(arrays, path, options))
     motion = _motion(arrays, slot[0].skeleton, options)
