@@ -15,7 +15,7 @@ static bool within(int32_t index, int32_t count) {
 
 static bool indices_are_sound(const hr_robot *robot, int32_t balls, int32_t stand_in_bones) {
     int32_t nodes = robot->nodes;
-    bool sound = robot->capsule_count >= nodes && within(robot->pelvis, nodes) &&
+    bool sound = nodes >= 4 && robot->capsule_count >= nodes && within(robot->pelvis, nodes) &&
                  within(robot->feet[0], nodes) && within(robot->feet[1], nodes) &&
                  within(robot->root_follows, stand_in_bones);
     for (int32_t i = 0; i < nodes; i++) {

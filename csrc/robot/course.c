@@ -30,7 +30,7 @@ static hr_course lay_out(const hr_robot *robot, const hr_robot_job *job, char *s
     course.keys = job->frames / (course.spacing / 2 + 1) + 3; /* at most */
     size_t frames = (size_t)job->frames, row = (size_t)course.width * sizeof(float);
     size_t tries = (size_t)course.keys * HR_ROBOT_SEEDS;
-    size_t lanes = (size_t)robot->nodes * (HR_NODE_LANES + HR_ODOMETER_LANES) +
+    size_t lanes = (size_t)robot->nodes * (HR_NODE_LANES + 1 + HR_ODOMETER_LANES) +
                    (size_t)robot->aim_count * HR_AIM_LANES + (size_t)robot->pair_count * 2;
     course.frames = take(scratch, used, frames * sizeof(hr_robot_frame));
     course.angles = take(scratch, used, frames * row);
@@ -106,7 +106,7 @@ void hr_place_keys(hr_course *course) {
         }
         if (slowest || frame == last) {
             ptrdiff_t start = course->key_frames[keys - 1], span = frame - start;
-            ptrdiff_t pieces = (span + reach) / course->spacing;
+            ptrdiff_t pieces = (span + (course->spacing - 1) / 2) / course->spacing;
             for (ptrdiff_t piece = 1; piece < pieces; piece++) {
                 course->key_frames[keys++] = start + span * piece / pieces;
             }
@@ -221,12 +221,10 @@ static float find_pivot(hr_foothold *foot, const hr_robot_ball *sole) {
 }
 
 /* How the loaded points move along the floor. A foot that spins flat does so on its big toe. */
-static void find_slip(const hr_foothold *last, const hr_foothold *foot, int side, float *slip) {
-    int big_toe = side ? 0 : HR_SOLE_BALLS - 1;
+static void find_slip(const hr_foothold *last, const hr_foothold *foot, float *slip) {
     float total = 0, x = 0, y = 0;
     for (int point = 0; point < HR_SOLE_BALLS; point++) {
-        float load =
-            (last->loads[point] + foot->loads[point]) * (point == big_toe ? HR_BIG_TOE_GAIN : 1);
+        float load = (last->loads[point] + foot->loads[point]) * (point == 0 ? HR_BIG_TOE_GAIN : 1);
         load *= load;
         x += load * (foot->sole[point][0] - last->sole[point][0]);
         y += load * (foot->sole[point][1] - last->sole[point][1]);
@@ -238,9 +236,9 @@ static void find_slip(const hr_foothold *last, const hr_foothold *foot, int side
 /* The small turn about the vertical that the sole makes from one frame to the next. */
 static float spin_of(const hr_foothold *last, const hr_foothold *foot) {
     float turn = 0, size = 1e-9f;
-    for (int point = 0; point < HR_SOLE_BALLS / 2; point++) {
-        const float *a = last->sole[point], *b = last->sole[point + HR_SOLE_BALLS / 2];
-        const float *c = foot->sole[point], *d = foot->sole[point + HR_SOLE_BALLS / 2];
+    for (int point = 1; point < HR_SOLE_BALLS; point++) {
+        const float *a = last->sole[point], *b = last->sole[point - 1];
+        const float *c = foot->sole[point], *d = foot->sole[point - 1];
         turn += (a[0] - b[0]) * (c[1] - d[1]) - (a[1] - b[1]) * (c[0] - d[0]);
         size += (a[0] - b[0]) * (c[0] - d[0]) + (a[1] - b[1]) * (c[1] - d[1]);
     }
@@ -280,7 +278,7 @@ static void plant_foot(const hr_course *course, int side) {
             double grip = lesser(foot->planted, last->planted);
             grip = grip * grip * grip * grip * grip * grip * grip * grip;
             float slips[2];
-            find_slip(last, foot, side, slips);
+            find_slip(last, foot, slips);
             for (ptrdiff_t axis = 0; axis < 2; axis++) {
                 float slip = slips[axis] + (hr_stand_in_pose(job, frame, 0)[axis] -
                                             hr_stand_in_pose(job, frame - 1, 0)[axis]) /

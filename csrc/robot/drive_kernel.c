@@ -1,13 +1,23 @@
 /* Solves the whole body at once, one frame per lane, in passes over the clip:
  *   1. SEED: at key frames, from each seed. Each limb then takes its cheapest path through them.
- *   2. FOLLOW: every frame follows the stand-in. Its soles tell where the feet can be planted.
- *   3. TOUCH: with the footholds, the floor and collisions. Frames that are solved apart get round
- *      an obstacle in different ways, so this goes in rounds, and is smoothed between them.
- *   4. FINISH: the last such round.
- *   5. SLOW: the frames that the top speeds changed, within what their neighbours allow. */
+ *   2. FOLLOW: every frame follows the stand-in.
+ *   3. AVOID: with the floor and collisions. The soles then tell where the feet can be planted.
+ *   4. TOUCH and FINISH: with the footholds too. Frames that are solved apart get round an
+ *      obstacle in different ways, so what a pass adds is smoothed before the next.
+ *   5. SLOW: the frames that the top speeds changed, within what their neighbours allow.
+ * A lane's result does not depend on the other lanes, or on their number. */
+#include "robot/lanes_frames.h"
 #include "robot/lanes_obstacles.h"
 
 typedef enum { SEED, FOLLOW, AVOID, TOUCH, FINISH, SLOW, WRITE } hr_robot_pass;
+
+typedef struct {
+    int iterations;
+    float damping, reach;
+} hr_effort;
+
+static const hr_effort EFFORTS[] = {HR_SEED_EFFORT,  HR_FOLLOW_EFFORT, HR_AVOID_EFFORT,
+                                    HR_TOUCH_EFFORT, HR_FINISH_EFFORT, HR_SLOW_EFFORT};
 
 typedef struct {
     hr_vecs wanted;
@@ -23,59 +33,18 @@ typedef struct {
     hr_watch watch;
     hr_poses root;
     hr_quats upright; /* the root's rotation, if it followed the stand-in exactly */
-    hr_lanes hips_height;
+    hr_lanes hips_height, contacts[HR_FOOT_CONTACTS], freedoms[HR_ROBOT_PARTS];
+    hr_lanes *angles; /* [nodes], on their way from or to the course */
     hr_lanes loads[2][HR_SOLE_BALLS];
     hr_aims footholds[2];
 } hr_robot_block;
 
 enum { FRAME_WIDTH = sizeof(hr_robot_frame) / sizeof(float) };
 
-/* `first` is frame 0's value, and frames are `stride` floats apart. */
-HR_INLINE hr_lanes gather(const ptrdiff_t *frames, const float *first, ptrdiff_t stride) {
-#if HR_LANES > 1
-    hr_lanes values = {0};
-    for (int lane = 0; lane < HR_LANES; lane++) {
-        values[lane] = first[frames[lane] * stride];
-    }
-    return values;
-#else
-    return first[*frames * stride];
-#endif
-}
-
-HR_INLINE void scatter(const ptrdiff_t *frames, float *first, ptrdiff_t stride, hr_lanes lanes) {
-    float values[HR_LANES];
-    hr_store(values, lanes);
-    for (int lane = 0; lane < HR_LANES; lane++) {
-        first[frames[lane] * stride] = values[lane];
-    }
-}
-
-HR_INLINE hr_vecs gather_vecs(const ptrdiff_t *frames, const float *first, ptrdiff_t stride) {
-    return (hr_vecs){gather(frames, first, stride), gather(frames, first + 1, stride),
-                     gather(frames, first + 2, stride)};
-}
-
-HR_INLINE void scatter_vecs(const ptrdiff_t *frames, float *first, ptrdiff_t stride, hr_vecs v) {
-    scatter(frames, first, stride, v.x);
-    scatter(frames, first + 1, stride, v.y);
-    scatter(frames, first + 2, stride, v.z);
-}
-
-HR_INLINE void scatter_quats(const ptrdiff_t *frames, float *first, ptrdiff_t stride, hr_quats q) {
-    scatter_vecs(frames, first, stride, (hr_vecs){q.x, q.y, q.z});
-    scatter(frames, first + 3, stride, q.w);
-}
-
-HR_INLINE hr_quats gather_quats(const ptrdiff_t *frames, const float *first, ptrdiff_t stride) {
-    hr_vecs v = gather_vecs(frames, first, stride);
-    return (hr_quats){v.x, v.y, v.z, gather(frames, first + 3, stride)};
-}
-
 static hr_quats stand_in_rotation(const hr_robot_block *block, int bone) {
     const hr_robot_job *job = block->course->job;
-    return gather_quats(block->frames, hr_stand_in_pose(job, 0, bone) + 3,
-                        (ptrdiff_t)job->stand_in_bones * HR_POSE_WIDTH);
+    return hr_gather_quats(block->frames, hr_stand_in_pose(job, 0, bone) + 3,
+                           (ptrdiff_t)job->stand_in_bones * HR_POSE_WIDTH);
 }
 
 static hr_quats upright_root(const hr_robot_block *block) {
@@ -87,8 +56,8 @@ static hr_quats upright_root(const hr_robot_block *block) {
 HR_INLINE hr_poses stored_root(const hr_robot_block *block, hr_quats upright) {
     const hr_course *course = block->course;
     const float *root = course->angles + course->robot->nodes;
-    hr_quats turn = hr_quats_mul(upright, gather_quats(block->frames, root + 3, course->width));
-    return (hr_poses){gather_vecs(block->frames, root, course->width), hr_quats_normalize(turn)};
+    hr_quats turn = hr_quats_mul(upright, hr_gather_quats(block->frames, root + 3, course->width));
+    return (hr_poses){hr_gather_vecs(block->frames, root, course->width), hr_quats_normalize(turn)};
 }
 
 /* A planted foot is levelled, unless it is so steep that it must be resting on its edge. */
@@ -98,13 +67,13 @@ static hr_aims levelled(const hr_robot_block *block, const hr_aim *aim, hr_quats
     hr_lanes flat = hr_clamp((upright - 0.85f) * 10.0f, 0, 1);
     for (int point = 0; point < HR_FOOT_CONTACTS; point++) {
         if (aim->contacts >> point & 1) {
-            flat *= gather(block->frames, block->course->frames->contacts + point, FRAME_WIDTH);
+            flat *= block->contacts[point];
         }
     }
     wanted.z *= 1.0f - flat;
     if (block->pass >= TOUCH) {
         const hr_foothold *foot = &block->course->frames->feet[aim->contacts >= 1 << 2];
-        hr_sin_cos by = hr_sincos(gather(block->frames, &foot->turn, FRAME_WIDTH));
+        hr_sin_cos by = hr_sincos(hr_gather(block->frames, &foot->turn, FRAME_WIDTH));
         wanted = (hr_vecs){by.cos * wanted.x - by.sin * wanted.y,
                            by.sin * wanted.x + by.cos * wanted.y, wanted.z};
     }
@@ -115,6 +84,8 @@ static void read_targets(hr_robot_block *block) {
     const hr_robot *robot = block->course->robot;
     const hr_robot_job *job = block->course->job;
     hr_quats turn = hr_quats_splat(HR_IDENTITY);
+    hr_gather_many(block->frames, block->course->frames->contacts, FRAME_WIDTH, block->contacts,
+                   HR_FOOT_CONTACTS);
     for (int number = 0; number < robot->aim_count; number++) {
         const hr_aim *aim = &robot->aims[number];
         if (number == 0 || aim->bone != aim[-1].bone) {
@@ -125,19 +96,38 @@ static void read_targets(hr_robot_block *block) {
                                             : (hr_aims){wanted, hr_splat(aim->weight)};
     }
     block->upright = upright_root(block);
-    block->hips_height =
-        gather(block->frames, job->stand_in + 2, (ptrdiff_t)job->stand_in_bones * HR_POSE_WIDTH) /
-        robot->leg;
+    block->freedoms[0] = hr_splat(HR_TRUNK_FREEDOM);
+    for (ptrdiff_t side = 0; side < 2; side++) { /* a planted leg gives way least, an arm most */
+        hr_lanes planted = hr_max(block->contacts[2 * side], block->contacts[2 * side + 1]);
+        block->freedoms[1 + 2 * side] = 1.0f + HR_PLANTED_FREEDOM - planted;
+        block->freedoms[2 + 2 * side] = hr_splat(HR_ARM_FREEDOM);
+    }
+    block->hips_height = hr_gather(block->frames, job->stand_in + 2,
+                                   (ptrdiff_t)job->stand_in_bones * HR_POSE_WIDTH) /
+                         robot->leg;
     for (int side = 0; block->pass >= TOUCH && side < 2; side++) {
         const hr_foothold *foot = &block->course->frames->feet[side];
-        hr_lanes grip = gather(block->frames, &foot->planted, FRAME_WIDTH);
+        hr_lanes grip = hr_gather(block->frames, &foot->planted, FRAME_WIDTH);
         grip *= grip;
-        for (int point = 0; point < HR_SOLE_BALLS; point++) {
-            block->loads[side][point] = gather(block->frames, foot->loads + point, FRAME_WIDTH);
-        }
-        block->footholds[side] = (hr_aims){gather_vecs(block->frames, foot->wanted, FRAME_WIDTH),
+        hr_gather_many(block->frames, foot->loads, FRAME_WIDTH, block->loads[side], HR_SOLE_BALLS);
+        block->footholds[side] = (hr_aims){hr_gather_vecs(block->frames, foot->wanted, FRAME_WIDTH),
                                            HR_AIRBORNE_WEIGHT + HR_PLANTED_WEIGHT * grip * grip};
     }
+}
+
+static void read_angles(const hr_robot_block *block) {
+    const hr_course *course = block->course;
+    hr_gather_many(block->frames, course->angles, course->width, block->angles,
+                   course->robot->nodes);
+}
+
+static void write_angles(const hr_robot_block *block, const ptrdiff_t *rows, float *first,
+                         ptrdiff_t stride) {
+    int nodes = block->course->robot->nodes;
+    for (int number = 0; number < nodes; number++) {
+        block->angles[number] = block->nodes[number].angle;
+    }
+    hr_scatter_many(rows, first, stride, block->angles, nodes);
 }
 
 static void start_from_seed(hr_robot_block *block, int seed) {
@@ -163,8 +153,8 @@ static void keep_to_top_speeds(hr_robot_block *block) {
     }
     for (int number = 1; number < course->robot->nodes; number++) {
         hr_tree_node *node = &block->nodes[number];
-        hr_lanes last = gather(earlier, course->before + number, course->width);
-        hr_lanes next = gather(later, course->before + number, course->width);
+        hr_lanes last = hr_gather(earlier, course->before + number, course->width);
+        hr_lanes next = hr_gather(later, course->before + number, course->width);
         float step = course->robot->hinges[number].speed / course->job->fps;
         node->low = hr_max(node->low, (node->angle + hr_max(last, next) - step) * 0.5f);
         node->high = hr_min(node->high, (node->angle + hr_min(last, next) + step) * 0.5f);
@@ -174,9 +164,10 @@ static void keep_to_top_speeds(hr_robot_block *block) {
 static void start_from_last_pass(hr_robot_block *block) {
     const hr_course *course = block->course;
     start_from_seed(block, 0);
+    read_angles(block);
     for (int number = 1; number < course->robot->nodes; number++) {
         hr_tree_node *node = &block->nodes[number];
-        node->angle = gather(block->frames, course->angles + number, course->width);
+        node->angle = block->angles[number];
         node->idle = (HR_IDLE_WEIGHT * node->idle + HR_STEADY_WEIGHT * node->angle) /
                      (HR_IDLE_WEIGHT + HR_STEADY_WEIGHT);
     }
@@ -217,31 +208,18 @@ static void follow_targets(hr_robot_block *block) {
     }
 }
 
-typedef struct {
-    int iterations;
-    float damping, reach;
-} hr_effort;
-
 /* A lane that has settled keeps still while the others go on. */
 static void settle(hr_robot_block *block) {
     const hr_robot *robot = block->course->robot;
     bool touches = block->pass >= AVOID;
     float idle_weight = HR_IDLE_WEIGHT + (block->pass == SEED ? 0 : HR_STEADY_WEIGHT);
-    const hr_effort efforts[] = {
-        {HR_SEED_ITERATIONS, HR_DAMPING, HR_LARGEST_STEP},
-        {HR_FOLLOW_ITERATIONS, HR_DAMPING, HR_LARGEST_STEP},
-        {HR_AVOID_ITERATIONS, HR_AVOID_DAMPING, HR_TOUCH_STEP},
-        {HR_TOUCH_ITERATIONS, HR_TOUCH_DAMPING, HR_TOUCH_STEP},
-        {HR_FINISH_ITERATIONS, HR_FINISH_DAMPING, HR_TOUCH_STEP},
-        {HR_SLOW_ITERATIONS, HR_FINISH_DAMPING, HR_TOUCH_STEP},
-    };
-    hr_effort effort = efforts[block->pass];
+    hr_effort effort = EFFORTS[block->pass];
     hr_mask moving = ~(hr_mask){0};
     for (int iteration = 0; iteration < effort.iterations && hr_any(moving); iteration++) {
         hr_pose_nodes(robot, block->root, block->nodes);
         follow_targets(block);
         if (touches) {
-            hr_meet_itself(robot, block->nodes, &block->watch, moving);
+            hr_meet_itself(robot, block->nodes, &block->watch, block->freedoms, moving);
             if (block->course->job->has_floor) {
                 hr_meet_floor(robot, block->nodes);
             }
@@ -271,37 +249,39 @@ static void write_trial(const hr_robot_block *block, const ptrdiff_t *keys, ptrd
         const hr_tree_node *node = &block->nodes[number];
         hr_lanes turn = node->angle - node->idle;
         costs[robot->hinges[number].part] += HR_IDLE_WEIGHT * turn * turn;
-        scatter(keys, course->tried + seed * robot->nodes + number,
-                (ptrdiff_t)HR_ROBOT_SEEDS * robot->nodes, node->angle);
     }
-    for (int part = 0; part < HR_ROBOT_PARTS; part++) {
-        scatter(keys, course->costs + seed * HR_ROBOT_PARTS + part,
-                (ptrdiff_t)HR_ROBOT_SEEDS * HR_ROBOT_PARTS, costs[part]);
+    write_angles(block, keys, course->tried + seed * robot->nodes,
+                 (ptrdiff_t)HR_ROBOT_SEEDS * robot->nodes);
+    hr_scatter_many(keys, course->costs + seed * HR_ROBOT_PARTS,
+                    (ptrdiff_t)HR_ROBOT_SEEDS * HR_ROBOT_PARTS, costs, HR_ROBOT_PARTS);
+}
+
+static void write_soles(const hr_robot_block *block, ptrdiff_t side) {
+    hr_lanes places[3 * HR_SOLE_BALLS];
+    for (ptrdiff_t point = 0; point < HR_SOLE_BALLS; point++) {
+        const hr_robot_ball *ball = &block->course->robot->soles[side * HR_SOLE_BALLS + point];
+        hr_vecs place = hr_placed(&block->nodes[ball->node], hr_fixed(ball->centre));
+        places[3 * point] = place.x, places[3 * point + 1] = place.y;
+        places[3 * point + 2] = place.z - ball->radius;
     }
+    hr_scatter_many(block->frames, (float *)block->course->frames->feet[side].sole, FRAME_WIDTH,
+                    places, 3 * HR_SOLE_BALLS);
 }
 
 static void write_frames(hr_robot_block *block) {
     const hr_course *course = block->course;
     const hr_robot *robot = course->robot;
-    for (int number = 1; number < robot->nodes; number++) {
-        scatter(block->frames, course->angles + number, course->width, block->nodes[number].angle);
-    }
-    for (int point = 0; block->pass == AVOID && point < 2 * HR_SOLE_BALLS; point++) {
-        const hr_robot_ball *ball = &robot->soles[point];
-        hr_vecs place = hr_placed(&block->nodes[ball->node], hr_fixed(ball->centre));
-        place.z -= ball->radius;
-        scatter_vecs(block->frames,
-                     course->frames->feet[point / HR_SOLE_BALLS].sole[point % HR_SOLE_BALLS],
-                     FRAME_WIDTH, place);
+    write_angles(block, block->frames, course->angles, course->width);
+    for (int side = 0; block->pass == AVOID && side < 2; side++) {
+        write_soles(block, side);
     }
     if (block->pass >= FINISH && course->job->has_floor) {
         block->root.position.z -=
             hr_min(hr_meet_floor(robot, block->nodes) + HR_DEEPEST, hr_splat(0));
     }
-    float *root = course->angles + robot->nodes;
-    scatter_vecs(block->frames, root, course->width, block->root.position);
-    scatter_quats(block->frames, root + 3, course->width,
-                  hr_quats_mul(hr_quats_inverse(block->upright), block->root.rotation));
+    hr_quats turn = hr_quats_mul(hr_quats_inverse(block->upright), block->root.rotation);
+    hr_scatter_poses(block->frames, course->angles + robot->nodes, course->width,
+                     (hr_poses){block->root.position, turn});
 }
 
 HR_INLINE hr_poses fixed_pose(const float *values) {
@@ -317,30 +297,26 @@ static void write_poses(const hr_robot_block *block) {
         memcpy(job->poses + block->frames[lane] * width, robot->rest,
                (size_t)width * sizeof(float));
     }
+    read_angles(block);
     hr_poses pose = stored_root(block, upright_root(block)), rest = fixed_pose(robot->rest);
-    hr_vecs origin =
-        gather_vecs(block->frames, job->stand_in, (ptrdiff_t)job->stand_in_bones * HR_POSE_WIDTH);
+    hr_vecs origin = hr_gather_vecs(block->frames, job->stand_in,
+                                    (ptrdiff_t)job->stand_in_bones * HR_POSE_WIDTH);
     origin.z = hr_splat(0);
     origin = hr_vecs_add(origin, hr_vecs_scale(pose.position, hr_splat(robot->leg)));
-    scatter_vecs(block->frames, job->poses, width,
-                 hr_vecs_add(origin, hr_quats_rotate(pose.rotation, rest.position)));
-    scatter_quats(block->frames, job->poses + 3, width, hr_quats_mul(pose.rotation, rest.rotation));
+    pose = (hr_poses){hr_vecs_add(origin, hr_quats_rotate(pose.rotation, rest.position)),
+                      hr_quats_mul(pose.rotation, rest.rotation)};
+    hr_scatter_poses(block->frames, job->poses, width, pose);
     for (const hr_hinge *hinge = robot->hinges + 1; hinge < robot->hinges + robot->nodes; hinge++) {
         ptrdiff_t column = (ptrdiff_t)hinge->bone * HR_POSE_WIDTH;
         pose = hinge->bone == hinge[-1].bone ? pose : fixed_pose(robot->rest + column);
-        hr_sin_cos half = hr_sincos(
-            0.5f * gather(block->frames, course->angles + (hinge - robot->hinges), course->width));
+        hr_sin_cos half = hr_sincos(0.5f * block->angles[hinge - robot->hinges]);
         hr_vecs axis = hr_vecs_scale(hr_fixed(hinge->bone_axis), half.sin);
         hr_quats turn = {axis.x, axis.y, axis.z, half.cos};
-        if (hinge->bone_anchor[0] != 0 || hinge->bone_anchor[1] != 0 ||
-            hinge->bone_anchor[2] != 0) {
-            hr_vecs anchor = hr_fixed(hinge->bone_anchor);
-            hr_vecs shift = hr_vecs_sub(anchor, hr_quats_rotate(turn, anchor));
-            pose.position = hr_vecs_add(pose.position, hr_quats_rotate(pose.rotation, shift));
-            scatter_vecs(block->frames, job->poses + column, width, pose.position);
-        }
+        hr_vecs anchor = hr_fixed(hinge->bone_anchor);
+        hr_vecs shift = hr_vecs_sub(anchor, hr_quats_rotate(turn, anchor));
+        pose.position = hr_vecs_add(pose.position, hr_quats_rotate(pose.rotation, shift));
         pose.rotation = hr_quats_mul(pose.rotation, turn);
-        scatter_quats(block->frames, job->poses + column + 3, width, pose.rotation);
+        hr_scatter_poses(block->frames, job->poses + column, width, pose);
     }
 }
 
@@ -377,7 +353,8 @@ static void run_pass(hr_robot_block *block, hr_robot_pass pass, ptrdiff_t count)
 void HR_KERNEL(hr_drive_robot)(const hr_robot *robot, const hr_robot_job *job, void *scratch) {
     hr_course course = hr_lay_out_course(robot, job, scratch);
     hr_robot_block block = {.course = &course, .nodes = course.lanes};
-    block.aims = (hr_aims *)(block.nodes + robot->nodes);
+    block.angles = (hr_lanes *)(block.nodes + robot->nodes);
+    block.aims = (hr_aims *)(block.angles + robot->nodes);
     block.watch.odometers = (hr_odometer *)(block.aims + robot->aim_count);
     block.watch.due = (hr_lanes *)(block.watch.odometers + robot->nodes);
     block.watch.listed = (int32_t *)(block.watch.due + robot->pair_count);
@@ -393,10 +370,8 @@ void HR_KERNEL(hr_drive_robot)(const hr_robot *robot, const hr_robot_job *job, v
     run_pass(&block, AVOID, job->frames);
     hr_plant_feet(&course);
     hr_calm(&course);
-    for (int round = 0; round < HR_TOUCH_ROUNDS; round++) {
-        run_pass(&block, TOUCH, job->frames);
-        hr_calm(&course);
-    }
+    run_pass(&block, TOUCH, job->frames);
+    hr_calm(&course);
     run_pass(&block, FINISH, job->frames);
     ptrdiff_t slowed = hr_limit_speeds(&course);
     for (int round = 0; slowed > 0 && round < HR_SLOW_ROUNDS; round++) {

@@ -40,7 +40,7 @@ static hr_lanes hr_meet_floor(const hr_robot *robot, hr_tree_node *nodes) {
                 hr_vecs point = hr_placed(node, hr_fixed(ball->centre));
                 hr_lanes near = hr_clamp(1.0f - height * (1 / HR_FLOOR_CUSHION), 0, 1);
                 hr_lanes weight = HR_FLOOR_WEIGHT * near * near * near,
-                         depth = hr_clamp(-height, 0, HR_LONGEST_LIFT);
+                         depth = hr_clamp(-height, 0, HR_LONGEST_PUSH);
                 hr_push_along(node, point, 2, depth, weight);
                 if (chest >= 0) {
                     hr_push_along(&nodes[chest], point, 2, depth, weight * HR_PROP_SHARE);
@@ -103,11 +103,10 @@ HR_INLINE void hr_unfold(const hr_robot *robot, hr_tree_node *nodes, int carrier
     }
 }
 
-/* An arm gives way to the rest of the body. Otherwise each of the two goes half of the way. */
+/* Each of two nodes goes a share of the way, by how freely its part moves. */
 HR_INLINE void hr_part(const hr_robot *robot, hr_tree_node *nodes, int first, int second,
-                       const hr_encounter *met) {
-    bool first_is_arm = robot->hinges[first].chest >= 0,
-         shared = first_is_arm == (robot->hinges[second].chest >= 0);
+                       const hr_encounter *met, const hr_lanes *freedoms) {
+    const hr_hinge *one = &robot->hinges[first], *other = &robot->hinges[second];
     hr_lanes share = 1.0f / (met->nearness + 1e-12f);
     hr_vecs point = hr_vecs_scale(met->point, share),
             way = hr_vecs_unit(hr_vecs_scale(met->way, share));
@@ -117,19 +116,16 @@ HR_INLINE void hr_part(const hr_robot *robot, hr_tree_node *nodes, int first, in
     while (above > first) {
         above = robot->hinges[above].parent;
     }
-    if (shared && above == first) {
+    if (above == first && (one->chest < 0) == (other->chest < 0)) {
         hr_lanes row[6];
         hr_set_screw(row, hr_vecs_cross(point, way), way);
         hr_unfold(robot, nodes, first, second, row, depth, weight);
         return;
     }
-    depth *= shared ? 0.5f : 1.0f;
-    if (shared || first_is_arm) {
-        hr_push(&nodes[first], point, way, depth, weight);
-    }
-    if (shared || !first_is_arm) {
-        hr_push(&nodes[second], point, way, -depth, weight);
-    }
+    share = freedoms[one->part] / (freedoms[one->part] + freedoms[other->part]);
+    hr_lanes rest = 1.0f - share;
+    hr_push(&nodes[first], point, way, depth * share, weight * hr_min(2.0f * share, hr_splat(1)));
+    hr_push(&nodes[second], point, way, -depth * rest, weight * hr_min(2.0f * rest, hr_splat(1)));
 }
 
 static void hr_reset_watch(const hr_robot *robot, const hr_watch *watch) {
@@ -205,7 +201,7 @@ HR_INLINE int hr_sift(const hr_robot *robot, const hr_tree_node *nodes, const hr
 
 /* Only what cannot be near is skipped, so no lane's result depends on another lane. */
 static void hr_meet_itself(const hr_robot *robot, hr_tree_node *nodes, const hr_watch *watch,
-                           hr_mask moving) {
+                           const hr_lanes *freedoms, hr_mask moving) {
     hr_read_odometers(robot, nodes, watch);
     int count = hr_sift(robot, nodes, watch, moving);
     for (int place = 0; place < count; place++) {
@@ -228,7 +224,7 @@ static void hr_meet_itself(const hr_robot *robot, hr_tree_node *nodes, const hr_
             met.depth = hr_max(met.depth, depth);
         }
         if (hr_any(hr_less(hr_splat(0), met.nearness))) {
-            hr_part(robot, nodes, bounds->first, bounds->second, &met);
+            hr_part(robot, nodes, bounds->first, bounds->second, &met, freedoms);
         }
     }
 }

@@ -11,7 +11,7 @@
 
 enum {
     HR_ROBOT_SEEDS = 4,
-    HR_ROBOT_PARTS = 5, /* the limbs and the trunk, each of which chooses among the seeds */
+    HR_ROBOT_PARTS = 5, /* the trunk, the left leg and arm, the right leg and arm */
     HR_SOLE_BALLS = 8,
     HR_FOOT_CONTACTS = 4 /* left heel, left toe, right heel, right toe */
 };
@@ -63,7 +63,7 @@ typedef struct {
     const hr_hull *hulls;
     const hr_robot_capsule *capsules; /* the first `nodes` each take in all others of that node */
     const hr_capsule_pair *pairs;     /* those of whole nodes come first */
-    const hr_robot_ball *soles;       /* [2][HR_SOLE_BALLS], anticlockwise from straight ahead */
+    const hr_robot_ball *soles;       /* [2][HR_SOLE_BALLS]; the big toe first */
     const float *rest;       /* [bones][7] local poses; the root's is from the middle of the hips */
     int32_t pelvis, feet[2]; /* nodes */
     int32_t root_follows;    /* a bone of the stand-in, whose bone 0 is its hips */

@@ -30,6 +30,10 @@ _MARKER_MASS = 1e-4  # kg; so light a body only marks a place, and its centre of
 _XYZW = [1, 2, 3, 0]
 _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 _DIRECTIONS = quaternions.normalize([way for way in product((-1, 0, 1), repeat=3) if any(way)])
+_AROUND = quaternions.normalize(
+    [way for way in product(range(-3, 4), repeat=3) if math.gcd(*way) == 1]
+)
+_MOST_CORNERS, _ROUGH = 32, 0.005  # of a mesh, and the share of its size that they may miss
 _RIMS = np.array(
     [(math.cos(a), math.sin(a), z) for a in np.arange(8) * math.pi / 4 for z in (-1, 1)]
 )
@@ -134,6 +138,20 @@ def _balls(model: Any, bodies: Any) -> Any:
     return np.array(rows, BALL)
 
 
+def _corners(vertices: Any) -> Float64s:
+    """A few that outline the mesh. Each is the one that the others miss by most."""
+    ways = _AROUND.astype(np.float32)
+    outer = vertices[np.unique([(vertices @ way).argmax() for way in ways])]
+    reach = ways @ outer.T
+    taken = [int(reach[0].argmax())]
+    while len(taken) < _MOST_CORNERS:
+        missed = reach.max(axis=1) - reach[:, taken].max(axis=1)
+        if missed.max() < _ROUGH * np.ptp(outer, axis=0).max():
+            break
+        taken.append(int(reach[missed.argmax()].argmax()))
+    return np.asarray(outer[taken], np.float64)
+
+
 def _hull(model: Any, geom: int) -> tuple[Float64s, float]:
     kind, size = model.geom_type[geom], model.geom_size[geom]
     if kind == _SPHERE:
@@ -143,8 +161,7 @@ def _hull(model: Any, geom: int) -> tuple[Float64s, float]:
     if kind == _MESH:
         mesh = model.geom_dataid[geom]
         vertices = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
-        ways = _DIRECTIONS / np.maximum(size, ABSENT_SIZE)
-        return vertices[np.unique((ways @ vertices.T).argmax(axis=1))], 0.0
+        return _corners(vertices), 0.0
     if kind == _CYLINDER:
         return _RIMS * size[[0, 0, 1]], 0.0
     return (_DIRECTIONS if kind == _ELLIPSOID else _CORNERS) * size, 0.0

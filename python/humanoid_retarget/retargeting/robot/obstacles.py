@@ -24,7 +24,10 @@ _BARE_SOLE = np.array([(x, y, 0) for x in (-0.08, 0.18) for y in (-0.05, 0.05)])
 _GRAZE = 0.008  # how far capsules may overlap
 _SLIGHT = 0.008  # a capsule that stands out less from the others is left out
 _MOST_CAPSULES = 16  # of one node
-_STEEP = 3  # a sole's outline is what reaches furthest outward, and this much more downward
+# The ways in which a sole meets the floor. The first finds the big toe.
+_DOWNWARD = np.array(
+    [(x, y, -z) for z in (6, 2, 20) for x in (1, -1, 0) for y in (0.3, -0.3, 1, -1)]
+)
 
 
 def _balls(nodes: object, centres: Float64s, radii: object) -> Table:
@@ -72,10 +75,16 @@ def _sole(hinges: Hinges, shapes: Table, side: str) -> Table:
             foot, under - anatomy.world[foot, :3]
         )
         own = _balls(hinges.node[foot], hinges.in_legs(points), 0)
-    turns = (np.arange(_core.SOLE_BALLS) + 0.5) * 2 * math.pi / _core.SOLE_BALLS
-    ways = np.column_stack([np.cos(turns), np.sin(turns), np.full(len(turns), -_STEEP)])
-    reach = hinges.at_rest(foot, quaternions.normalize(ways)) @ own["centre"].T + own["radius"]
-    return np.asarray(own[reach.argmax(axis=1)])
+    inward = -1 if side == "left" else 1
+    ways = hinges.at_rest(foot, quaternions.normalize(_DOWNWARD * [1, inward, 1]))
+    reach = ways @ own["centre"].T + own["radius"]
+    taken = [reach[0].argmax()]
+    while len(taken) < _core.SOLE_BALLS:  # each is the one that the others miss by most
+        missed = reach.max(axis=1) - reach[:, taken].max(axis=1)
+        if missed.max() < 1e-6:
+            break
+        taken.append(reach[missed.argmax()].argmax())
+    return np.asarray(own[np.resize(taken, _core.SOLE_BALLS)])
 
 
 def collision_tables(robot: Rig, hinges: Hinges) -> dict[str, Table]:
