@@ -54,6 +54,9 @@ static hr_run lay_out(hr_arena *from, const hr_cleanup_plan *plan, ptrdiff_t fra
         if (plan->state[pass]) {
             run.state[pass] = take_state(from, &run, PASSES[pass], plan->state[pass]);
         }
+        if (plan->state[pass] && PASSES[pass]->edit) {
+            run.turns[pass] = hr_take(from, (size_t)plan->bones * sizeof(hr_peak));
+        }
     }
     for (int number = 0; number < HR_SAMPLE_BUFFERS; number++) {
         run.samples[number] = take(from, (ptrdiff_t)2 * HR_MOST_SAMPLES);

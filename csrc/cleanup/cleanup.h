@@ -2,16 +2,9 @@
 #pragma once
 
 #include "cleanup/plan.h"
-#include "math/backend.h"
-#include "skeleton/pose_array.h"
+#include "skeleton/blocks.h"
 
 enum { HR_MOST_FIGURES = 2 * HR_PASSES };
-enum { HR_BY_SUPPORTS, HR_BY_COLLISIONS, HR_VOLUME_PASSES };
-
-typedef struct {
-    float value;
-    ptrdiff_t frame;
-} hr_peak;
 
 typedef struct {
     hr_pose_array source;
@@ -29,10 +22,9 @@ typedef struct {
     struct {
         const char *name;
         double value;
-    } figure[HR_MOST_FIGURES]; /* what the passes found or changed */
-    /* Of the passes that work on volumes: how far each turned a role at most, in radians, and the
-     * most by which a role missed its goal, in leg lengths. */
-    hr_peak turned[HR_VOLUME_PASSES][HR_BODY_ROLES], missed[HR_BODY_ROLES];
+    } figure[HR_MOST_FIGURES];            /* what the passes found or changed */
+    float bent[HR_PASSES][HR_BODY_ROLES]; /* the most that each pass turned a joint, in radians */
+    hr_peak missed[HR_BODY_ROLES];        /* the most that a role missed its goal by, in legs */
 } hr_cleanup_outcome;
 
 size_t hr_cleanup_scratch_size(const hr_cleanup_plan *plan, ptrdiff_t frames, double fps);

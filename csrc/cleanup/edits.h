@@ -67,8 +67,10 @@ HR_INLINE void hr_put_constant(hr_block block, int32_t bone, hr_pose local) {
                    hr_quats_splat(local.rotation));
 }
 
-/* Turns a bone by a rotation given in its own frame. */
+/* Turns a bone by a rotation given in its own frame. Passes bend joints only through this, which
+ * notes the squared sine of the half angle for the result's record. */
 HR_INLINE void hr_turn_locally(hr_block block, int32_t bone, hr_quats turn) {
+    hr_note_peak(block.turns + bone, block, turn.x * turn.x + turn.y * turn.y + turn.z * turn.z);
     float *pose = hr_bone_in(block, bone);
     hr_store_rotations(pose, block.stride,
                        hr_quats_mul(hr_load_rotations(pose, block.stride), turn));

@@ -102,14 +102,10 @@ HR_INLINE hr_vecs hr_pointed(hr_vecs segment, hr_vecs toward) {
                                          hr_max(hr_vecs_dot(toward, toward), hr_splat(1e-12f))));
 }
 
-HR_INLINE hr_lanes hr_radians_of(hr_quats turn) {
-    return 2.0f * hr_atan2(hr_vecs_length((hr_vecs){turn.x, turn.y, turn.z}), hr_abs(turn.w));
-}
-
 /* Points both segments anew. The upper bone rolls with the limb's plane, so that the middle joint
- * stays a hinge, and the end keeps its world rotation. `turned` is for the two segments. */
+ * stays a hinge, and the end keeps its world rotation. */
 static inline void hr_aim_limb(const hr_bone_set *set, const hr_limb *limb, const hr_poses *world,
-                               hr_block block, hr_vecs upper, hr_vecs lower, hr_peak *turned) {
+                               hr_block block, hr_vecs upper, hr_vecs lower) {
     hr_vecs joint = world[limb->lower].position;
     hr_vecs old_upper = hr_vecs_unit(hr_vecs_sub(joint, world[limb->upper].position));
     hr_vecs old_lower = hr_vecs_unit(hr_vecs_sub(world[limb->end].position, joint));
@@ -121,8 +117,6 @@ static inline void hr_aim_limb(const hr_bone_set *set, const hr_limb *limb, cons
     hr_quats back = hr_quats_inverse(turn);
     hr_quats bend = hr_swing_onto(old_lower, hr_quats_rotate(back, lower), HR_SMALLEST_SWING);
     hr_turn_limb(set, limb, world, block, turn, bend);
-    hr_note_peak(&turned[0], block, hr_radians_of(turn));
-    hr_note_peak(&turned[1], block, hr_radians_of(hr_quats_mul(turn, bend)));
 }
 
 /* Gives two segments their lengths back, and keeps their sum and their plane. A limb that is nearly
@@ -145,7 +139,7 @@ HR_INLINE hr_limb_shape hr_with_lengths_of(hr_limb_shape was, hr_vecs upper, hr_
 /* Adds two tracks to a limb's segments, unless they are zero. */
 static inline void hr_change_limb(const hr_run *run, const hr_bone_set *set, const hr_limb *limb,
                                   hr_block block, hr_vec_track upper_change,
-                                  hr_vec_track lower_change, hr_peak *turned) {
+                                  hr_vec_track lower_change) {
     hr_vecs upper = hr_load_vecs(upper_change, block.first),
             lower = hr_load_vecs(lower_change, block.first);
     if (hr_any(hr_less(hr_splat(0), hr_vecs_dot(upper, upper) + hr_vecs_dot(lower, lower)))) {
@@ -155,6 +149,6 @@ static inline void hr_change_limb(const hr_run *run, const hr_bone_set *set, con
                              .lower = hr_vecs_sub(world[limb->end].position, joint)};
         hr_limb_shape now =
             hr_with_lengths_of(was, hr_vecs_add(was.upper, upper), hr_vecs_add(was.lower, lower));
-        hr_aim_limb(set, limb, world, block, now.upper, now.lower, turned);
+        hr_aim_limb(set, limb, world, block, now.upper, now.lower);
     }
 }

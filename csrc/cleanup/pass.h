@@ -29,6 +29,7 @@ typedef struct {
     void *slots;                       /* poses in lanes, for any set of either rig */
     float *spare[HR_SPARE_TRACKS];     /* tracks */
     float *samples[HR_SAMPLE_BUFFERS]; /* each [2 * HR_MOST_SAMPLES] */
+    hr_peak *turns[HR_PASSES];         /* [bones], for a pass that edits; see hr_turn_locally */
     float *rows;                       /* for a block of either rig; the sweeps' own */
 } hr_run;
 

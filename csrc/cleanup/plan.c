@@ -156,6 +156,7 @@ static void plan_rigs(const hr_planning *planning, hr_pose *world, hr_slot *room
     const hr_body *source = request->source, *target = request->target;
     plan->bones = target->rig.tree.bones;
     plan->source_bones = source->rig.tree.bones;
+    memcpy(plan->bone, target->rig.bone, sizeof plan->bone);
     memcpy(plan->parent, target->rig.tree.parent, (size_t)plan->bones * sizeof *plan->parent);
     memcpy(world, target->rig.reference, (size_t)plan->bones * sizeof *world);
     hr_to_world(&target->rig.tree, world);

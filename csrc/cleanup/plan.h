@@ -58,6 +58,7 @@ typedef struct {
     void *state[HR_PASSES];       /* as planned; NULL for a pass that does not run */
     const char *lacks[HR_PASSES]; /* why a wanted pass does not run, else NULL */
     int32_t bones, source_bones;
+    int32_t bone[HR_BODY_ROLES];      /* of the target; -1 where the role is unmapped */
     float travel_scale, height_scale; /* in leg lengths of the target per those of the source */
     float standing_height, source_standing_height; /* of mid-hips */
 

@@ -9,6 +9,7 @@ static const int SWEEPS[] = {HR_PASS_TABLE(SWEEP_OF)};
 typedef struct {
     hr_step_fn *work;
     const void *state;
+    hr_peak *turns;
 } step;
 
 /* Returns the lanes in which every pose is sound. */
@@ -69,6 +70,7 @@ static void sweep_target(const hr_run *run, step *steps, int room) {
         for (ptrdiff_t row = 0; row < block.count; row += HR_LANES) {
             hr_block lanes = hr_block_from(block, row);
             for (int i = 0; i < count; i++) {
+                lanes.turns = steps[i].turns;
                 steps[i].work(steps[i].state, run, lanes);
             }
         }
@@ -82,20 +84,31 @@ static void sweep_target(const hr_run *run, step *steps, int room) {
 static void run_sweep(const hr_run *run, const bool *busy, int sweep, bool is_last, bool rides) {
     enum { ATTACH, FIRST_PASS, RELEASE = FIRST_PASS + HR_PASSES, SIGNS, STEPS };
     step steps[STEPS] = {
-        [ATTACH] = {rides && sweep == 0 ? HR_KERNEL(hr_attach_riders) : NULL, NULL},
-        [RELEASE] = {rides && is_last ? HR_KERNEL(hr_release_riders) : NULL, NULL},
-        [SIGNS] = {is_last ? HR_KERNEL(hr_align_signs) : NULL, NULL}};
+        [ATTACH] = {rides && sweep == 0 ? HR_KERNEL(hr_attach_riders) : NULL, NULL, NULL},
+        [RELEASE] = {rides && is_last ? HR_KERNEL(hr_release_riders) : NULL, NULL, NULL},
+        [SIGNS] = {is_last ? HR_KERNEL(hr_align_signs) : NULL, NULL, NULL}};
     for (int pass = 0; pass < HR_PASSES; pass++) {
         if (busy[pass] && SWEEPS[pass] == sweep) {
             if (PASSES[pass]->decide) {
                 PASSES[pass]->decide(run->state[pass], run);
             }
-            steps[FIRST_PASS + pass] = (step){PASSES[pass]->edit, run->state[pass]};
+            steps[FIRST_PASS + pass] =
+                (step){PASSES[pass]->edit, run->state[pass], run->turns[pass]};
         } else if (busy[pass] && SWEEPS[pass] == sweep + 1) {
-            steps[FIRST_PASS + pass] = (step){PASSES[pass]->measure, run->state[pass]};
+            steps[FIRST_PASS + pass] = (step){PASSES[pass]->measure, run->state[pass], NULL};
         }
     }
     sweep_target(run, steps, STEPS);
+}
+
+static void record_bends(const hr_run *run) {
+    for (int pass = 0; pass < HR_PASSES; pass++) {
+        for (int role = 0; run->turns[pass] && role < HR_BODY_ROLES; role++) {
+            int32_t bone = run->plan->bone[role];
+            float squared = bone < 0 ? 0 : run->turns[pass][bone].value;
+            run->outcome->bent[pass][role] = squared > 0 ? 2 * asinf(sqrtf(fminf(squared, 1))) : 0;
+        }
+    }
 }
 
 void HR_KERNEL(hr_run_passes)(const hr_run *run) {
@@ -109,10 +122,14 @@ void HR_KERNEL(hr_run_passes)(const hr_run *run) {
         const hr_pass *its = PASSES[pass];
         assert(!(its->measure || its->decide) || SWEEPS[pass] > 0);
         busy[pass] = run->state[pass] && (!its->study || its->study(run->state[pass], run));
+        if (run->turns[pass]) {
+            memset(run->turns[pass], 0, (size_t)run->plan->bones * sizeof(hr_peak));
+        }
         moves |= busy[pass] && its->edit;
         last = busy[pass] && SWEEPS[pass] > last ? SWEEPS[pass] : last;
     }
     for (int sweep = 0; sweep <= last; sweep++) {
         run_sweep(run, busy, sweep, sweep == last, moves && run->plan->riders);
     }
+    record_bends(run);
 }

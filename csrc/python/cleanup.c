@@ -9,6 +9,7 @@ static const char *const ROOT_MOTIONS[HR_ROOT_MOTIONS] = {[HR_ROOT_KEEP] = "keep
                                                           [HR_ROOT_TREADMILL] = "treadmill",
                                                           [HR_ROOT_SMOOTH] = "smooth_root"};
 
+#define SMALLEST_BEND_DEG 0.1
 #define SWITCH_OF(name, switch_name, sweep) switch_name,
 static const char *const SWITCHES[] = {HR_PASS_TABLE(SWITCH_OF)};
 
@@ -70,6 +71,15 @@ static PyObject *scratch_of(hr_call *call, npy_intp size) {
     return fits ? Py_NewRef(offered) : PyArray_SimpleNew(1, &size, NPY_UINT8);
 }
 
+/* Takes over the reference to `row`. Gives up `list`, and returns NULL, if anything failed. */
+static PyObject *with_row(PyObject *list, PyObject *row) {
+    if (!row || PyList_Append(list, row) < 0) {
+        Py_CLEAR(list);
+    }
+    Py_XDECREF(row);
+    return list;
+}
+
 HR_FUNCTION(clean_up, hr_call *call) {
     const hr_cleanup_plan *plan = hr_handle(call, "plan", CAPSULE);
     if (!plan) {
@@ -104,18 +114,21 @@ HR_FUNCTION(clean_up, hr_call *call) {
         figures = hr_with_item(figures, outcome.figure[i].name,
                                PyFloat_FromDouble(outcome.figure[i].value));
     }
-    PyObject *roles = PyTuple_New(HR_BODY_ROLES);
-    for (int role = 0; roles && role < HR_BODY_ROLES; role++) {
-        double turned = outcome.turned[HR_BY_SUPPORTS][role].value +
-                        outcome.turned[HR_BY_COLLISIONS][role].value;
-        hr_peak missed = outcome.missed[role];
-        PyObject *row =
-            Py_BuildValue("ddn", turned, (double)missed.value, (Py_ssize_t)missed.frame);
-        if (!row || PyTuple_SetItem(roles, role, row) < 0) {
-            Py_CLEAR(roles);
+    PyObject *bends = PyList_New(0), *misses = PyList_New(0);
+    for (int role = 0; role < HR_BODY_ROLES; role++) {
+        for (int pass = 0; pass < HR_PASSES; pass++) {
+            double degrees = outcome.bent[pass][role] / HR_DEGREE;
+            if (bends && degrees > SMALLEST_BEND_DEG) {
+                bends = with_row(bends, Py_BuildValue("iid", role, pass, degrees));
+            }
+        }
+        hr_peak miss = outcome.missed[role];
+        if (misses && miss.value > 0) {
+            misses = with_row(
+                misses, Py_BuildValue("idn", role, (double)miss.value, (Py_ssize_t)miss.frame));
         }
     }
-    return Py_BuildValue("NNN", figures, roles, scratch);
+    return Py_BuildValue("NNNN", figures, bends, misses, scratch);
 }
 
 const hr_exports hr_cleanup_exports = {

@@ -16,10 +16,16 @@
 #include "skeleton/pose_array.h"
 
 typedef struct {
+    float value;
+    ptrdiff_t frame;
+} hr_peak;
+
+typedef struct {
     float *poses;     /* a row of [bones][7] for every lane */
     ptrdiff_t stride; /* floats from row to row */
     ptrdiff_t first;  /* the frame in the first row */
     ptrdiff_t count;  /* the rows that are no padding */
+    hr_peak *turns;   /* [bones]; where whoever edits the block notes its largest turns */
 } hr_block;
 
 static inline ptrdiff_t hr_block_floats(ptrdiff_t bones) {
@@ -29,7 +35,7 @@ static inline ptrdiff_t hr_block_floats(ptrdiff_t bones) {
 /* The rest of a block, from one of its rows on. */
 static inline hr_block hr_block_from(hr_block block, ptrdiff_t row) {
     return (hr_block){block.poses + row * block.stride, block.stride, block.first + row,
-                      block.count - row};
+                      block.count - row, block.turns};
 }
 
 static inline float *hr_bone_in(hr_block block, int32_t bone) {

@@ -110,7 +110,7 @@ static bool solve_block(chunk *work, scratch *space, ptrdiff_t first) {
         run_kernel(work, space, input);
     }
     ptrdiff_t count = input.count < rows ? input.count : rows;
-    deliver(work, space, (hr_block){space->task.staged, space->output_width, first, count});
+    deliver(work, space, (hr_block){space->task.staged, space->output_width, first, count, NULL});
     return true;
 }
 

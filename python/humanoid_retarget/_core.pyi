@@ -101,11 +101,11 @@ def clean_up(
     pins: Float32s | None,
     scratch: NDArray[np.uint8] | None,
     backend: int,
-) -> tuple[dict[str, float], tuple[tuple[float, float, int], ...], NDArray[np.uint8]]: ...
+) -> tuple[
+    dict[str, float], list[tuple[int, int, float]], list[tuple[int, float, int]], NDArray[np.uint8]
+]: ...
 
 # csrc/python/repair.c
-MAX_LANES: int
-
 def trace_points(
     *,
     body: object,

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import humanoid_retarget as hr
+from humanoid_retarget.base import quaternions
+from humanoid_retarget.bodies.standard import Proportions, standard_rig
 from support.corpus import corpus_clip, corpus_rig
 from support.faults import bent, copy_of, joints, moved, turned, twisted, walk_pair
 
@@ -298,3 +300,49 @@ def test_the_verdict_gives_the_height_of_a_body_left_on_a_raised_floor():
     assert "height 0" not in hr.evaluate(source, hr.retarget(source, "standard_body")).verdict
     raised = hr.evaluate(source, hr.retarget(source, "standard_body", cleanup=False)).verdict
     assert float(re.search(r"stands (.*) cm above height 0", raised)[1]) == pytest.approx(10, abs=1)
+
+
+def _stout():
+    return standard_rig(Proportions(thigh=0.52, shin=0.3, hip_width=0.4, shoulder_width=0.28))
+
+
+@pytest.mark.parametrize("switch", ["feet", "supports", "collisions"])
+def test_the_record_is_what_a_pass_changed(switch, backend):
+    clip, off = hr.load("standard")[:100], dict.fromkeys(vars(hr.Cleanup()), False)
+    before, after = (
+        hr.retarget(clip, _stout(), cleanup=hr.Cleanup(**off | {switch: on}))
+        for on in (False, True)
+    )
+    turns = quaternions.multiply(quaternions.inverse(before.poses[..., 3:]), after.poses[..., 3:])
+    changed = np.degrees(quaternions.angle(turns)).max(axis=0)
+    assert before.info["bent"] == {}
+    assert changed.max() > 1
+    for role in after.rig.roles:
+        recorded = after.info["bent"].get(role, {}).get(switch, 0)
+        assert recorded == pytest.approx(changed[after.rig.index(role)], abs=0.11), role
+
+
+def test_the_report_tells_what_the_clean_up_bent(tmp_path):
+    clip = hr.load("standard")
+    result = hr.retarget(clip, _stout())
+    words = f"{result.info['bent']['left_lower_leg']['feet']:.0f}° (feet)"
+    result.save(tmp_path / "result.npz")
+    for same in (result, hr.load(tmp_path / "result.npz")):
+        report = hr.evaluate(clip, same)
+        intended = report.to_dict()["roles"]["left_lower_leg"]["intended"]
+        assert intended.startswith("the clean-up bent this by")
+        assert words in intended
+        assert "The clean-up bent" in str(report)
+    bare = hr.evaluate(clip, hr.Clip(result.rig, result.poses, result.fps))
+    assert [finding for finding in bare.findings if finding.kind == "pose"] == []
+    assert "clean-up bent" not in str(hr.evaluate(clip, hr.retarget(clip, _stout(), cleanup=False)))
+
+
+@pytest.mark.parametrize(
+    "junk", [7, {"left_foot": 3}, {"left_foot": {"feet": "x"}}, {1: {"<b>": 9}}]
+)
+def test_a_damaged_record_is_ignored(junk):
+    clip = hr.load("standard")[:30]
+    result = hr.retarget(clip, "smpl")
+    result.info["bent"] = junk
+    assert "clean-up bent" not in str(hr.evaluate(clip, result))

@@ -262,7 +262,7 @@ def test_the_flag_and_datasets(walk, tmp_path):
     assert damage.skate(hr.load(tmp_path / "one.npz"), walk) < 0.01
     convert = functools.partial(hr.convert_dataset, source, "smpl", output, jobs=1, progress=False)
     convert()
-    assert "repair" not in (output / "manifest.jsonl").read_text()
+    assert '"repair"' not in (output / "manifest.jsonl").read_text()
     assert damage.skate(hr.load(output / "walk.npz"), walk) > 0.1
     assert main([*command, str(output), "-j", "1"]) == 0
     assert damage.skate(hr.load(output / "walk.npz"), walk) < 0.01

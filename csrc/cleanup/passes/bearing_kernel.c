@@ -128,8 +128,7 @@ static void bend_leg(const bearing *self, const hr_run *run, int side, hr_block 
                     hr_faded(-steady.y / (hr_vecs_length(steady) + 1e-6f), HR_UPRIGHT_LEG);
         leg = joint_raised(moved(leg, steady, move), lowest,
                            hr_load(goals->knee_freedom[side] + block.first));
-        hr_aim_limb(&self->legs, &self->limb[side], world, block, leg.upper, leg.lower,
-                    &run->outcome->turned[HR_BY_SUPPORTS][hr_limb_role(side, HR_UPPER_LEG)]);
+        hr_aim_limb(&self->legs, &self->limb[side], world, block, leg.upper, leg.lower);
     }
 }
 
@@ -141,8 +140,7 @@ static void edit(const void *state, const hr_run *run, hr_block block) {
         }
         if (self->bends[side]) {
             hr_change_limb(run, &self->limbs, &self->limb[HR_SIDES + side], block,
-                           self->tracks.upper[side], self->tracks.lower[side],
-                           &run->outcome->turned[HR_BY_SUPPORTS][hr_limb_role(side, HR_UPPER_ARM)]);
+                           self->tracks.upper[side], self->tracks.lower[side]);
         }
     }
 }

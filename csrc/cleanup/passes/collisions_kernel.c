@@ -252,9 +252,7 @@ static void edit(const void *state, const hr_run *run, hr_block block) {
     for (int side = 0; side < HR_SIDES; side++) {
         const arm_tracks *arm = &self->tracks.arm[side];
         if (self->arm[side].usable) {
-            hr_change_limb(
-                run, &self->arms, &self->arm[side], block, arm->upper, arm->lower,
-                &run->outcome->turned[HR_BY_COLLISIONS][hr_limb_role(side, HR_UPPER_ARM)]);
+            hr_change_limb(run, &self->arms, &self->arm[side], block, arm->upper, arm->lower);
         }
     }
 }

@@ -312,14 +312,12 @@ static void decide(void *state, const hr_run *run) {
     }
 }
 
-static void bend_tip(const supports *self, const hr_run *run, int side, hr_block block) {
+static void bend_tip(const supports *self, int side, hr_block block) {
     const hr_tip *tip = &self->tip[side];
     hr_lanes bend = hr_load(self->tracks.own.tip_bend[side] + block.first) -
                     hr_load(self->tracks.own.tip_curl[side] + block.first);
     if (hr_any(hr_less(hr_splat(0), hr_abs(bend)))) {
-        int role = hr_limb_role(side, tip->is_toe ? HR_TOE : HR_FOOT);
         hr_turn_locally(block, self->bones.slots[tip->slot].bone, hr_tip_turn(tip, bend));
-        hr_note_peak(&run->outcome->turned[HR_BY_SUPPORTS][role], block, hr_abs(bend));
     }
 }
 
@@ -331,7 +329,7 @@ static void edit(const void *state, const hr_run *run, hr_block block) {
     }
     for (int side = 0; side < HR_SIDES; side++) {
         if (self->limb[side].usable && self->skinned > 0) {
-            bend_tip(self, run, side, block);
+            bend_tip(self, side, block);
         }
     }
 }

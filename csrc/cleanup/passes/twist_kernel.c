@@ -204,11 +204,13 @@ static void share_roll(const twist_plan *self, const twist_group *group, hr_bloc
         const twist_bone *twist = &self->bone[i];
         hr_sin_cos half = hr_sincos(roll * (twist->share / 2));
         hr_vecs v = hr_vecs_scale(hr_vecs_splat(twist->axis), half.sin);
-        float *pose = hr_bone_in(block, twist->bone);
-        hr_quats from =
-            twist->is_forearm ? hr_load_rotations(pose, block.stride) : hr_quats_splat(twist->rest);
-        hr_store_rotations(pose, block.stride,
-                           hr_quats_mul(from, (hr_quats){v.x, v.y, v.z, half.cos}));
+        hr_quats turn = {v.x, v.y, v.z, half.cos};
+        if (twist->is_forearm) {
+            hr_turn_locally(block, twist->bone, turn);
+        } else {
+            hr_store_rotations(hr_bone_in(block, twist->bone), block.stride,
+                               hr_quats_mul(hr_quats_splat(twist->rest), turn));
+        }
         if (twist->in_chain) { /* the driver hangs from it, and must not turn along */
             v = hr_vecs_scale(hr_vecs_splat(twist->axis_at_driver), -half.sin);
             local = hr_quats_mul((hr_quats){v.x, v.y, v.z, half.cos}, local);

@@ -10,11 +10,11 @@ from ..model.clip import Clip
 from ..model.rig import label_of
 from .checks.origins import check_both, merged
 from .comparison import REAL, check_comparable, compare
-from .corrections import excuse_corrections, unreached_goals
+from .corrections import Bends, account_for_bends, bend_in_words, unreached_goals
 from .findings import Finding, Inquiry, Spans, unreached
 from .guidance import Guidance, guidance_of
 from .intent import ABSOLUTE, driven_roles, read_intent
-from .pairing import LIMBS, figure_of, pairing_of
+from .pairing import figure_of, pairing_of
 from .redistribution import untransferred_roles
 from .robots.likeness import as_humans, bones_of
 from .robots.limits import JointInquiry
@@ -52,6 +52,7 @@ class Assessment:
     bones: list[tuple[str, str]]  # for each role: the source's name and the result's
     modes: list[str]
     intended: list[str]  # for each role: why it may differ, or ""
+    bends: Bends
     errors: Float32s  # (measures, roles, frames)
     figures: Float64s  # (measures, roles, 4)
     clip: dict[str, ClipMeasure]
@@ -82,8 +83,9 @@ def assess(source: Clip, result: Clip) -> Assessment:
     compared = compare(source, result, pairing, table)
     travel = measure_travel(source, result, pairing, compared)
     joints = JointInquiry(pairing, compared, travel, source, robot) if robot.rig.joints else None
-    if not joints:
-        excuse_corrections(source, result, pairing.roles, compared.errors[REAL])
+    bends = (
+        {} if joints else account_for_bends(source, result, pairing.roles, compared.errors[REAL])
+    )
     figures = summarize(compared.errors)
     whole = totals(travel, pairing.figures[1].leg_meters, source.fps)
     checked, traced = check_both(*given)
@@ -93,7 +95,10 @@ def assess(source: Clip, result: Clip) -> Assessment:
         roles=pairing.roles,
         bones=[(names[0][role], names[1][role]) for role in pairing.roles],
         modes=modes,
-        intended=[_intended(*row, guidance) for row in zip(pairing.roles, modes, strict=True)],
+        intended=[
+            _intended(*row, guidance, bends) for row in zip(pairing.roles, modes, strict=True)
+        ],
+        bends=bends,
         errors=frozen(compared.errors),
         figures=figures,
         clip={key: ClipMeasure(t.label, t.unit, _figures_of(t)) for key, t in whole.items()},
@@ -126,13 +131,12 @@ def _figures_of(total: Total) -> Float64s:
     return figures
 
 
-def _intended(role: str, mode: str, guidance: Guidance) -> str:
-    if role in guidance.unjudged:
-        return "shares a curl; not judged"
-    if role in guidance.chained:
-        return "shares a chain's bend"
-    if mode != ABSOLUTE:
-        return "keeps its own anatomy"
-    if role.endswith("leg"):
-        return "bends to plant a foot"
-    return "bends for contacts" if any(role in limb[:2] for limb in LIMBS) else ""
+def _intended(role: str, mode: str, guidance: Guidance, bends: Bends) -> str:
+    bent = bend_in_words(bends.get(role, {}))
+    reasons = {
+        "shares a curl; not judged": role in guidance.unjudged,
+        "shares a chain's bend": role in guidance.chained,
+        "keeps its own anatomy": mode != ABSOLUTE,
+    }
+    words = [reason for reason, holds in reasons.items() if holds][:1]
+    return "; ".join(words + [f"the clean-up bent this by {bent}"] * bool(bent))

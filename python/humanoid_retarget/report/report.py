@@ -9,6 +9,7 @@ from ..base.errors import import_extra, suggest
 from ..base.public import public
 from .assessment import MEASURES, Assessment
 from .comparison import DIRECTION, POSITION, REAL, ROTATION
+from .corrections import bend_in_words
 from .findings import Finding, Spans
 from .markup import count
 from .plots import plot
@@ -128,7 +129,14 @@ class Report:
 
     def __str__(self) -> str:
         rest = [f"- {finding.message}" for finding in self.findings[1:]]
-        return "\n".join([self.verdict, *rest, *limits_in_words(self._assessment)])
+        return "\n".join(
+            [
+                self.verdict,
+                *rest,
+                *_largest_bend(self._assessment),
+                *limits_in_words(self._assessment),
+            ]
+        )
 
     def _repr_html_(self) -> str:
         return report_html(self._assessment)
@@ -137,6 +145,13 @@ class Report:
 class _Errors(dict[str, Float32s]):
     def __missing__(self, role: str) -> Float32s:
         raise KeyError(f"The role {role!r} was not compared. {suggest(role, self)}")
+
+
+def _largest_bend(facts: Assessment) -> list[str]:
+    bends = {role: facts.bends[role] for role in facts.roles if facts.bends.get(role)}
+    role = max(bends, key=lambda role: max(bends[role].values()), default="")
+    words = bend_in_words(bends.get(role, {}))
+    return [f"The clean-up bent {role} the most, by {words}."] if words else []
 
 
 def _statistics(figures: Float64s) -> dict[str, float | int]:

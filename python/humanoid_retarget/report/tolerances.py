@@ -37,6 +37,7 @@ MODE_FIT_DEG = 2.0  # and how well it must fit
 STILL_WINDOW_S = 1 / 15
 STILL_LEGS_S = 0.2  # a sole is expected flat where its ankle is slower than this
 SAME_TILT_DEG = 1.0
+SAME_POSE_DEG = 0.5  # always this near, it is the clean-up's own result
 AS_CORRECTED_DEG = 3.0  # a limb that is typically this near the clean-up's went through it
 
 OUT_OF_REACH_DEG = 20.0  # a robot's link that points further from the source's is a finding

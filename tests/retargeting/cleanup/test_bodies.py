@@ -87,7 +87,7 @@ def test_a_goal_out_of_reach_is_reported_and_the_corrections_are_not():
     assert np.isfinite(result.poses).all()
     kinds = {finding.role: finding.kind for finding in hr.evaluate(clip, result).findings}
     assert kinds["left_hand"] == "reach"
-    assert result.info["corrected"]["left_lower_arm"] > 10
+    assert sum(result.info["bent"]["left_upper_arm"].values()) > 10
     assert not [role for role in kinds if role.endswith("arm")]
 
 

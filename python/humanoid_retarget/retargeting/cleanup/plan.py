@@ -18,10 +18,9 @@ from .helpers import helpers_of
 from .options import ROOT_MOTIONS, WITHOUT_TRAVEL, Cleanup
 from .relaxing import relaxed_rotations
 
-# For each body role: its largest turn in radians, its largest miss in leg lengths, and that frame.
-_RoleFigures = tuple[tuple[float, float, int], ...]
+_Bends = list[tuple[int, int, float]]  # a role, a pass, and the most degrees
+_Misses = list[tuple[int, float, int]]  # a role, the most leg lengths, and that frame
 
-_SMALLEST_TURN = math.radians(0.1)
 _SMALLEST_MISS_LEGS = 0.06
 _MOST_KEPT_BYTES = 64 << 20
 _SAME_PLACE_LEGS = 1e-3
@@ -112,26 +111,31 @@ class CleanupPlan:
         found = np.empty((len(poses), 4), np.bool_) if self._cleans and contacts is None else None
         for bone, rotation in self._relaxed.items():
             poses[:, bone, 3:] = rotation
-        figures, roles = self._run(clip, poses, found)
+        figures, bends, misses = self._run(clip, poses, found)
         info["skipped"] = dict(self._skipped)
         if self._cleans:
             info["floor"] = figures.get("floor", 0.0) * self._source_leg
             info["volumes"] = {what: origin_of_volumes(rig) for what, rig in self._rigs.items()}
             info["grounded"] = "ground" in self._ran
+            info["bent"] = _by_role(bends)
         if "forearm_twist" in figures:
             info["forearm_twist"] = figures["forearm_twist"]
         if "soles" in self._ran:
             info["sole_tilt"] = [math.degrees(figures.get(f"{s}_sole_tilt", 0)) for s in SIDES]
         if self._ran & {"supports", "collisions"}:
-            info |= _corrections(roles, self._target_leg_meters)
+            info["unreached"] = {
+                BODY_ROLES[role]: {"frame": frame, "meters": miss * self._target_leg_meters}
+                for role, miss, frame in misses
+                if miss > _SMALLEST_MISS_LEGS
+            }
         return contacts if found is None else found, info
 
     def _run(
         self, clip: Clip, poses: Float32s, contacts: Flags | None
-    ) -> tuple[dict[str, float], _RoleFigures]:
+    ) -> tuple[dict[str, float], _Bends, _Misses]:
         for tame in (False, True):
             try:
-                figures, roles, scratch = _core.clean_up(
+                figures, bends, misses, scratch = _core.clean_up(
                     plan=self._handle,
                     source=_tamed(clip) if tame else clip.poses,
                     fps=clip.fps,
@@ -146,7 +150,7 @@ class CleanupPlan:
             else:
                 if scratch.nbytes <= _MOST_KEPT_BYTES:
                     self._idle["scratch"] = scratch
-                return figures, roles
+                return figures, bends, misses
         check_pose_values(clip.poses, clip.rig.names)
         raise PoseError(
             f"Frame {bad_frame}: the body is over a million leg lengths from the origin, too "
@@ -162,14 +166,11 @@ def _has_floor(rig: Rig) -> bool:
     return math.dist(rest, reference + body.standing_shift) < _SAME_PLACE_LEGS * body.leg_length
 
 
-def _corrections(roles: _RoleFigures, leg_meters: float) -> dict[str, Any]:
-    corrected, unreached = {}, {}
-    for role, (turn, miss, frame) in zip(BODY_ROLES, roles, strict=True):
-        if turn > _SMALLEST_TURN:
-            corrected[role] = math.degrees(turn)
-        if miss > _SMALLEST_MISS_LEGS:
-            unreached[role] = {"frame": frame, "meters": miss * leg_meters}
-    return {"corrected": corrected, "unreached": unreached}
+def _by_role(bends: _Bends) -> dict[str, dict[str, float]]:
+    bent: dict[str, dict[str, float]] = {}
+    for role, number, degrees in bends:
+        bent.setdefault(BODY_ROLES[role], {})[_core.PASS_SWITCHES[number]] = degrees
+    return bent
 
 
 def _turn(source: Rig, target: Rig, preset: str) -> list[float]:

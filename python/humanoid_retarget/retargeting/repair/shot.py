@@ -6,7 +6,7 @@ from ...base import quaternions
 from ...base.arrays import Float32s, Float64s, Floats
 from ...model.clip import Clip
 from ...model.rig import body_of
-from .tracks import probes_of, trace
+from .tracks import body_points_of, trace
 
 _STILL = 2e-3  # leg lengths
 _SHORTEST_TREND_S = 1.5  # less may be one fall or one leap
@@ -26,7 +26,7 @@ class Shot:
         self.is_loop = is_loop = lead > 0
         self.lead = lead
         self.shows_trends = not is_loop and len(poses) >= _SHORTEST_TREND_S * clip.fps
-        self.lowest = probes_of(rig).lowest
+        self.lowest = body_points_of(rig).lowest
         self._body = body_of(rig)
         self._axes = quaternions.as_matrix(self._body.frame)
         self._roots = np.flatnonzero(rig.parents < 0)

@@ -25,14 +25,14 @@ _TRUNK_RADIUS, _LIMB_RADIUS = 0.11, 0.05
 _LEVER = np.array([0, 0.1, 0.1])  # off a bone's axis, so that its turning shows
 
 
-class Probes(NamedTuple):
+class BodyPoints(NamedTuple):
     bones: Indices
     offsets: Float64s  # (points, 3), each in its bone's frame
     lowest: Float32s  # each point's height when its part lies on the floor
 
 
 @remembered
-def probes_of(rig: Rig) -> Probes:
+def body_points_of(rig: Rig) -> BodyPoints:
     body = body_of(rig)
     back = quaternions.inverse(body.frame)
     places = quaternions.rotate(back, body.rest[:, :3]) / body.leg_length
@@ -57,19 +57,19 @@ def probes_of(rig: Rig) -> Probes:
     bones = np.array([rig.index(role) for role in roles], np.int32)
     to_bone = quaternions.multiply(quaternions.inverse(body.rest[bones, 3:]), body.frame)
     offsets = quaternions.rotate(to_bone, np.array(points) - places[bones])
-    return Probes(bones, offsets, np.array(lowest, np.float32))
+    return BodyPoints(bones, offsets, np.array(lowest, np.float32))
 
 
 def trace(rig: Rig, poses: Float32s) -> tuple[Float32s, Flags]:
     """(points, 3, frames and padding), and the frames with a bad pose. Normalises `poses`."""
-    probes = probes_of(rig)
-    tracks = np.empty((len(probes.bones), 3, len(poses) + _core.MAX_LANES), np.float32)
+    points = body_points_of(rig)
+    tracks = np.empty((len(points.bones), 3, len(poses) + _core.MAX_LANES), np.float32)
     faults = np.empty(tracks.shape[-1], np.float32)
     _core.trace_points(
         body=body_of(rig).handle,
         poses=poses,
-        bones=probes.bones,
-        offsets=probes.offsets,
+        bones=points.bones,
+        offsets=points.offsets,
         tracks=tracks,
         faults=faults,
         backend=backend.active,
