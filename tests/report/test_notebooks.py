@@ -65,10 +65,14 @@ def test_the_first_notebook_exports_and_plays_offline(tmp_path):
         assert console_errors(browser) == []
 
 
-def test_the_second_notebook_finds_the_fault_and_mends_it(tmp_path):
+def test_the_second_notebook_finds_each_fault_and_mends_it(tmp_path):
     notebook = execute(MENDING, tmp_path)
-    text = text_of(notebook)
-    assert 0 < text.index("clavicle is") < text.index("No faults were found")
+    printed = [out["text"] for out in outputs(notebook) if out.get("name") == "stdout"]
+    sound, *pairs = printed
+    assert "No faults were found" in sound
+    for clue, found, mended in zip(("up=", "map", "slide"), pairs[::2], pairs[1::2], strict=True):
+        assert clue in found
+        assert "No faults were found" in mended
     assert sum("image/png" in output.get("data", {}) for output in outputs(notebook)) == 2
 
 
