@@ -57,8 +57,6 @@ HR_FUNCTION(smooth_rows, hr_call *call) {
     return HR_RESULT_OF(call, "");
 }
 
-const hr_exports hr_repair_exports = {.functions = (PyMethodDef[]){HR_METHOD(trace_points),
-                                                                   HR_METHOD(measure_leaps),
-                                                                   HR_METHOD(smooth_rows),
-                                                                   {0}},
-                                      .constants = (hr_constant[]){HR_NUMBER(MAX_LANES), {0}}};
+const hr_exports hr_repair_exports = {
+    .functions = (PyMethodDef[]){
+        HR_METHOD(trace_points), HR_METHOD(measure_leaps), HR_METHOD(smooth_rows), {0}}};

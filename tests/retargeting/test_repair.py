@@ -52,6 +52,12 @@ def test_wrong_travel_is_mended(name, factor):
     assert damage.path_length(mended) / damage.path_length(truth) == pytest.approx(1, abs=0.15)
 
 
+@pytest.mark.parametrize("name", OTHERS)
+def test_feet_are_planted_where_there_is_little_travel(name):
+    truth = truth_of(name)
+    assert damage.skate(damage.with_travel(truth, 1.2).repair(), truth) < 0.01
+
+
 @pytest.mark.parametrize("height", [0.4, -0.25])
 @pytest.mark.parametrize("name", CLIPS)
 def test_a_drift_in_height_is_removed(name, height):
@@ -152,6 +158,16 @@ def test_the_spoiled_files():
     bridged = case_clip("faults/one_swapped_frame_joints.npy").repair()
     assert bridged.info["repair"]["bridged"] == [60]
     assert damage.distance(bridged, truth.repair()).max() < 0.03
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["skating.npz", "noisy_joints.npy", "one_swapped_frame_joints.npy", "pitched_camera.npz"],
+)
+def test_what_check_offers_repair_for_is_gone_after_it(name):
+    clip = case_clip(f"faults/{name}")
+    assert "repair" in str(hr.check(clip))
+    assert hr.check(clip.repair()).findings == ()
 
 
 @pytest.mark.parametrize("root_motion", ["in_place", "treadmill"])
