@@ -221,16 +221,66 @@ static float find_pivot(hr_foothold *foot, const hr_robot_ball *sole) {
 }
 
 /* How the loaded points move along the floor. A foot that spins flat does so on its big toe. */
-static void find_slip(const hr_foothold *last, const hr_foothold *foot, float *slip) {
+static void find_slip(const hr_foothold *last, hr_foothold *foot, const float *travel) {
     float total = 0, x = 0, y = 0;
     for (int point = 0; point < HR_SOLE_BALLS; point++) {
-        float load = (last->loads[point] + foot->loads[point]) * (point == 0 ? HR_BIG_TOE_GAIN : 1);
+        float load = (last->loads[point] + foot->loads[point]) * (point ? 1 : HR_BIG_TOE_GAIN);
         load *= load;
         x += load * (foot->sole[point][0] - last->sole[point][0]);
         y += load * (foot->sole[point][1] - last->sole[point][1]);
         total += load;
     }
-    slip[0] = x / total, slip[1] = y / total;
+    foot->slip[0] = travel[0] + x / total, foot->slip[1] = travel[1] + y / total;
+    float grip = lesser(foot->planted, last->planted);
+    grip *= grip, grip *= grip;
+    foot->grip = grip * grip;
+}
+
+static void measure_feet(const hr_course *course) {
+    const hr_robot *robot = course->robot;
+    for (ptrdiff_t frame = 0; frame < course->job->frames; frame++) {
+        ptrdiff_t earlier = frame - (frame > 0);
+        const float *now = hr_stand_in_pose(course->job, frame, 0), *then = hr_stand_in_pose(course->job, earlier, 0);
+        float travel[] = {(now[0] - then[0]) / robot->leg, (now[1] - then[1]) / robot->leg};
+        for (ptrdiff_t side = 0; side < 2; side++) {
+            const float *contacts = course->frames[frame].contacts + 2 * side;
+            hr_foothold *foot = &course->frames[frame].feet[side];
+            foot->planted = greater(contacts[0], contacts[1]);
+            foot->lowest = find_pivot(foot, robot->soles + side * HR_SOLE_BALLS);
+            find_slip(&course->frames[earlier].feet[side], foot, travel);
+        }
+    }
+}
+
+/* Adds a frame's planted slips, and their weight, to sums that fade. */
+static void add_slips(const hr_robot_frame *frame, float keep, float *sums) {
+    const hr_foothold *left = frame->feet, *right = left + 1;
+    for (int axis = 0; axis < 2; axis++) {
+        sums[axis] = keep * sums[axis] + left->grip * left->slip[axis] + right->grip * right->slip[axis] + 1e-20f;
+    }
+    sums[2] = keep * sums[2] + left->grip + right->grip + 1e-9f;
+}
+
+/* Under a walk that stays in place the ground runs like a belt. Going with it is no slip. */
+static void ride_belt(const hr_course *course) {
+    float fps = course->job->fps, keep = expf(-1 / (fps * HR_BELT_MEMORY_S));
+    float before[3] = {0}, after[3] = {0};
+    for (ptrdiff_t frame = 1; frame < course->job->frames; frame++) {
+        add_slips(&course->frames[frame], keep, before);
+        memcpy(course->work + 3 * frame, before, sizeof before);
+    }
+    for (ptrdiff_t frame = course->job->frames - 1; frame > 0; frame--) {
+        const float *sums = course->work + 3 * frame;
+        add_slips(&course->frames[frame], keep, after);
+        float x = (sums[0] + after[0]) / (sums[2] + after[2]), y = (sums[1] + after[1]) / (sums[2] + after[2]);
+        float seen = (sums[2] + after[2]) / fps;
+        float speed = sqrtf(x * x + y * y) * fps * seen / (seen + HR_BELT_DOUBT_S);
+        float share = lesser(greater(2 * (speed / HR_SLOWEST_RIDE - 1), 0), 1);
+        for (int side = 0; side < 2; side++) {
+            course->frames[frame].feet[side].slip[0] -= share * x;
+            course->frames[frame].feet[side].slip[1] -= share * y;
+        }
+    }
 }
 
 /* The small turn about the vertical that the sole makes from one frame to the next. */
@@ -261,30 +311,21 @@ static hr_spring tie(hr_spring last, double weight, double slip, float *row) {
 /* The least shift of a foot's track that cancels its slip and its height while it is planted. */
 static void plant_foot(const hr_course *course, int side) {
     const hr_robot_job *job = course->job;
-    const hr_robot_ball *sole = course->robot->soles + (ptrdiff_t)side * HR_SOLE_BALLS;
     double held = pow(job->fps * HR_PLANTED_MEMORY_S, 2),
            free = pow(job->fps * HR_SWING_MEMORY_S, 2);
     double steered = pow(job->fps * HR_HEADING_MEMORY_S, 2);
     hr_spring springs[4] = {{0}}; /* along X, Y and Z, and about Z */
     for (ptrdiff_t frame = 0; frame < job->frames; frame++) {
-        const float *contacts = course->frames[frame].contacts + (ptrdiff_t)2 * side;
         hr_foothold *foot = &course->frames[frame].feet[side];
-        float lowest = find_pivot(foot, sole);
-        foot->planted = greater(contacts[0], contacts[1]);
+        float lowest = foot->lowest;
         foot->turn = 0;
         if (frame > 0) {
             const hr_foothold *last = &course->frames[frame - 1].feet[side];
             float *row = course->work + frame * WORK_WIDTH;
-            double grip = lesser(foot->planted, last->planted);
-            grip = grip * grip * grip * grip * grip * grip * grip * grip;
-            float slips[2];
-            find_slip(last, foot, slips);
+            double grip = foot->grip;
             for (ptrdiff_t axis = 0; axis < 2; axis++) {
-                float slip = slips[axis] + (hr_stand_in_pose(job, frame, 0)[axis] -
-                                            hr_stand_in_pose(job, frame - 1, 0)[axis]) /
-                                               course->robot->leg;
                 springs[axis] = tie(springs[axis], free + grip * held,
-                                    slip * grip * held / (free + grip * held), row + 2 * axis);
+                                    foot->slip[axis] * grip * held / (free + grip * held), row + 2 * axis);
             }
             springs[2] = tie(springs[2], free, 0, row + 4);
             float most = HR_SLOWEST_SPIN / job->fps,
@@ -310,6 +351,8 @@ static void plant_foot(const hr_course *course, int side) {
 }
 
 void hr_plant_feet(const hr_course *course) {
+    measure_feet(course);
+    ride_belt(course);
     plant_foot(course, 0);
     plant_foot(course, 1);
 }

@@ -54,3 +54,6 @@
 #define HR_SWING_MEMORY_S 0.06f
 #define HR_HEADING_MEMORY_S 0.6f
 #define HR_SLOWEST_SPIN 1.0f /* radians a second; a planted foot that turns faster means to */
+#define HR_BELT_MEMORY_S 0.5f
+#define HR_BELT_DOUBT_S 0.3f /* a contact this short is half believed */
+#define HR_SLOWEST_RIDE 0.2f /* legs a second; a slower steady slip is no belt */

@@ -52,7 +52,6 @@ def drive(robot: Rig, human: Clip, *, has_floor: bool, plants: bool, collides: b
     )
     if _has_other_rules(robot):
         poses[...] = obeying(robot, poses, human.fps)
-    _core.settle_signs(poses=poses)
     return poses
 
 

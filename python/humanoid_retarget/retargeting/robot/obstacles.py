@@ -18,11 +18,12 @@ _BALL = np.dtype([("node", "i4"), ("centre", "f4", 3), ("radius", "f4")])
 _HULL = np.dtype([("bound", _BALL), ("first", "i4"), ("end", "i4")])
 _CAPSULE = np.dtype("i4, 3f4, 3f4, f4, f4")
 _PAIR = np.dtype("i4, i4, i4, i4, f4")
+_DEEPEST_GRAZE_M = 0.003
 # In legs.
 _BARE_RADIUS = 0.04  # around a joint whose link has no shape
 _BARE_SOLE = np.array([(x, y, 0) for x in (-0.08, 0.18) for y in (-0.05, 0.05)])
-_GRAZE = 0.008  # how far capsules may overlap
-_SLIGHT = 0.008  # a capsule that stands out less from the others is left out
+_GRAZE = 0.006  # how far capsules may overlap
+_SLIGHT = 0.005  # a capsule that stands out less from the others is left out
 _MOST_CAPSULES = 16  # of one node
 # The ways in which a sole meets the floor. The first finds the big toe.
 _DOWNWARD = np.array(
@@ -118,8 +119,9 @@ def collision_tables(robot: Rig, hinges: Hinges) -> dict[str, Table]:
     apart = np.minimum(
         radii[a] + radii[b], _distances(middles[a] - middles[b], halves[a], halves[b])
     )
+    graze = min(_GRAZE, _DEEPEST_GRAZE_M / hinges.leg)
     groups = defaultdict(list)
-    for one, other, least in zip(a.tolist(), b.tolist(), apart - _GRAZE, strict=True):
+    for one, other, least in zip(a.tolist(), b.tolist(), apart - graze, strict=True):
         one, other = sorted((one, other), key=nodes.__getitem__)
         row = len(bounds) + one, len(bounds) + other, 0, 0, max(least, 0)
         groups[nodes[one], nodes[other]].append(row)

@@ -2,11 +2,15 @@
 
 from dataclasses import replace
 
+from ... import _core
 from ...base import quaternions
 from ...base.errors import MappingError
 from ...model.clip import Clip
+from ...model.loops import FEWEST_FRAMES
 from ...model.rig import Rig, label_of
+from ...model.robots.obeying import obeying
 from ..cleanup.options import WITHOUT_TRAVEL, Cleanup
+from ..cleanup.seam import Unrolled
 from .driving import drive
 
 
@@ -27,16 +31,21 @@ class RobotStage:
 
     def __call__(self, human: Clip, travels: bool) -> Clip:
         cleanup = self._cleanup or Cleanup(ground=False, feet=False, collisions=False)
+        robot, looping = self._robot, human._looping
+        laps = Unrolled(human) if looping and len(human) >= FEWEST_FRAMES else None
         poses = drive(
-            self._robot,
-            human,
+            robot,
+            laps.clip if laps else human,
             has_floor=cleanup.ground,
             plants=cleanup.feet and travels,
             collides=cleanup.collisions,
         )
-        looping = human._looping
+        if laps:
+            laps.close(robot, poses, None, laps.lap_on(human.rig, laps.clip.poses, travels=True))
+            poses = obeying(robot, poses[laps.kept], human.fps)
+        _core.settle_signs(poses=poses)
         return Clip(
-            self._robot, poses, human.fps, name=human.name, contacts=human.contacts, looping=looping
+            robot, poses, human.fps, name=human.name, contacts=human.contacts, looping=looping
         )
 
 
