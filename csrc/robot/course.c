@@ -240,7 +240,8 @@ static void measure_feet(const hr_course *course) {
     const hr_robot *robot = course->robot;
     for (ptrdiff_t frame = 0; frame < course->job->frames; frame++) {
         ptrdiff_t earlier = frame - (frame > 0);
-        const float *now = hr_stand_in_pose(course->job, frame, 0), *then = hr_stand_in_pose(course->job, earlier, 0);
+        const float *now = hr_stand_in_pose(course->job, frame, 0),
+                    *then = hr_stand_in_pose(course->job, earlier, 0);
         float travel[] = {(now[0] - then[0]) / robot->leg, (now[1] - then[1]) / robot->leg};
         for (ptrdiff_t side = 0; side < 2; side++) {
             const float *contacts = course->frames[frame].contacts + 2 * side;
@@ -256,7 +257,8 @@ static void measure_feet(const hr_course *course) {
 static void add_slips(const hr_robot_frame *frame, float keep, float *sums) {
     const hr_foothold *left = frame->feet, *right = left + 1;
     for (int axis = 0; axis < 2; axis++) {
-        sums[axis] = keep * sums[axis] + left->grip * left->slip[axis] + right->grip * right->slip[axis] + 1e-20f;
+        sums[axis] = keep * sums[axis] + left->grip * left->slip[axis] +
+                     right->grip * right->slip[axis] + 1e-20f;
     }
     sums[2] = keep * sums[2] + left->grip + right->grip + 1e-9f;
 }
@@ -272,7 +274,8 @@ static void ride_belt(const hr_course *course) {
     for (ptrdiff_t frame = course->job->frames - 1; frame > 0; frame--) {
         const float *sums = course->work + 3 * frame;
         add_slips(&course->frames[frame], keep, after);
-        float x = (sums[0] + after[0]) / (sums[2] + after[2]), y = (sums[1] + after[1]) / (sums[2] + after[2]);
+        float x = (sums[0] + after[0]) / (sums[2] + after[2]),
+              y = (sums[1] + after[1]) / (sums[2] + after[2]);
         float seen = (sums[2] + after[2]) / fps;
         float speed = sqrtf(x * x + y * y) * fps * seen / (seen + HR_BELT_DOUBT_S);
         float share = lesser(greater(2 * (speed / HR_SLOWEST_RIDE - 1), 0), 1);
@@ -324,15 +327,17 @@ static void plant_foot(const hr_course *course, int side) {
             float *row = course->work + frame * WORK_WIDTH;
             double grip = foot->grip;
             for (ptrdiff_t axis = 0; axis < 2; axis++) {
-                springs[axis] = tie(springs[axis], free + grip * held,
-                                    foot->slip[axis] * grip * held / (free + grip * held), row + 2 * axis);
+                springs[axis] =
+                    tie(springs[axis], free + grip * held,
+                        foot->slip[axis] * grip * held / (free + grip * held), row + 2 * axis);
             }
             springs[2] = tie(springs[2], free, 0, row + 4);
             float most = HR_SLOWEST_SPIN / job->fps,
                   spin = lesser(greater(spin_of(last, foot), -most), most);
             springs[3] = tie(springs[3], free + grip * steered, grip * spin, row + 6);
         }
-        bool grounded = foot->planted == 1 && job->has_floor && lowest < HR_HIGHEST_PLANT;
+        bool grounded = foot->planted == 1 && job->has_floor;
+        lowest *= lesser(greater((HR_HIGHEST_PLANT - lowest) / HR_PLANT_FADE, 0), 1);
         for (int axis = 0; axis < 4; axis++) {
             springs[axis].stiffness += 1;
         }

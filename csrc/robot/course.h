@@ -9,9 +9,9 @@ typedef struct {
     float loads[HR_SOLE_BALLS];   /* their shares of the pivot */
     float wanted[3];              /* the pivot's place */
     float turn;                   /* about the vertical, to keep its heading */
-    float lowest; /* the height of the sole */
+    float lowest;                 /* the height of the sole */
     float slip[2], grip; /* its step from the frame before, and how firmly that is resisted */
-    float planted;                /* from 0 to 1 */
+    float planted;       /* from 0 to 1 */
 } hr_foothold;
 
 /* A frame's origin is the point of the floor under the stand-in's hips. */

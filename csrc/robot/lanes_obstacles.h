@@ -110,7 +110,7 @@ HR_INLINE void hr_part(const hr_robot *robot, hr_tree_node *nodes, int first, in
     hr_lanes share = 1.0f / (met->nearness + 1e-12f);
     hr_vecs point = hr_vecs_scale(met->point, share),
             way = hr_vecs_unit(hr_vecs_scale(met->way, share));
-    hr_lanes weight = HR_COLLISION_WEIGHT * hr_min(hr_nearness(met->depth), hr_splat(1));
+    hr_lanes weight = HR_COLLISION_WEIGHT * hr_min(hr_nearness(met->depth), hr_splat(HR_HARDENING));
     hr_lanes depth = hr_clamp(met->depth, 0, HR_LONGEST_PUSH);
     int above = second;
     while (above > first) {

@@ -8,7 +8,8 @@
 #define HR_AIRBORNE_WEIGHT 1.0f /* the same in the air */
 #define HR_LEVEL_GAIN 8.0f      /* how much more a foot's axes weigh while it is flat */
 #define HR_FLOOR_WEIGHT 70.f    /* each point under the floor */
-#define HR_COLLISION_WEIGHT 200.f
+#define HR_COLLISION_WEIGHT 80.f
+#define HR_HARDENING 5.0f       /* times that, once it is deep */
 #define HR_PROP_SHARE 0.1f      /* of the floor's push on an arm, which the chest gets too */
 #define HR_IDLE_WEIGHT 0.001f   /* settles the hinges that nothing else decides */
 #define HR_STEADY_WEIGHT 0.004f /* toward the pass before; calms a hinge in gimbal lock */
@@ -49,7 +50,8 @@
 #define HR_CONTACT_RAMP_S 0.1f
 #define HR_PIVOT_SOFTNESS 0.008f /* sole points this far above the lowest share its load */
 #define HR_BIG_TOE_GAIN 2.0f
-#define HR_HIGHEST_PLANT 0.2f    /* a foot further above the floor stands on something else */
+#define HR_HIGHEST_PLANT 0.25f   /* a foot further above the floor stands on something else */
+#define HR_PLANT_FADE 0.05f      /* this far below that, it is wholly brought down */
 #define HR_PLANTED_MEMORY_S 2.0f /* how long a planted foot resists the source's drift */
 #define HR_SWING_MEMORY_S 0.06f
 #define HR_HEADING_MEMORY_S 0.6f

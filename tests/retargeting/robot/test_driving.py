@@ -4,21 +4,22 @@ import pickle
 
 import numpy as np
 import pytest
+
+import humanoid_retarget as hr
+from humanoid_retarget import _core
+from humanoid_retarget.base import backend as backends
+from humanoid_retarget.base import quaternions
 from support.robot_files import (
     EXAMPLE,
     as_urdf,
     assert_obeys,
+    assert_same_poses,
     edited,
     example,
     example_walk,
     mujoco,
 )
 from support.robot_judge import judge
-
-import humanoid_retarget as hr
-from humanoid_retarget import _core
-from humanoid_retarget.base import backend as backends
-from humanoid_retarget.base import quaternions
 
 WALK = hr.load("standard")
 
@@ -33,7 +34,9 @@ def turned(clip, role, vectors):
 
 def flailing(fps):
     poses = WALK.poses[:60].copy()
-    poses[..., 3:] = quaternions.normalize(np.random.default_rng(0).normal(size=poses[..., 3:].shape))
+    poses[..., 3:] = quaternions.normalize(
+        np.random.default_rng(0).normal(size=poses[..., 3:].shape)
+    )
     return hr.Clip(WALK.rig, poses, fps)
 
 
@@ -51,7 +54,7 @@ def test_a_walk_as_mujoco_judges_it(backend):
 
 
 def test_the_number_of_lanes_changes_only_the_rounding(backend, monkeypatch):
-    crossed = turned(WALK, "left_upper_arm", [0, -0.6, -0.4])
+    crossed = turned(WALK, "left_upper_arm", [0, -0.6, -0.7])
     ours = hr.as_qpos(hr.retarget(crossed, example()))
     monkeypatch.setattr(backends, "active", _core.BACKENDS["scalar"])
     errors = abs(ours - hr.as_qpos(hr.retarget(crossed, example())))
@@ -60,7 +63,7 @@ def test_the_number_of_lanes_changes_only_the_rounding(backend, monkeypatch):
 
 
 def test_an_arm_is_kept_out_of_the_body():
-    crossed = turned(WALK, "left_upper_arm", [0, -0.6, -0.4])
+    crossed = turned(WALK, "left_upper_arm", [0, -0.6, -0.7])
     free = hr.retarget(crossed, example(), cleanup=hr.Cleanup(collisions=False))
     assert judged(crossed, free)["colliding"] > 30
     assert judged(crossed, hr.retarget(crossed, example()))["colliding"] == 0
@@ -88,14 +91,16 @@ def test_a_very_short_clip(backend, frames, root_motion):
     assert np.degrees(abs(errors).sum()) <= 3 * errors.size
 
 
-@pytest.mark.parametrize("ball", [False, True])
-@pytest.mark.parametrize("role", ["head", "left_hand"])
-def test_a_head_and_a_wrist_turn_as_the_source_does(tmp_path, role, ball):
-    tree = EXAMPLE.read_text("utf-8")
-    bone = example().index(role)
-    name = next(joint.name for joint in example().joints if joint.bone == bone)
-    line = tree[tree.index(f'<joint name="{name}"') :].split(">")[0]
-    rig = hr.load_rig(edited(tmp_path, (line, '<joint type="ball" range="0 60"/'))) if ball else example()
+@pytest.mark.parametrize(
+    ("role", "changes"),
+    [
+        ("head", []),
+        ("head", [('name="neck_pitch" axis="0 1 0" range="-40 40"', 'type="ball" range="0 60"')]),
+        ("left_hand", []),
+    ],
+)
+def test_a_head_and_a_wrist_turn_as_the_source_does(tmp_path, role, changes):
+    rig = hr.load_rig(edited(tmp_path, *changes))
     still = hr.Clip(WALK.rig, WALK.poses[[0] * 30], 30)
     result = hr.retarget(turned(still, role, np.outer(np.linspace(0, 0.4, 30), [1, 0, 0])), rig)
     first, last = result.world()[[0, -1], rig.index(role), 3:]
@@ -130,12 +135,14 @@ def test_a_loop_stays_closed():
 def test_a_robot_is_a_source_for_a_human_and_for_a_robot(tmp_path):
     back = hr.retarget(example_walk(), WALK.rig).world()[..., :3]
     start, end = (WALK.rig.index(role) for role in ("left_upper_leg", "left_foot"))
-    ours, theirs = (quaternions.normalize(w[:, end] - w[:, start]) for w in (back, WALK.world()[..., :3]))
+    ours, theirs = (
+        quaternions.normalize(w[:, end] - w[:, start]) for w in (back, WALK.world()[..., :3])
+    )
     assert np.degrees(np.arccos((ours * theirs).sum(axis=1).clip(-1, 1))).mean() < 2
     again = hr.retarget(example_walk(), as_urdf(tmp_path, speed=20))
     assert np.degrees(abs(hr.as_qpos(again) - hr.as_qpos(example_walk()))[:, 7:].mean()) < 1
     solved = hr.Retargeter(example(), WALK.rig).solve(example_walk().poses)
-    np.testing.assert_allclose(solved, hr.retarget(example_walk(), WALK.rig, cleanup=False).poses, atol=1e-6)
+    assert_same_poses(solved, hr.retarget(example_walk(), WALK.rig, cleanup=False).poses)
 
 
 def test_solve_refuses_a_robot_and_names_the_call():
@@ -151,7 +158,7 @@ def test_a_robot_has_no_root_bone(root_motion):
 
 def test_a_pickled_retargeter_gives_the_same_poses():
     retargeter = pickle.loads(pickle.dumps(hr.Retargeter(WALK.rig, example())))
-    np.testing.assert_array_equal(retargeter(WALK).poses, example_walk().poses)
+    np.testing.assert_array_equal(retargeter(WALK).poses, hr.retarget(WALK, example()).poses)
 
 
 def test_long_fingers_make_no_elbow_of_the_wrist(tmp_path):

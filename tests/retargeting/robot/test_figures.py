@@ -5,14 +5,14 @@ import warnings
 
 import numpy as np
 import pytest
-from support.corpus import case_file, corpus_clip
-from support.robot_files import REAL, real_rig
-from support.robot_judge import judge
 
 import humanoid_retarget as hr
 from humanoid_retarget.formats.robots.compiling import compiled
 from humanoid_retarget.model.robots.stand_in import stand_in_of
 from humanoid_retarget.retargeting.robot.driving import drive
+from support.corpus import case_file, corpus_clip
+from support.robot_files import REAL, real_rig
+from support.robot_judge import judge
 
 G1, T1 = "unitree_g1/g1_mocap_29dof.xml", "booster_t1/t1_mocap.xml"
 WALKS = ["cmu_12_01_walk", "pymo_figure8_walk", "bandai_walk", "humanik_walk"]
