@@ -96,7 +96,7 @@ def test_each_spoiled_file_has_one_finding(backend, name, kind, frame, size, wor
 
 
 def test_a_missing_translation_and_a_mirrored_capture_are_named():
-    assert "translation" in hr.check(case_clip("faults/no_translation.npz")).verdict
+    assert "translation" in only_finding(case_clip("faults/no_translation.npz")).cause
     assert "mirrored=True" in hr.check(case_clip("estimators/kinect_openni.bvh")).verdict
 
 

@@ -127,7 +127,10 @@ def _takes(takes: list[Facts]) -> Iterator[str]:
 
 def _flags(facts: Facts) -> Iterator[str]:
     takes_by_message: dict[str, list[str | None]] = {}
+    misread = {each["take"] for each in facts["findings"] if each["kind"] == "wrong_reading"}
     for flag in facts["flags"]:
+        if flag["kind"] in ("wxyz", "mirrored") and flag["take"] in misread:
+            continue  # the finding says it
         takes_by_message.setdefault(flag["message"], []).append(flag["take"])
     for message, names in takes_by_message.items():
         yield _entry("Check", message + _in_takes(facts, names))

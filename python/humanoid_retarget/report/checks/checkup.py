@@ -86,11 +86,12 @@ class Checkup:
         if not motion.frames:
             return dict.fromkeys(FIGURE_KEYS, 0.0)
         slips = motion.series[_core.SLIP][bearing_frames(motion)]
-        travels = motion.extent > limits.IN_PLACE_LEGS
+        lasts = motion.frames >= limits.SHORTEST_S * motion.fps
+        travels = lasts and motion.extent > limits.IN_PLACE_LEGS
         depths = motion.series[_core.HAND_DEPTHS :][motion.probes.hands]
         figures = (
             _median(slips) * motion.fps / motion.lag * motion.cm * travels,
-            _median(noise_of(motion)) * motion.cm,
+            _median(noise_of(motion)) * motion.cm * lasts,
             slope_of(motion)[0],
             float(depths.max(initial=0)) * motion.cm,
             sum(len(finding.spans) for finding in self._found.get("cuts", ())),

@@ -58,6 +58,15 @@ def uneven_floor(motion: MeasuredMotion) -> Iterator[Finding]:
             yield motion.finding("support", "hips", stretches, "cm", what, cause, remedy)
 
 
+def missing_translation(motion: MeasuredMotion) -> Iterator[Finding]:
+    """A clip that was made to stay in place has its feet on the floor."""
+    if motion.extent < limits.NO_TRAVEL_LEGS and motion.floor < -limits.IN_PLACE_LEGS:
+        what = "The hips stay in one place, with the feet {size:.0f} cm under height 0,"
+        cause, remedy = "a missing translation", "clip.repair() rebuilds the path from the feet."
+        where = motion.throughout(-motion.floor)
+        yield motion.finding("support", "hips", where, "cm", what, cause, remedy)
+
+
 def off_the_floor(motion: MeasuredMotion) -> Iterator[Finding]:
     """One who hangs, falls or lies on a bed is off the floor too, but neither walks nor stands."""
     levels = motion.lowest[motion.footfalls]
@@ -73,11 +82,6 @@ def off_the_floor(motion: MeasuredMotion) -> Iterator[Finding]:
             f"The body stands {{size:.0f}} cm {'above' if motion.floor > 0 else 'under'} height 0"
         )
         cause, remedy = "an origin that is not on the floor", "Retargeting puts it on the floor."
-        if not motion.extent > limits.NO_TRAVEL_LEGS:
-            cause, remedy = (
-                "a missing translation",
-                "clip.repair() rebuilds the path from the feet.",
-            )
         where = motion.throughout(abs(motion.floor))
         yield motion.finding("support", "hips", where, "cm", what, cause, remedy)
 

@@ -48,10 +48,15 @@ CHECKS = (
     Check("joint_ranges", pose.impossible_poses, (_PERSON,), _READING[:-1]),
     Check("cuts", cuts.cuts, (_STEPS,), _ORDER),
     Check("jitter", jitter.jitter, (_BRIEF,), _ORDER),
+    Check("translation", support.missing_translation, (_FEET, _BRIEF), _PATH),
     Check("skate", skate.skate, (_FEET, _BRIEF, _TRAVEL), _PATH),
     Check("level_floor", support.uneven_floor, (_FEET, _LONG), _PATH),
     Check(
-        "floor_height", support.off_the_floor, (_FEET, _BRIEF), (*_PATH, "level_floor"), ("result",)
+        "floor_height",
+        support.off_the_floor,
+        (_FEET, _BRIEF),
+        (*_PATH, "translation", "level_floor"),
+        ("result",),
     ),
     Check(
         "gravity", support.gravity, (_FEET, _BRIEF), (*_PATH, "level_floor", "cuts"), ("source",)
