@@ -133,7 +133,9 @@ def test_inputs_are_never_overwritten(tmp_path):
     with pytest.raises(hr.RetargetError, match="both a source folder and the output"):
         convert(home, home)
     beside = convert([home / "a.npz", home / "b.bvh", home / "c.bvh"], home, home / "c.npz")
-    assert (beside.converted, [each.cause for each in beside.failed]) == (1, ["output"] * 2)
+    assert [row["output"] for row in beside.rows()] == ["a_npz.npz", "b.npz", "c_bvh.npz"]
+    onto_an_output = convert([home / "b.bvh"], home, home / "b.npz")
+    assert [each.cause for each in onto_an_output.failed] == ["output"]
     above = convert(home / "raw", home)
     assert [each.source for each in above.failed] == [str(home / "raw/raw/d.npz")]
     assert inputs.items() <= files(home).items()

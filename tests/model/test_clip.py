@@ -170,3 +170,15 @@ def test_a_clip_that_was_given_a_rig_of_other_bones_is_not_saved(tmp_path):
     clip.rig = hr.load_rig("smpl")
     with pytest.raises(hr.PoseError, match="shape"):
         clip.save(tmp_path / "mixed.npz")
+
+
+def test_work_that_grows_with_the_rate_refuses_an_absurd_one():
+    walk = hr.load("standard")[:30]
+    fast = hr.Clip(walk.rig, walk.poses, 1e30)
+    for work in (
+        lambda: walk.resample(2.9e6),
+        lambda: hr.evaluate(fast, fast),
+        lambda: hr.view(fast),
+    ):
+        with pytest.raises(hr.RetargetError, match="over the limit of 100,000"):
+            work()

@@ -97,8 +97,10 @@ def outputs(output):
 
 
 def files(folder):
-    """Each file's bytes, hidden ones included."""
-    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    """Each file's bytes, hidden ones included, but for the ledgers, which follow a run's course."""
+    paths = sorted(
+        p for p in folder.rglob("*") if p.is_file() and p.name not in ("written", "begun")
+    )
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 

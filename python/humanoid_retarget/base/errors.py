@@ -11,6 +11,7 @@ from contextvars import ContextVar
 from types import FrameType, ModuleType
 from typing import NamedTuple
 
+from .printing import printable
 from .public import public
 
 _PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
@@ -37,9 +38,9 @@ class RetargetError(ValueError):
     ) -> None:
         super().__init__(*args)
         self.problem = str(self)
-        if place is not None or remedy:
-            opening = "" if place is None else f"{place}: "
-            self.args = (opening + self.problem + (remedy and f". {remedy}"),)
+        opening = "" if place is None else f"{place}: "
+        if (message := printable(opening + self.problem + (remedy and f". {remedy}"))) != str(self):
+            self.args = (message,)
         self.place = None if place is None else str(place)
         self.keywords = tuple(keywords)
 
@@ -96,7 +97,7 @@ def hearing(listener: Callable[[RetargetWarning], object] = lambda _: None) -> I
 
 def warn(message: str, *, place: object = None, keywords: Iterable[str] = ()) -> None:
     """Issue a RetargetWarning that points at the user's line, however deep the call."""
-    warning = RetargetWarning(message if place is None else f"{place}: {message}")
+    warning = RetargetWarning(printable(message if place is None else f"{place}: {message}"))
     warning.keywords = tuple(keywords)
     if listener := _listener.get():
         listener(warning)

@@ -122,5 +122,14 @@ def _format(output: str, name: str | None) -> Format:
 def _listed(path: str) -> list[str]:
     data = sys.stdin.buffer.read() if path == "-" else read_bytes(Path(path))
     text, guess = decode(data, path)
-    lines = (data if guess else os.fsencode(text)).splitlines()  # a path may be any bytes
-    return [os.fsdecode(line) for line in lines if line.strip()]
+    listed = data if guess else os.fsencode(text)  # a path may be any bytes
+    lines = listed.split(b"\0") if b"\0" in listed else listed.splitlines()  # as `find -print0`
+    return [_unquoted(os.fsdecode(line)) for line in lines if line.strip()]
+
+
+def _unquoted(line: str) -> str:
+    """File managers, spreadsheets and `ls` put paths in quotes. A name that has its own wins."""
+    path = line.strip()
+    if len(path) > 2 and path[0] + path[-1] in ('""', "''", "\u201c\u201d", "\u2018\u2019"):
+        path = path[1:-1]
+    return line if os.path.lexists(line) else path

@@ -22,7 +22,7 @@ from ..model.rig import Rig, label_of
 from ..retargeting.retargeter import Retargeter
 from . import options
 from .flags import OUTPUT_FLAGS
-from .messages import UsageError, naming
+from .messages import UsageError, naming, say
 
 _AT_REST = 1e-6
 
@@ -41,7 +41,7 @@ def convert_to_file(sources: list[str], format: Format, args: Namespace) -> int:
         save_clips(results, output, format=format.name, **options.save_options(args, format))
     takes = f"{len(results)} clips, " if len(results) > 1 else ""
     frames = sum(map(len, results))
-    print(f"Wrote {output}: {takes}{frames:,} frames on {label_of(results[0].rig)}")
+    say(f"Wrote {output}: {takes}{frames:,} frames on {label_of(results[0].rig)}")
     return 0
 
 

@@ -11,7 +11,7 @@ from ..formats.loading import load, load_clips, load_rig
 from ..model.rig import Rig, body_of
 from ..report.inspection import Facts, inspect
 from ..report.robots.joints import joint_in_words
-from .messages import keywords_of, show, with_flags
+from .messages import keywords_of, say, show, with_flags
 from .options import add_load_flags, load_options
 
 _WIDTH, _INDENT = 100, 12
@@ -68,7 +68,7 @@ def run(args: Namespace) -> int:
     for doubt, keywords in doubts.items():
         show("warning", doubt, keywords)
     facts = {**inspect(args.file, rig, clips), "warnings": list(doubts)}
-    print(json.dumps(facts, indent=2) if args.json else "\n".join(_in_words(facts, rig)))
+    say(json.dumps(facts, indent=2) if args.json else "\n".join(_in_words(facts, rig)))
     return 0
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from ..base.errors import RetargetError, RetargetWarning, warn
+from ..base.printing import printable
 from .flags import SOURCE_FLAGS
 
 PROGRAM = "humanoid-retarget"
@@ -26,9 +27,13 @@ def with_flags(
     return f"{message} (On the command line, {hints}.)" if hints else message
 
 
+def say(text: str) -> None:
+    print(printable(text))
+
+
 def show(kind: str, message: str, keywords: Iterable[str] = ()) -> None:
     with suppress(OSError):
-        print(f"{PROGRAM}: {kind}: {with_flags(message, keywords)}", file=sys.stderr)
+        print(printable(f"{PROGRAM}: {kind}: {with_flags(message, keywords)}"), file=sys.stderr)
 
 
 @contextmanager

@@ -35,6 +35,7 @@ _LIMIT_FLAGS: dict[str, dict[str, Any]] = {
     "max_depth": {"metavar": "N", "type": values.count, "help": "levels of hierarchy"},
     "max_bytes": {"metavar": "N", "type": values.size, "help": "decoded bytes, such as 16G"},
     "max_seconds": {"metavar": "S", "type": values.number, "help": "time to read an FBX file"},
+    "max_frames": {"metavar": "N", "type": values.count, "help": "frames of a glTF or FBX take"},
 }
 _CLEANUP_HELP = {
     "relax_hands": "curl the digits that the source lacks",

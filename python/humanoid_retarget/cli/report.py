@@ -11,7 +11,7 @@ from ..report.report import Report
 from ..report.viewer import View
 from ..retargeting.retargeter import retarget
 from . import options
-from .messages import UsageError
+from .messages import UsageError, say
 
 _DEFAULT_PAGE = "report.html"
 _PAGE_SUFFIXES = (".html", ".htm")
@@ -43,7 +43,7 @@ def run(args: Namespace) -> int:
     else:
         with replacing(output) as file:
             file.write(as_json.encode())
-    print(f"{report}\nWrote {output}")
+    say(f"{report}\nWrote {output}")
     return 0
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from typing_extensions import Unpack
 
-from ..base.arrays import positive_number
 from ..base.errors import RetargetError, check_choice
 from ..base.files import PathLike
+from ..base.limits import checked_rate
 from ..formats.features import LAYOUTS
 from ..formats.options import LoadOptions, SaveOptions
 from ..formats.registry import output_format
@@ -29,6 +29,7 @@ from .arguments import (
     checked_target,
     option_files,
 )
+from .consistency import guarding_statistics, warn_of_a_mix
 from .executors import Workers
 from .failures import full_disk
 from .job import Job, published, revoke_old_tickets
@@ -100,7 +101,7 @@ def convert_dataset(
         target=target.rig,
         format=output_format(Path(output), format),
         clip=checked_take(clip),
-        fps=None if fps is None else positive_number(fps, "fps"),
+        fps=None if fps is None else checked_rate(fps),
         trim_calibration=bool(trim_calibration),
         repair=bool(repair),
         center=bool(center),
@@ -132,11 +133,17 @@ def convert_dataset(
             folder.remove_partial_files(job.output)
         if manifest.journal.exists():
             manifest.commit()
-        with published(job) as ticket:
+        inputs = _side_files(job)
+        with published(job) as ticket, guarding_statistics(manifest, bool(statistics), inputs):
             summary = run(job, ticket, layout, manifest, workers, progress)
             if statistics:
                 write_statistics(job, manifest, workers, features)
+        warn_of_a_mix(job, manifest)
     return summary
+
+
+def _side_files(job: Job) -> list[str]:
+    return [os.path.realpath(path) for path in option_files(job.load_options, job.save_options)]
 
 
 def _layout(
@@ -149,7 +156,7 @@ def _layout(
     if job.output.exists() and not job.output.is_dir():
         raise RetargetError(f"{job.output} is a file, but a dataset needs a folder. Name another.")
     manifest.require_ours()
-    side_files = [os.path.realpath(p) for p in option_files(job.load_options, job.save_options)]
+    side_files = _side_files(job)
     for name in (folder.MEAN, folder.DEVIATION) if statistics else ():
         if os.path.realpath(job.output / name) in side_files:
             raise RetargetError(

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ..base.errors import RetargetError
+from .claims import Claims
 from .failures import Problem, describe_error
 from .folder import RESERVED_NAMES
 from .manifest import Manifest
@@ -31,7 +32,7 @@ class OutputLayout:
 
     def __init__(self, selection: Selection, suffix: str, kept: Iterable[str]) -> None:
         self.selection = selection
-        self._suffix = suffix
+        self.suffix = suffix
         self._inputs: dict[str, set[str]] = defaultdict(set)  # real folder: folded stems
         self._others: dict[str, set[str]] = defaultdict(set)  # folded output folder: folded stems
         if selection.output in selection.roots:
@@ -45,13 +46,13 @@ class OutputLayout:
         if not self.count or not any(is_pattern(p) or os.path.lexists(p) for p in selection.given):
             raise selection.nothing_found()
 
-    def sources(self, manifest: Manifest) -> Iterator[Source]:
+    def sources(self, manifest: Manifest, claims: Claims) -> Iterator[Source]:
         for row in manifest.rows():
             if row["output"] and self._is_from_another_source(row["source"], row["stem"]):
                 for name in (row["stem"], posixpath.splitext(row["output"])[0]):
                     folder, stem = posixpath.split(fold(name))
                     self._others[folder].add(stem)
-        return self._walk(self.selection.base, self.selection.tree, "", manifest)
+        return self._walk(self.selection.base, self.selection.tree, "", manifest, claims)
 
     def _survey(self, folder: str, node: Picks | Pick) -> int:
         try:
@@ -69,8 +70,8 @@ class OutputLayout:
             (os.path.realpath(folder), name),
             os.path.split(os.path.realpath(path)),
         ):
-            if fold(file).endswith(self._suffix):
-                self._inputs[place].add(fold(file).removesuffix(self._suffix))
+            if fold(file).endswith(self.suffix):
+                self._inputs[place].add(fold(file).removesuffix(self.suffix))
 
     def _is_from_another_source(self, source: str, stem: str) -> bool:
         """Whether an earlier source is outside this run, and still there to claim its name."""
@@ -82,7 +83,7 @@ class OutputLayout:
         return True
 
     def _walk(
-        self, folder: str, node: Picks | Pick, place: str, manifest: Manifest
+        self, folder: str, node: Picks | Pick, place: str, manifest: Manifest, claims: Claims
     ) -> Iterator[Source]:
         try:
             listing = self.selection.listing(folder, node)
@@ -90,12 +91,12 @@ class OutputLayout:
             yield Source(folder, place + "/", problem=Problem("unreadable", describe_error(error)))
             return
         folders = _folder_names(listing, place)
-        files = self._files(folder, node, place, listing, folders.values(), manifest)
+        files = self._files(folder, node, place, listing, folders.values(), manifest, claims)
         for name in heapq.merge(listing.files, folders):
             if name in folders:
                 inner = posixpath.join(place, folders[name])
                 path = os.path.join(folder, name)
-                yield from self._walk(path, listing.folders[name], inner, manifest)
+                yield from self._walk(path, listing.folders[name], inner, manifest, claims)
             else:
                 yield next(files)
 
@@ -107,10 +108,12 @@ class OutputLayout:
         listing: Listing,
         folders: Iterable[str],
         manifest: Manifest,
+        claims: Claims,
     ) -> Iterator[Source]:
         folder, prefix = os.path.join(folder, ""), posixpath.join(place, "")
         beside = [fold(name) for name in (*folders, *(() if place else RESERVED_NAMES))]
-        taken = {name.removesuffix(self._suffix) for name in beside if name.endswith(self._suffix)}
+        taken = {name.removesuffix(self.suffix) for name in beside if name.endswith(self.suffix)}
+        taken |= claims.foreign_stems(prefix, folder, set(listing.files))
         stems = Stems(
             listing.files,
             taken | self._others.get(fold(place), set()),
@@ -129,6 +132,8 @@ class OutputLayout:
                     f"{folder + name}: its output in {destination} would replace an input, or lie "
                     "among the inputs. Name another output folder.",
                 )
+            if problem is None:
+                claims.begin(prefix + stem, folder + name)
             named = isinstance(node, dict) and node[name] is Pick.NAMED
             yield Source(folder + name, prefix + stem, reserved, named, size, problem)
 

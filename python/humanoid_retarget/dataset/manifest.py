@@ -8,19 +8,18 @@ import heapq
 import json
 import os
 from array import array
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import numpy as np
-
 from ..base.errors import RetargetError, warn
 from ..base.files import replacing
 from .folder import MANIFEST, RESERVED_NAMES, STATE, newer_release
 from .hashing import hash_file
+from .index import LineIndex, Strings
 from .sources import is_within, path_order
 
 # Adding a key to the rows needs no new version. Changing the meaning of one does.
@@ -51,28 +50,12 @@ def _decode(line: bytes, path: Path) -> Row | None:
     raise newer_release(path)
 
 
-class _Strings:
-    """A set of strings in a few bytes each. It keeps their hashes, and the order they came in."""
-
-    def __init__(self, hashes: "array[int]") -> None:
-        self._order = np.argsort(hashes, kind="stable")
-        self._sorted = np.asarray(hashes)[self._order]
-
-    def positions(self, text: str) -> list[int]:
-        key = hash(text)
-        first, last = self._sorted.searchsorted(key), self._sorted.searchsorted(key, "right")
-        return list(self._order[first:last].tolist())
-
-    def __contains__(self, text: str) -> bool:
-        return bool(self.positions(text))
-
-
 class Manifest:
     def __init__(self, output: Path) -> None:
         self.output = output
         self.path = output / MANIFEST
         self.journal = output / STATE / "journal"
-        self._old: BinaryIO | None = None
+        self._old: LineIndex | None = None
         self._new: BinaryIO | None = None
 
     def rows(self) -> Iterator[Row]:
@@ -102,23 +85,13 @@ class Manifest:
 
     def begin(self) -> None:
         """Index the old rows, and start the journal."""
-        stems, self._offsets = array("q"), array("q")
-        for row, offset, _ in read_rows(self.path):
-            stems.append(hash(row["stem"]))
-            self._offsets.append(offset)
-        self._stems = _Strings(stems)
-        self._old = open(self.path, "rb") if stems else None  # noqa: SIM115
+        places = ((row["stem"], offset) for row, offset, _ in read_rows(self.path))
+        self._old = LineIndex(self.path, places)
         self._new = open(self.journal, "wb", buffering=0)  # noqa: SIM115
 
     def lines_of(self, stem: str) -> tuple[bytes, ...]:
         """The old rows of the source that has this stem."""
-        if self._old is None:
-            return ()
-        lines = []
-        for position in self._stems.positions(stem):
-            self._old.seek(self._offsets[position])
-            lines.append(self._old.readline())
-        return tuple(lines)
+        return self._old.lines_of(stem) if self._old else ()
 
     def source_of(self, stem: str) -> str | None:
         return next((json.loads(line)["source"] for line in self.lines_of(stem)), None)
@@ -140,12 +113,13 @@ class Manifest:
             file.writelines(line for _, _, line in merged)
 
     def _close(self) -> None:
-        for file in filter(None, (self._old, self._new)):
-            file.close()
+        for file in (self._old, self._new):
+            if file is not None:
+                file.close()
         self._old = self._new = None
 
-    def commit(self, finished: Container[str] = ()) -> None:
-        """`finished` holds the sources whose old rows lapse even if they have no new ones."""
+    def commit(self, finished: Callable[[str], bool] = lambda _: False) -> None:
+        """`finished` tells the sources whose old rows lapse even if they have no new ones."""
         self._close()
         _drop_torn_line(self.journal)
         if self.path.exists() and not self._unchanged():
@@ -158,7 +132,7 @@ class Manifest:
     def _unchanged(self) -> bool:
         return hash_file(self.journal) == hash_file(self.path)
 
-    def _carry_over(self, finished: Container[str]) -> None:
+    def _carry_over(self, finished: Callable[[str], bool]) -> None:
         new = _Journal(self.journal)
         strays, example = 0, ""
         with open(self.journal, "ab") as journal:
@@ -166,7 +140,7 @@ class Manifest:
                 source, output = row["source"], row["output"]
                 if output and output in new.outputs:
                     continue
-                if not (row["stem"] in new.stems or source in new.sources or source in finished):
+                if not (row["stem"] in new.stems or source in new.sources or finished(source)):
                     journal.write(line)
                 elif output and not self._remove_if_replaced(row, new):
                     strays, example = strays + 1, example or output
@@ -202,8 +176,8 @@ class _Journal:
             outputs.append(hash(row["output"]))
             if row["status"] != "ok" and row["cause"] != "quality":
                 failed.append(hash(row["source"]))
-        self.stems, self.sources = _Strings(stems), _Strings(sources)
-        self.outputs, self.failed = _Strings(outputs), _Strings(failed)
+        self.stems, self.sources = Strings(stems), Strings(sources)
+        self.outputs, self.failed = Strings(outputs), Strings(failed)
 
 
 def _drop_torn_line(path: Path) -> None:

@@ -2,9 +2,12 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
+from ..base.errors import hearing
+from ..formats.acclaim.amc import skeleton_beside
 from ..model.rig import Rig, description_of, label_of
 from ..version import VERSION
 from .failures import Problem
@@ -151,11 +154,20 @@ class EarlierRows:
                     self._is_unchanged(os.path.join(folder, n), h)
                     for n, h in row["side_files"].items()
                 )
+                and self._finds_the_same(row["side_files"])
                 and (not shared or self._references.holds(*shared.split(":")))
                 and self._is_unchanged(os.path.join(job.output, row["output"]), row["output_hash"])
             )
         except (KeyError, TypeError, AttributeError):  # an edited row
             return False
+
+    def _finds_the_same(self, side_files: Container[str]) -> bool:
+        """An AMC file looks for its skeleton, and a better one may lie beside it by now."""
+        path, options = Path(self._source.path), self._job.load_options
+        if path.suffix.lower() != ".amc" or options.get("skeleton") is not None:
+            return True
+        with hearing():
+            return skeleton_beside(path, options).name in side_files
 
     def _is_unchanged(self, path: str, expected: str | None) -> bool:
         if path not in self._hashes:

@@ -8,10 +8,11 @@ reference is converted there and then. The second phase converts the few that ha
 import importlib.util
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 from tqdm import tqdm
 
+from .claims import Claims
 from .converter import Order, Outcome
 from .executors import Workers
 from .folder import remove_partial_files
@@ -40,6 +41,9 @@ def run(
         manifest.append(row.line for _, outcome in outcomes for row in outcome.rows)
         for source, outcome in outcomes:
             summary._add(source.path, outcome.rows)
+            for row in outcome.rows:
+                if row.output and not row.reused:
+                    claims.confirm(row.output, source.path)
         advance(len(outcomes))
 
     def settle(outcomes: list[tuple[Source, Outcome]]) -> None:
@@ -52,8 +56,11 @@ def run(
 
     manifest.begin()
     try:
-        with _progress_bar(layout.count, progress) as advance:
-            orders = (Order(s, manifest.lines_of(s.stem)) for s in layout.sources(manifest))
+        with (
+            closing(Claims(manifest, layout.suffix)) as claims,
+            _progress_bar(layout.count, progress) as advance,
+        ):
+            orders = (Order(s, manifest.lines_of(s.stem)) for s in layout.sources(manifest, claims))
             pipeline.map(orders, layout.count, settle)
             if waiting:
                 second_start = manifest.journal.stat().st_size
@@ -67,7 +74,8 @@ def run(
         raise
     if pipeline.lost_a_worker:
         remove_partial_files(job.output)
-    manifest.commit(finished=layout.selection)
+    manifest.commit(finished=layout.selection.covers)
+    claims.finish()
     return summary
 
 

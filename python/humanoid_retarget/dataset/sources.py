@@ -4,6 +4,7 @@ import glob
 import os
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
+from fnmatch import fnmatchcase
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -85,6 +86,7 @@ class Selection:
         self._suffixes = tuple(suffix for suffix in BY_SUFFIX if suffix not in self._side_suffixes)
         self._is_output = is_output
         self._passed_over: set[str] = set()
+        self._patterns: list[str] = []  # absolute, for fnmatch
         self.base = _common_folder(self.given)
         self._holds_output = _is_below(self.output, os.path.realpath(self.base))
         for path in self.given:
@@ -97,6 +99,13 @@ class Selection:
         for name in path[len(self.base) :].strip(os.sep).split(os.sep):
             node = node.get(name) if isinstance(node, dict) else node
         return isinstance(node, Pick)
+
+    def covers(self, path: str) -> bool:
+        """Whether the file is selected, or is gone from where a pattern looks."""
+        return path in self or (
+            any(fnmatchcase(path, pattern) for pattern in self._patterns)
+            and not os.path.lexists(path)
+        )
 
     def listing(self, folder: str, node: "Picks | Pick") -> Listing:
         if isinstance(node, dict):
@@ -175,6 +184,9 @@ class Selection:
     def _add_matches(self, pattern: str) -> None:
         folder = _fixed_folder(pattern)
         holds_output = _is_below(self.output, os.path.realpath(folder))
+        rest = pattern[len(folder) :].lstrip(os.sep).replace(f"**{os.sep}", "*").rstrip(os.sep)
+        whole = os.path.join(glob.escape(absolute(folder)), rest)
+        self._patterns += [whole, os.path.join(whole, "*")]
         matched = False
         for path in map(
             absolute, glob.iglob(glob.escape(folder) + pattern[len(folder) :], recursive=True)

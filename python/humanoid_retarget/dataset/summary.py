@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from ..base.printing import printable
 from .bias import FolderFigures
 from .failures import CAUSE_TITLES
 from .manifest import Manifest
@@ -98,7 +99,7 @@ class Summary:
             lines.append("Worst clips, by mean limb direction error:")
             lines += [f"  {-figure:5.1f} deg  {output}" for figure, output in self._worst]
         lines.append(f"Manifest: {self.manifest}")
-        return "\n".join(lines).encode(errors="backslashreplace").decode()
+        return printable("\n".join(lines))
 
     def _failure_lines(self, worded: _Wording) -> Iterator[str]:
         by_cause: dict[str, dict[tuple[str, str], list[str | None]]] = defaultdict(dict)

@@ -94,7 +94,12 @@ def load_rig(
     contents = _read_checked(path_or_name, format, options)
     wants_frame = _is_index(options.get("reference"))
     needs_motion = contents.takes and (contents.description is None or wants_frame)
-    motion = pick_take(contents, None, path_or_name).read() if needs_motion else None
+    try:
+        motion = pick_take(contents, None, path_or_name).read() if needs_motion else None
+    except FormatError as error:
+        if wants_frame or "max_frames" not in error.keywords:
+            raise
+        motion = None  # the rig is sound all the same
     return rig_of(path_or_name, contents, motion, options)
 
 

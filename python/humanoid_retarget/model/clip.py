@@ -11,6 +11,7 @@ from typing_extensions import Unpack
 from .. import _core
 from ..base.arrays import Flags, Floats, as_array, as_poses, positive_number
 from ..base.errors import PoseError, RetargetError, warn
+from ..base.limits import checked_rate
 from ..base.public import public
 from .edits.centering import centered
 from .edits.mirroring import MIRRORED_CONTACTS, mirrored
@@ -128,7 +129,7 @@ class Clip:
 
         On the way down, motion too fast for the new rate is filtered out.
         """
-        fps = positive_number(fps, "fps")
+        fps = checked_rate(fps)
         poses, contacts = resampled(self.rig, self.poses, contacts_of(self), self.fps, fps)
         result = self._derive(poses, fps, contacts)
         result.looping = self.looping  # the new frames may miss the end, and so hide a loop

@@ -10,6 +10,7 @@ from .. import _core
 from ..base import backend
 from ..base.arrays import Float32s, Indices, check_pose_values, packed
 from ..base.errors import PoseError, RetargetError
+from ..base.limits import checked_rate
 from ..model.clip import Clip
 from .pairing import Pairing
 
@@ -47,6 +48,7 @@ def check_comparable(source: Clip, result: Clip) -> None:
         )
     if not len(source):
         raise RetargetError("The clips have no frames, so there is nothing to compare.")
+    checked_rate(source.fps)
 
 
 def compare(source: Clip, result: Clip, pairing: Pairing, table: NDArray[np.void]) -> Comparison:

@@ -132,3 +132,11 @@ def test_exchanging_the_sides_turns_forward_but_keeps_what_the_user_gave():
     turned = rig.with_roles(exchanged)
     assert (rig.forward, turned.forward, turned.meters_per_unit) == ("+z", "-z", 0.5)
     assert body.rig(forward="+x").with_roles(exchanged).forward == "+x"
+
+
+@pytest.mark.parametrize("opening", ["/* ", '\\"'])
+def test_a_million_openings_without_an_end_are_refused(tmp_path, opening):
+    """If each were searched to the end of the file, this would take hours."""
+    (path := tmp_path / "roles.json").write_text("{" + opening * 1_000_000)
+    with pytest.raises(hr.MappingError, match="not valid JSON"):
+        hr.load_rig("standard", roles=path)

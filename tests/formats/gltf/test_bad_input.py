@@ -130,7 +130,7 @@ def test_bad_keys(tmp_path, times, second, pattern):
 
 @pytest.mark.parametrize("limit", [{"max_bones": 3}, {"max_depth": 3}, {"max_bytes": 10**7}])
 def test_limits_hold_before_memory_is_allocated(tmp_path, limit):
-    file = Builder().key(1, "rotation", [0, 36_000], [turn("x", 0), turn("x", 9)])
+    file = Builder().key(1, "rotation", [0, 30_000], [turn("x", 0), turn("x", 9)])
     path, limits = file.save(tmp_path / "x.glb"), hr.Limits(**limit)
     assert peak_bytes(lambda: refused(path, next(iter(limit)), limits=limits)) < 2_000_000
 

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -53,3 +55,21 @@ def test_fps_is_the_sampling_grid_and_keeps_the_duration(tmp_path):
     clip = load(np.arange(31) / 30, tmp_path, fps=20)
     assert clip.fps == 20
     np.testing.assert_allclose(clip.poses[:, 1, 0], np.arange(21) * 1.5, atol=1e-5)
+
+
+def test_two_keys_three_days_apart_are_refused_but_leave_the_rig(tmp_path):
+    with pytest.raises(hr.FormatError, match=r"7,776,001 frames.*max_frames"):
+        load([0, 3 * 86400], tmp_path)
+    tracemalloc.start()
+    rig = hr.load_rig(tmp_path / "x.glb")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert rig.names == load([0, 1], tmp_path).rig.names
+    assert peak < 5 << 20
+
+
+def test_a_channel_for_an_unknown_path_is_left_out_with_a_warning(tmp_path):
+    file = Builder().key(1, "translation", [0, 1], [[0, 0, 0], [1, 0, 0]])
+    file.doc["animations"][0]["channels"][0]["target"]["path"] = "TRANSLATION"
+    with pytest.warns(hr.RetargetWarning, match="'TRANSLATION'.*Did you mean 'translation'"):
+        hr.load(file.save(tmp_path / "x.glb"))

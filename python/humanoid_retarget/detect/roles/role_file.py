@@ -16,8 +16,9 @@ from .role_map import checked_entries
 
 _MOST_BYTES = 1 << 22
 # Strings are matched first, so that what looks like a comment inside one stays.
-_STRING = r'("(?:[^"\\\n]|\\.)*")'
-_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?\*/", re.DOTALL)
+# Neither needs its end to match, or each of many that lack one would be searched anew.
+_STRING = r'("(?:[^"\\\n]|\\.)*"?)'
+_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[}\]])")
 _ODD_SPACE = re.compile(_STRING + "|[\u00a0\u200b\u3000\ufeff\x1a]")
 

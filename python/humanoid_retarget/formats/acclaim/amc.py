@@ -33,6 +33,11 @@ _EXPLANATIONS = {
 }
 
 
+def skeleton_beside(path: Path, options: LoadOptions) -> Path:
+    text = decode(read_checked(path, ".amc"), path, options.get("encoding")).text
+    return find_skeleton(path, with_line_feeds(_header(text)))
+
+
 def read(path: Path, options: LoadOptions) -> Contents:
     raw = read_checked(path, ".amc")
     text, guess = decode(raw, path, options.get("encoding"))

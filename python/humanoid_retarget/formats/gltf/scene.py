@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...base.errors import suggest, warn
 from ...base.limits import Limits
 from ..nodes.bind import Binding
 from ..nodes.bones import Bones
@@ -36,6 +37,12 @@ def node_channels(animation: JsonObject) -> Iterator[tuple[JsonObject, int, str]
             match = _NODE_POINTER.fullmatch(pointer.text("pointer"))
             if match and int(match[1]) < len(target.top.array("nodes")):
                 yield channel, int(match[1]), match[2]
+        elif "node" in target and part != "weights":
+            warn(
+                f"the channel for {part!r} is left out, as glTF has no such path. "
+                + suggest(part, [*PARTS, "weights"]),
+                place=target.place,
+            )
 
 
 def read_bindings(root: JsonObject, accessors: Accessors) -> list[Binding]:

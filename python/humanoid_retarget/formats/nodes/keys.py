@@ -62,7 +62,8 @@ def sample(
     """(frames, bones, 7) poses. What has no track stays at rest."""
     shape = (grid.frames, len(bones.nodes), POSE_WIDTH)
     needed = 4.0 * shape[0] * shape[1] * shape[2]
-    check_limit(limits, "max_bytes", needed, f"{place} at {grid.fps:g} fps")
+    for name, amount in (("max_frames", grid.frames), ("max_bytes", needed)):
+        check_limit(limits, name, amount, f"{place} at {grid.fps:g} fps")
     for track in tracks:
         _check_values(track, bones, place)
     sampler = _Sampler(grid)
