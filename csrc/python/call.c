@@ -61,6 +61,17 @@ void *hr_scratch(hr_call *call, size_t bytes) {
     return call->failed ? PyErr_NoMemory() : hr_aligned(call->scratch);
 }
 
+PyObject *hr_kept_scratch(hr_call *call, npy_intp size) {
+    PyObject *offered = hr_peek(call, "scratch");
+    bool fits = hr_given(call, "scratch") &&
+                hr_writable_array(call, "scratch", NPY_UINT8, HR_SHAPE(HR_ANY_SIZE)) &&
+                call->shape[0] >= size;
+    if (!hr_accepted(call)) {
+        return NULL;
+    }
+    return fits ? Py_NewRef(offered) : PyArray_SimpleNew(1, &size, NPY_UINT8);
+}
+
 bool hr_accepted(hr_call *call) {
     return hr_require(call, call->read == call->count, "an argument is unknown");
 }

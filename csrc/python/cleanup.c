@@ -58,19 +58,6 @@ HR_FUNCTION(create_cleanup, hr_call *call) {
                          plan->leg[HR_RIGHT].usable);
 }
 
-/* A new reference to the offered array if it is large enough, else to a new one. NumPy asks for
- * huge pages, which saves most of the page faults of a long clip. */
-static PyObject *scratch_of(hr_call *call, npy_intp size) {
-    PyObject *offered = hr_peek(call, "scratch");
-    bool fits = hr_given(call, "scratch") &&
-                hr_writable_array(call, "scratch", NPY_UINT8, HR_SHAPE(HR_ANY_SIZE)) &&
-                call->shape[0] >= size;
-    if (!hr_accepted(call)) {
-        return NULL;
-    }
-    return fits ? Py_NewRef(offered) : PyArray_SimpleNew(1, &size, NPY_UINT8);
-}
-
 /* Takes over the reference to `row`. Gives up `list`, and returns NULL, if anything failed. */
 static PyObject *with_row(PyObject *list, PyObject *row) {
     if (!row || PyList_Append(list, row) < 0) {
@@ -98,7 +85,7 @@ HR_FUNCTION(clean_up, hr_call *call) {
         job.pins = hr_array(call, "pins", NPY_FLOAT32, HR_SHAPE(HR_FOOT_POINTS, frames));
     }
     job.backend = hr_chosen_backend(call);
-    PyObject *scratch = scratch_of(call, (npy_intp)hr_cleanup_scratch_size(plan, frames, job.fps));
+    PyObject *scratch = hr_kept_scratch(call, (npy_intp)hr_cleanup_scratch_size(plan, frames, job.fps));
     if (!scratch) {
         return NULL;
     }

@@ -16,8 +16,8 @@ typedef struct {
     float damping, reach;
 } hr_effort;
 
-static const hr_effort EFFORTS[] = {HR_SEED_EFFORT,  HR_FOLLOW_EFFORT, HR_AVOID_EFFORT,
-                                    HR_TOUCH_EFFORT, HR_FINISH_EFFORT, HR_SLOW_EFFORT};
+static const hr_effort EFFORTS[] = {{HR_SEED_EFFORT},  {HR_FOLLOW_EFFORT}, {HR_AVOID_EFFORT},
+                                    {HR_TOUCH_EFFORT}, {HR_FINISH_EFFORT}, {HR_SLOW_EFFORT}};
 
 typedef struct {
     hr_vecs wanted;

@@ -21,29 +21,23 @@
 
 /* For each pass: its most iterations, its damping, and the radians of one step. The damping rises,
  * so that the last passes serve only the stiff springs and keep the smoothness that they find. */
-#define HR_SEED_EFFORT                                                                             \
-    { 4, 0.01f, 0.7f }
-#define HR_FOLLOW_EFFORT                                                                           \
-    { 2, 0.01f, 0.7f }
-#define HR_AVOID_EFFORT                                                                            \
-    { 3, 0.1f, 0.3f }
-#define HR_TOUCH_EFFORT                                                                            \
-    { 2, 0.15f, 0.3f }
-#define HR_FINISH_EFFORT                                                                           \
-    { 3, 1.0f, 0.3f }
-#define HR_SLOW_EFFORT                                                                             \
-    { 2, 1.0f, 0.3f }
+#define HR_SEED_EFFORT 4, 0.01f, 0.7f
+#define HR_FOLLOW_EFFORT 2, 0.01f, 0.7f
+#define HR_AVOID_EFFORT 3, 0.1f, 0.3f
+#define HR_TOUCH_EFFORT 2, 0.15f, 0.3f
+#define HR_FINISH_EFFORT 3, 1.0f, 0.3f
+#define HR_SLOW_EFFORT 2, 1.0f, 0.3f
 #define HR_SLOW_ROUNDS 6
-#define HR_SETTLED_STEP 0.015f
+#define HR_SETTLED_STEP 0.025f
 #define HR_CALM_S 0.04f /* over which the corrections are smoothed between passes */
 
-#define HR_CUSHION 0.012f /* capsules this near already resist, so that they do not bounce */
+#define HR_CUSHION 0.009f /* capsules this near already resist, so that they do not bounce */
 #define HR_FLOOR_CUSHION 0.01f
 #define HR_LONGEST_PUSH 0.1f    /* in one iteration */
 #define HR_DEEPEST 0.01f        /* what sinks further is lifted out */
 #define HR_LONGEST_TRAVEL 100.f /* an odometer starts again before it loses precision */
 
-#define HR_KEY_SPACING_S 0.2f /* between the frames at which the seeds are tried */
+#define HR_KEY_SPACING_S 0.27f /* between the frames at which the seeds are tried */
 #define HR_CLEARLY 1.001f     /* slower than its neighbours, and not by rounding */
 #define HR_SWITCH_COST 0.2f   /* per square radian between such frames */
 

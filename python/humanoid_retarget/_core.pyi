@@ -293,5 +293,6 @@ def drive_robot(
     has_floor: bool,
     poses: Float32s,
     backend: int,
+    scratch: NDArray[np.uint8] | None,
     **robot: object,
-) -> None: ...
+) -> NDArray[np.uint8]: ...

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ... import _core
 from ...base import backend, quaternions
@@ -13,6 +14,10 @@ from ...model.robots.obeying import obeying
 from ...skeleton.cache import remembered
 from .hinges import Hinges
 from .obstacles import collision_tables, floor_tables
+
+_MOST_KEPT_BYTES = 32 << 20
+# Fresh pages would cost a clip a tenth of its time. Popping is atomic between threads.
+_idle: dict[str, NDArray[np.uint8]] = {}
 
 
 @remembered
@@ -41,7 +46,7 @@ def drive(robot: Rig, human: Clip, *, has_floor: bool, plants: bool, collides: b
     contacts = human.contacts if plants else None
     poses = np.empty((len(human), len(robot.names), 7), np.float32)
     tables = _tables(robot)
-    _core.drive_robot(
+    scratch = _core.drive_robot(
         **(tables if collides else tables | {"pairs": tables["pairs"][:0]}),
         stand_in=human.world(),
         contacts=np.zeros((len(human), 4), np.bool_) if contacts is None else contacts,
@@ -49,7 +54,10 @@ def drive(robot: Rig, human: Clip, *, has_floor: bool, plants: bool, collides: b
         has_floor=has_floor,
         poses=poses,
         backend=backend.active,
+        scratch=_idle.pop("scratch", None),
     )
+    if scratch.nbytes <= _MOST_KEPT_BYTES:
+        _idle["scratch"] = scratch
     if _has_other_rules(robot):
         poses[...] = obeying(robot, poses, human.fps)
     return poses
