@@ -52,21 +52,26 @@ static hr_lanes hr_meet_floor(const hr_robot *robot, hr_tree_node *nodes) {
     return lowest;
 }
 
-/* From the nearest point of one capsule's axis to that of the other's, which goes into `point`. */
-HR_INLINE hr_vecs hr_gap(const hr_robot *robot, const hr_tree_node *nodes,
-                         const hr_capsule_pair *pair, hr_vecs *point) {
-    const hr_robot_capsule *one = &robot->capsules[pair->first],
-                           *other = &robot->capsules[pair->second];
-    hr_vecs middle = hr_placed(&nodes[one->node], hr_fixed(one->middle));
-    hr_vecs apart = hr_vecs_sub(middle, hr_placed(&nodes[other->node], hr_fixed(other->middle)));
-    hr_vecs a = hr_turned(&nodes[one->node], hr_fixed(one->axis));
-    hr_vecs b = hr_turned(&nodes[other->node], hr_fixed(other->axis));
-    hr_lanes ab = hr_vecs_dot(a, b), on_a = hr_vecs_dot(a, apart), on_b = hr_vecs_dot(b, apart);
-    hr_lanes s = hr_clamp((ab * on_b - on_a) / (1.001f - ab * ab), -one->half, one->half);
-    hr_lanes t = hr_clamp(ab * s + on_b, -other->half, other->half);
-    a = hr_vecs_scale(a, hr_clamp(ab * t - on_a, -one->half, one->half));
-    *point = hr_vecs_add(middle, a);
-    return hr_vecs_sub(hr_vecs_add(apart, a), hr_vecs_scale(b, t));
+typedef struct {
+    hr_vecs middle, axis;
+    float half;
+} hr_segments;
+
+HR_INLINE hr_segments hr_segment_of(const hr_tree_node *node, const hr_robot_capsule *capsule) {
+    return (hr_segments){hr_placed(node, hr_fixed(capsule->middle)),
+                         hr_turned(node, hr_fixed(capsule->axis)), capsule->half};
+}
+
+/* From the nearest point of `b` to that of `a`, which goes into `point`. */
+HR_INLINE hr_vecs hr_gap(const hr_segments *a, const hr_segments *b, hr_vecs *point) {
+    hr_vecs apart = hr_vecs_sub(a->middle, b->middle);
+    hr_lanes ab = hr_vecs_dot(a->axis, b->axis);
+    hr_lanes on_a = hr_vecs_dot(a->axis, apart), on_b = hr_vecs_dot(b->axis, apart);
+    hr_lanes s = hr_clamp((ab * on_b - on_a) / (1.001f - ab * ab), -a->half, a->half);
+    hr_lanes t = hr_clamp(ab * s + on_b, -b->half, b->half);
+    hr_vecs along = hr_vecs_scale(a->axis, hr_clamp(ab * t - on_a, -a->half, a->half));
+    *point = hr_vecs_add(a->middle, along);
+    return hr_vecs_sub(hr_vecs_add(apart, along), hr_vecs_scale(b->axis, t));
 }
 
 /* All that two nodes have near each other, which acts as one spring. */
@@ -108,8 +113,8 @@ HR_INLINE void hr_part(const hr_robot *robot, hr_tree_node *nodes, int first, in
                        const hr_encounter *met, const hr_lanes *freedoms) {
     const hr_hinge *one = &robot->hinges[first], *other = &robot->hinges[second];
     hr_lanes share = 1.0f / (met->nearness + 1e-12f);
-    hr_vecs point = hr_vecs_scale(met->point, share),
-            way = hr_vecs_unit(hr_vecs_scale(met->way, share));
+    hr_vecs point = hr_placed(&nodes[first], hr_vecs_scale(met->point, share)),
+            way = hr_vecs_unit(hr_turned(&nodes[first], hr_vecs_scale(met->way, share)));
     hr_lanes weight = HR_COLLISION_WEIGHT * hr_min(hr_nearness(met->depth), hr_splat(HR_HARDENING));
     hr_lanes depth = hr_clamp(met->depth, 0, HR_LONGEST_PUSH);
     int above = second;
@@ -192,11 +197,43 @@ HR_INLINE int hr_sift(const hr_robot *robot, const hr_tree_node *nodes, const hr
     for (int place = 0; place < close; place++) {
         int number = listed[near] = listed[place];
         const hr_capsule_pair *pair = &robot->pairs[number];
-        hr_vecs point, gap = hr_gap(robot, nodes, pair, &point);
+        hr_segments a = hr_segment_of(&nodes[pair->first], &robot->capsules[pair->first]);
+        hr_segments b = hr_segment_of(&nodes[pair->second], &robot->capsules[pair->second]);
+        hr_vecs point, gap = hr_gap(&a, &b, &point);
         near += hr_postpone(watch, number, hr_travel_of(watch, pair, moving),
                             hr_vecs_length(gap) - pair->apart);
     }
     return near;
+}
+
+HR_INLINE hr_vecs hr_unturned(const hr_tree_node *node, hr_vecs v) {
+    return (hr_vecs){hr_vecs_dot(node->x, v), hr_vecs_dot(node->y, v), hr_vecs_dot(node->z, v)};
+}
+
+/* Measures in the rest pose of the first node, where its capsules need not be placed. */
+HR_INLINE hr_encounter hr_encounter_of(const hr_robot *robot, const hr_tree_node *one,
+                                       const hr_tree_node *other, const hr_watch *watch,
+                                       const int32_t *pairs, int count, hr_lanes travel) {
+    hr_encounter met = {.depth = hr_splat(-HR_CUSHION)};
+    for (int each = 0; each < count;) {
+        int second = robot->pairs[pairs[each]].second;
+        hr_segments b = hr_segment_of(other, &robot->capsules[second]);
+        b.middle = hr_unturned(one, hr_vecs_sub(b.middle, one->shift));
+        b.axis = hr_unturned(one, b.axis);
+        for (; each < count && robot->pairs[pairs[each]].second == second; each++) {
+            const hr_capsule_pair *pair = &robot->pairs[pairs[each]];
+            const hr_robot_capsule *capsule = &robot->capsules[pair->first];
+            hr_segments a = {hr_fixed(capsule->middle), hr_fixed(capsule->axis), capsule->half};
+            hr_vecs point, gap = hr_gap(&a, &b, &point);
+            hr_lanes depth = pair->apart - hr_vecs_length(gap), near = hr_nearness(depth);
+            hr_postpone(watch, pairs[each], travel, -depth);
+            met.point = hr_vecs_add(met.point, hr_vecs_scale(point, near));
+            met.way = hr_vecs_add(met.way, hr_vecs_scale(gap, near));
+            met.nearness += near;
+            met.depth = hr_max(met.depth, depth);
+        }
+    }
+    return met;
 }
 
 /* Only what cannot be near is skipped, so no lane's result depends on another lane. */
@@ -212,17 +249,8 @@ static void hr_meet_itself(const hr_robot *robot, hr_tree_node *nodes, const hr_
             inner[due] = number;
             due += hr_any(hr_less(watch->due[number], travel));
         }
-        hr_encounter met = {.depth = hr_splat(-HR_CUSHION)};
-        for (int each = 0; each < due; each++) {
-            const hr_capsule_pair *pair = &robot->pairs[inner[each]];
-            hr_vecs point, gap = hr_gap(robot, nodes, pair, &point);
-            hr_lanes depth = pair->apart - hr_vecs_length(gap), near = hr_nearness(depth);
-            hr_postpone(watch, inner[each], travel, -depth);
-            met.point = hr_vecs_add(met.point, hr_vecs_scale(point, near));
-            met.way = hr_vecs_add(met.way, hr_vecs_scale(gap, near));
-            met.nearness += near;
-            met.depth = hr_max(met.depth, depth);
-        }
+        hr_encounter met = hr_encounter_of(robot, &nodes[bounds->first], &nodes[bounds->second],
+                                           watch, inner, due, travel);
         if (hr_any(hr_less(hr_splat(0), met.nearness))) {
             hr_part(robot, nodes, bounds->first, bounds->second, &met, freedoms);
         }

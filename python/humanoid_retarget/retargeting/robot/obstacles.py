@@ -129,7 +129,7 @@ def collision_tables(robot: Rig, hinges: Hinges) -> dict[str, Table]:
     for (one, other), rows in groups.items():
         pairs.append((one, other, start, start + len(rows), bounds[one][3] + bounds[other][3]))
         start += len(rows)
-    pairs += [row for rows in groups.values() for row in rows]
+    pairs += [row for rows in groups.values() for row in sorted(rows, key=lambda row: row[1])]
     return {"capsules": np.array(capsules, _CAPSULE), "pairs": np.array(pairs, _PAIR)}
 
 
