@@ -125,8 +125,8 @@ bool hr_require(hr_call *call, bool condition, const char *message);
 /* Memory that is aligned to HR_ALIGNMENT, not cleared, and freed after the call. One per call. */
 void *hr_scratch(hr_call *call, size_t bytes);
 
-/* A new reference to the array "scratch", the last argument, if it is large enough, else to a new one. NumPy asks for
- * huge pages, which saves most of the page faults of a long clip. */
+/* A new reference to the array "scratch", the last argument, if it is large enough, else to a new
+ * one. NumPy asks for huge pages, which saves most of the page faults of a long clip. */
 PyObject *hr_kept_scratch(hr_call *call, npy_intp size);
 
 /* Whether all went well so far, and no argument is left unread. */

@@ -85,7 +85,8 @@ HR_FUNCTION(clean_up, hr_call *call) {
         job.pins = hr_array(call, "pins", NPY_FLOAT32, HR_SHAPE(HR_FOOT_POINTS, frames));
     }
     job.backend = hr_chosen_backend(call);
-    PyObject *scratch = hr_kept_scratch(call, (npy_intp)hr_cleanup_scratch_size(plan, frames, job.fps));
+    PyObject *scratch =
+        hr_kept_scratch(call, (npy_intp)hr_cleanup_scratch_size(plan, frames, job.fps));
     if (!scratch) {
         return NULL;
     }

@@ -78,11 +78,14 @@ HR_FUNCTION(drive_robot, hr_call *call) {
     job.poses = hr_writable_array(call, "poses", NPY_FLOAT32,
                                   HR_SHAPE(job.frames, robot.bones, HR_POSE_WIDTH));
     hr_backend backend = hr_chosen_backend(call);
-    if (call->failed || !hr_require(call, soles == 2 * HR_SOLE_BALLS && indices_are_sound(&robot, balls, job.stand_in_bones),
-                   "an index of the robot is out of range")) {
+    if (call->failed || !hr_require(call,
+                                    soles == 2 * HR_SOLE_BALLS &&
+                                        indices_are_sound(&robot, balls, job.stand_in_bones),
+                                    "an index of the robot is out of range")) {
         return NULL;
     }
-    PyObject *scratch = hr_kept_scratch(call, (npy_intp)(hr_robot_scratch_bytes(&robot, &job) + HR_ALIGNMENT));
+    PyObject *scratch =
+        hr_kept_scratch(call, (npy_intp)(hr_robot_scratch_bytes(&robot, &job) + HR_ALIGNMENT));
     if (scratch && job.frames > 0) {
         void *memory = hr_aligned(PyArray_DATA((PyArrayObject *)scratch));
         HR_RUN(call, HR_PICK_KERNEL(hr_drive_robot, backend)(&robot, &job, memory));

@@ -2,9 +2,10 @@
  *   1. SEED: at key frames, from each seed. Each limb then takes its cheapest path through them.
  *   2. FOLLOW: every frame follows the stand-in.
  *   3. AVOID: with the floor and collisions. The soles then tell where the feet can be planted.
- *   4. TOUCH and FINISH: with the footholds too. Frames that are solved apart get round an
- *      obstacle in different ways, so what a pass adds is smoothed before the next.
- *   5. SLOW: the frames that the top speeds changed, within what their neighbours allow.
+ *   4. TOUCH: with the footholds. The arms keep still, so that collisions need not be sought.
+ *   5. FINISH: with everything. Frames that are solved apart get round an obstacle in different
+ *      ways, so what the last two passes added is smoothed first.
+ *   6. SLOW: the frames that the top speeds changed, within what their neighbours allow.
  * A lane's result does not depend on the other lanes, or on their number. */
 #include "robot/lanes_frames.h"
 #include "robot/lanes_obstacles.h"
@@ -174,6 +175,11 @@ static void start_from_last_pass(hr_robot_block *block) {
     if (block->pass > FOLLOW) {
         block->root = stored_root(block, block->upright);
     }
+    for (int number = 1; block->pass == TOUCH && number < course->robot->nodes; number++) {
+        if (course->robot->hinges[number].chest >= 0) {
+            block->nodes[number].low = block->nodes[number].high = block->nodes[number].angle;
+        }
+    }
     if (block->pass == SLOW) {
         keep_to_top_speeds(block);
     }
@@ -219,7 +225,9 @@ static void settle(hr_robot_block *block) {
         hr_pose_nodes(robot, block->root, block->nodes);
         follow_targets(block);
         if (touches) {
-            hr_meet_itself(robot, block->nodes, &block->watch, block->freedoms, moving);
+            if (block->pass != TOUCH) {
+                hr_meet_itself(robot, block->nodes, &block->watch, block->freedoms, moving);
+            }
             if (block->course->job->has_floor) {
                 hr_meet_floor(robot, block->nodes);
             }

@@ -23,7 +23,8 @@ HR_INLINE bool hr_in_a_row(const ptrdiff_t *frames) {
 static hr_quats hr_gather_quats(const ptrdiff_t *frames, const float *first, ptrdiff_t stride) {
     if (hr_in_a_row(frames)) {
         for (ptrdiff_t lane = 0; lane < HR_LANES; lane++) { /* for the next block */
-            hr_prefetch(first + frames[lane] * stride, HR_LANES * stride * (ptrdiff_t)sizeof(float));
+            hr_prefetch(first + frames[lane] * stride,
+                        HR_LANES * stride * (ptrdiff_t)sizeof(float));
         }
         return hr_load_four(first + *frames * stride, stride);
     }

@@ -3,6 +3,8 @@
 
 #include "robot/lanes_tree.h"
 
+enum { HR_LIST_CHUNK = 8 }; /* `listed` has this much room past its end */
+
 /* How far any point of a node can have gone, in all, and where the node was last seen. */
 typedef struct {
     hr_lanes travel;
@@ -174,36 +176,58 @@ HR_INLINE bool hr_postpone(const hr_watch *watch, int number, hr_lanes travel, h
     return hr_any(hr_less(watch->due[number], travel));
 }
 
-/* Lists the pairs of nodes that are near. Each sieve runs without a branch, which is what makes it
- * fast. */
+/* A number, or -1. Sieves mark in place and close the gaps afterwards: a branch, or a store whose
+ * address waits for the test, would keep the tests from overlapping. */
+HR_INLINE int32_t hr_marked(int32_t number, bool kept) {
+    return number | (kept - 1);
+}
+
+HR_INLINE int hr_close_gaps(int32_t *listed, int count) {
+    int kept = 0;
+    for (int first = 0; first < count; first += HR_LIST_CHUNK) {
+        int32_t chunk[HR_LIST_CHUNK];
+        for (int i = 0; i < HR_LIST_CHUNK; i++) {
+            chunk[i] = hr_marked(listed[first + i], first + i < count);
+        }
+        for (int i = 0; i < HR_LIST_CHUNK; i++) {
+            listed[kept] = chunk[i];
+            kept += chunk[i] >= 0;
+        }
+    }
+    return kept;
+}
+
+/* Lists the pairs of nodes that are near: by their travel, by spheres, and by capsules. */
 HR_INLINE int hr_sift(const hr_robot *robot, const hr_tree_node *nodes, const hr_watch *watch,
                       hr_mask moving) {
-    int32_t *listed = watch->listed, due = 0, close = 0, near = 0;
-    for (int number = 0; number < robot->pair_count && robot->pairs[number].end; number++) {
-        listed[due] = number;
-        due +=
-            hr_any(hr_less(watch->due[number], hr_travel_of(watch, &robot->pairs[number], moving)));
+    int32_t *listed = watch->listed, count = 0;
+    for (; count < robot->pair_count && robot->pairs[count].end; count++) {
+        hr_lanes travel = hr_travel_of(watch, &robot->pairs[count], moving);
+        listed[count] = hr_marked(count, hr_any(hr_less(watch->due[count], travel)));
     }
-    for (int place = 0; place < due; place++) {
-        int number = listed[close] = listed[place];
+    count = hr_close_gaps(listed, count);
+    for (int place = 0; place < count; place++) {
+        int number = listed[place];
         const hr_capsule_pair *pair = &robot->pairs[number];
         float reach =
             pair->apart + robot->capsules[pair->first].half + robot->capsules[pair->second].half;
-        hr_vecs apart = hr_vecs_sub(watch->odometers[pair->first].middle,
-                                    watch->odometers[pair->second].middle);
-        close += hr_postpone(watch, number, hr_travel_of(watch, pair, moving),
-                             hr_vecs_length(apart) - reach);
+        hr_lanes gap = hr_vecs_length(hr_vecs_sub(watch->odometers[pair->first].middle,
+                                                  watch->odometers[pair->second].middle));
+        hr_lanes travel = hr_travel_of(watch, pair, moving);
+        listed[place] = hr_marked(number, hr_postpone(watch, number, travel, gap - reach));
     }
-    for (int place = 0; place < close; place++) {
-        int number = listed[near] = listed[place];
+    count = hr_close_gaps(listed, count);
+    for (int place = 0; place < count; place++) {
+        int number = listed[place];
         const hr_capsule_pair *pair = &robot->pairs[number];
         hr_segments a = hr_segment_of(&nodes[pair->first], &robot->capsules[pair->first]);
         hr_segments b = hr_segment_of(&nodes[pair->second], &robot->capsules[pair->second]);
-        hr_vecs point, gap = hr_gap(&a, &b, &point);
-        near += hr_postpone(watch, number, hr_travel_of(watch, pair, moving),
-                            hr_vecs_length(gap) - pair->apart);
+        hr_vecs point;
+        hr_lanes gap = hr_vecs_length(hr_gap(&a, &b, &point)) - pair->apart;
+        hr_lanes travel = hr_travel_of(watch, pair, moving);
+        listed[place] = hr_marked(number, hr_postpone(watch, number, travel, gap));
     }
-    return near;
+    return hr_close_gaps(listed, count);
 }
 
 HR_INLINE hr_vecs hr_unturned(const hr_tree_node *node, hr_vecs v) {
@@ -246,9 +270,9 @@ static void hr_meet_itself(const hr_robot *robot, hr_tree_node *nodes, const hr_
         hr_lanes travel = hr_travel_of(watch, bounds, moving);
         int32_t *inner = watch->listed + count, due = 0;
         for (int number = bounds->start; number < bounds->end; number++) {
-            inner[due] = number;
-            due += hr_any(hr_less(watch->due[number], travel));
+            inner[due++] = hr_marked(number, hr_any(hr_less(watch->due[number], travel)));
         }
+        due = hr_close_gaps(inner, due);
         hr_encounter met = hr_encounter_of(robot, &nodes[bounds->first], &nodes[bounds->second],
                                            watch, inner, due, travel);
         if (hr_any(hr_less(hr_splat(0), met.nearness))) {

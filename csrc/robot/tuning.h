@@ -25,7 +25,7 @@
 #define HR_FOLLOW_EFFORT 2, 0.01f, 0.7f
 #define HR_AVOID_EFFORT 3, 0.1f, 0.3f
 #define HR_TOUCH_EFFORT 2, 0.15f, 0.3f
-#define HR_FINISH_EFFORT 3, 1.0f, 0.3f
+#define HR_FINISH_EFFORT 3, 0.7f, 0.3f
 #define HR_SLOW_EFFORT 2, 1.0f, 0.3f
 #define HR_SLOW_ROUNDS 6
 #define HR_SETTLED_STEP 0.025f
@@ -38,8 +38,8 @@
 #define HR_LONGEST_TRAVEL 100.f /* an odometer starts again before it loses precision */
 
 #define HR_KEY_SPACING_S 0.27f /* between the frames at which the seeds are tried */
-#define HR_CLEARLY 1.001f     /* slower than its neighbours, and not by rounding */
-#define HR_SWITCH_COST 0.2f   /* per square radian between such frames */
+#define HR_CLEARLY 1.001f      /* slower than its neighbours, and not by rounding */
+#define HR_SWITCH_COST 0.2f    /* per square radian between such frames */
 
 #define HR_CONTACT_RAMP_S 0.1f
 #define HR_PIVOT_SOFTNESS 0.008f /* sole points this far above the lowest share its load */

@@ -18,7 +18,7 @@ _SLIM = 1.3  # radii; capsules this far apart leave only a shallow groove
 _THINNEST = 0.002
 _BULKY = 0.05  # half the thickness of a hull that may take two layers
 _LEFT_OUT = 0.002  # how far a corner may stand out
-_PRICE = 0.004  # the waste that one more capsule must save
+_PRICE = 0.012  # the waste that one more capsule must save
 
 
 @remembered

@@ -31,7 +31,7 @@ _MARGIN = 0.998  # of a top speed, against rounding
 _WIDEST = math.pi - 0.01
 _READY_BEND = 0.4  # radians; a straight knee cannot tell which way to bend
 # Against 1 for the direction of a limb's segment.
-_PELVIS, _CHEST, _ROLL, _FOOT, _HAND, _LIGHT = 0.3, 0.3, 0.015, 0.08, 0.015, 0.05
+_PELVIS, _CHEST, _ROLL, _FOOT, _HAND, _LIGHT = 0.3, 0.3, 0.01, 0.08, 0.015, 0.05
 _LIMBS = [f"{side}_{part}" for side in SIDES for part in ("upper_leg", "upper_arm")]
 _ARMS = (2, 4)  # as parts, which count from the trunk
 

@@ -18,11 +18,11 @@ _BALL = np.dtype([("node", "i4"), ("centre", "f4", 3), ("radius", "f4")])
 _HULL = np.dtype([("bound", _BALL), ("first", "i4"), ("end", "i4")])
 _CAPSULE = np.dtype("i4, 3f4, 3f4, f4, f4")
 _PAIR = np.dtype("i4, i4, i4, i4, f4")
-_DEEPEST_GRAZE_M = 0.003
+_DEEPEST_GRAZE_M = 0.004
 # In legs.
 _BARE_RADIUS = 0.04  # around a joint whose link has no shape
 _BARE_SOLE = np.array([(x, y, 0) for x in (-0.08, 0.18) for y in (-0.05, 0.05)])
-_GRAZE = 0.006  # how far capsules may overlap
+_GRAZE = 0.008  # how far capsules may overlap
 _SLIGHT = 0.005  # a capsule that stands out less from the others is left out
 _MOST_CAPSULES = 16  # of one node
 # The ways in which a sole meets the floor. The first finds the big toe.
