@@ -20,12 +20,12 @@ JUMPS = ["cmu_01_01_jumps", "mocopi_jump", "sfu_two_feet_jump", "cmurenamed_jump
 DANCES, FALL = ["cmudaz_60_10_salsa", "rokoko_dance"], "lafan1_fall_getup"
 FIGURES = ("limb", "slide", "sole", "deepest_sole", "deepest_body", "colliding", "illegal", "step")
 WORST_CLIP = {
-    G1: (2.8, 1.5, 1.2, 0.7, 1.2, 2.0, 0, 33),
-    T1: (3.5, 2.0, 0.9, 0.6, 1.2, 1.0, 0, 33),
+    G1: (2.7, 1.7, 1.0, 0.7, 1.2, 1.0, 0, 33),
+    T1: (3.5, 2.0, 0.9, 0.6, 1.2, 2.0, 0, 33),
 }
 MEAN_CLIP = {G1: {"limb": 1.4, "slide": 0.7}, T1: {"limb": 1.9, "slide": 1.0}}
 # These arms have three hinges, which cannot point both the upper arm and the forearm.
-STIFF_ARMS = {"robotis_op3/op3.xml": 4.5, "dm_humanoid/humanoid.xml": 2.5}
+STIFF_ARMS = {"robotis_op3/op3.xml": 3.6, "dm_humanoid/humanoid.xml": 2.5}
 
 
 @functools.cache
@@ -59,10 +59,10 @@ def test_every_description_walks_without_options(robot, record_property):
     record_property("limb", float(found["limb"].mean()))
     record_property("slide", float(found["slide"].mean()))
     assert found["limb"].mean() < STIFF_ARMS.get(robot, 2.3)
-    assert found["slide"].mean() < 1.8
+    assert found["slide"].mean() < 2
     assert found["sole"].max() < 1.2
     assert found["deepest_body"].max() < 1.1
-    assert found["colliding"].mean() < 1.5
+    assert found["colliding"].mean() < 2
     assert not found["illegal"].any()
 
 

@@ -29,6 +29,8 @@ _X, _Y, _Z = np.eye(3)
 _TOP_SPEED = 17.0  # radians a second, whatever the maker allows: a third of a right angle at 30 fps
 _MARGIN = 0.998  # of a top speed, against rounding
 _WIDEST = math.pi - 0.01
+# The middle of three hinges in one body often ends in gimbal lock, where a pose hides the others.
+_LOCK = 0.02
 _READY_BEND = 0.4  # radians; a straight knee cannot tell which way to bend
 # Against 1 for the direction of a limb's segment.
 _PELVIS, _CHEST, _ROLL, _FOOT, _HAND, _LIGHT = 0.3, 0.3, 0.01, 0.08, 0.015, 0.05
@@ -91,6 +93,8 @@ class Hinges:
         """Its bounds, its speed and its seeds. A limb's first hinge is tried far to both sides."""
         reach = middle_of(joint) + np.array([-_WIDEST, _WIDEST])
         low, high = np.clip(reach, *joint.range) - joint.rest
+        if self.linkage.turning[joint.bone][1:-1] == [number] and high - low > 4 * _LOCK:
+            low, high = low + _LOCK, high - _LOCK
         seeds = np.array([0, *[(low + high) / 2] * 3])
         if swings:
             seeds[2:] += np.array([-0.35, 0.35]) * (high - low)
