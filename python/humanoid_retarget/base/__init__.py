@@ -1,1 +1,1 @@
-"""What every layer uses: errors, arrays, axes, quaternions, files and the backend."""
+"""What every layer uses: errors, arrays, axes, quaternions, geometry, files and the backend."""

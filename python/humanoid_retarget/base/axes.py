@@ -40,6 +40,11 @@ def character_frame(up: str, forward: str) -> Float64s:
     return frozen(quaternions.from_matrix(np.stack([left, AXES[up], AXES[forward]], axis=-1)))
 
 
+def turn_between(old: tuple[str, str], new: tuple[str, str]) -> Float64s:
+    """The rotation from a world with one pair of up and forward axes to one with another."""
+    return quaternions.multiply(character_frame(*new), quaternions.inverse(character_frame(*old)))
+
+
 def turn_roots(poses: Floats, roots: Flags, turn: Float64s) -> None:
     """Turns whole bodies about the origin, in place. Each bone keeps its own axes."""
     poses[..., roots, :3] = quaternions.rotate(turn, poses[..., roots, :3])

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from .arrays import Float64s, frozen
 
 IDENTITY = frozen(np.array([0.0, 0.0, 0.0, 1.0]))
+WXYZ, XYZW = [3, 0, 1, 2], [1, 2, 3, 0]  # the indices that give each order from the other
 
 
 def _parts(values: ArrayLike) -> list[Float64s]:
@@ -44,6 +45,11 @@ def angle(q: ArrayLike) -> Float64s:
     """Radians, in [0, pi]."""
     x, y, z, w = _parts(q)
     return np.asarray(2 * np.arctan2(np.sqrt(x * x + y * y + z * z), np.abs(w)))
+
+
+def apart(a: ArrayLike, b: ArrayLike) -> Float64s:
+    """The angle between two rotations."""
+    return angle(multiply(inverse(a), b))
 
 
 def from_rotation_vector(vectors: ArrayLike) -> Float64s:

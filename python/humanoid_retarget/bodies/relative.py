@@ -9,6 +9,7 @@ from ..base import backend, quaternions
 from ..base.arrays import Flags, Float32s, Float64s, check_pose_values
 from ..base.axes import character_frame
 from ..base.errors import PoseError
+from ..base.geometry import local_poses
 from ..model.clip import Clip, contacts_of
 from ..model.rig import Rig, body_of, skeleton_of
 from ..model.rotations import from_rotations
@@ -75,15 +76,13 @@ def decode(features: Float64s, rig: Rig, fps: float) -> Clip:
 
     poses = from_rotations(sixes.reshape(frames, bones, 6), "6d_columns")
     hangs = _pelvis(rig).hangs
-    world = np.zeros((frames, bones + 1, 7))  # bone -1 is the world itself
-    world[:, :-1, :3], world[:, -1, 3:] = joints / rig.meters_per_unit, quaternions.IDENTITY
+    world = np.empty(poses.shape)
+    world[..., :3] = joints / rig.meters_per_unit
     for bone in skeleton_of(rig).order.tolist():
         frame = world[:, rig.parents[bone], 3:] if hangs[bone] else facing[:, 0]
         world[:, bone, 3:] = quaternions.multiply(frame, poses[:, bone, 3:])
-    above, world = world[:, rig.parents], world[:, :-1]
-    back = quaternions.inverse(above[..., 3:])
-    poses[..., :3] = quaternions.rotate(back, world[..., :3] - above[..., :3])
-    poses[:, ~hangs, 3:] = quaternions.multiply(back[:, ~hangs], world[:, ~hangs, 3:])
+    local = local_poses(world, rig.parents)
+    poses[..., :3], poses[:, ~hangs, 3:] = local[..., :3], local[:, ~hangs, 3:]
 
     # Positions can tell that a bone slides, but in a model's output they are only noise on it.
     moves = quaternions.rotate(facing, velocities.reshape(frames, bones, 3))[:-1] / fps

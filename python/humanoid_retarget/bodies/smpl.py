@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Float64s, Indices, frozen
-from ..skeleton.roles import ROLES, SIDES
+from ..skeleton.roles import PHALANGES, ROLES, SIDES
 
 Offset = tuple[float, float, float]  # centimetres: left, up, forward
 
@@ -90,7 +90,7 @@ def _paired(joints: tuple[_Joint, ...]) -> Iterator[tuple[_Joint, str]]:
 def _fingers() -> Iterator[tuple[_Joint, str]]:
     for side in SIDES:
         for digit, offsets in FINGER_OFFSETS.items():
-            for step, part in enumerate(("proximal", "intermediate", "distal")):
+            for step, part in enumerate(PHALANGES):
                 parent = f"*_{digit}{step}" if step else "*_wrist"
                 role = f"*_{digit}_{part}"
                 yield _Joint(f"*_{digit}{step + 1}", parent, role, offsets[step]), side

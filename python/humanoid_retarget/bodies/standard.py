@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
+from ..base.geometry import unturned
 from ..model.rig import Rig
 from ..skeleton.description import Known
 from ..skeleton.hierarchy import Skeleton
-from ..skeleton.roles import ROLES, SIDES, opposite
+from ..skeleton.roles import PHALANGES, ROLES, SIDES, opposite
 
 _Offset = tuple[float, float, float]  # left, up, forward
 _Bone = tuple[str, str | None, _Offset]  # name, parent, offset
@@ -69,7 +68,7 @@ def _left_fingers() -> tuple[list[_Bone], dict[str, _Offset]]:
     tips = {}
     for digit, (offset, (x, y, z), lengths) in _DIGITS.items():
         parent = "left_hand"
-        for joint, length in zip(("proximal", "intermediate", "distal"), lengths, strict=True):
+        for joint, length in zip(PHALANGES, lengths, strict=True):
             bones.append((f"left_{digit}_{joint}", parent, offset))
             parent, offset = bones[-1][0], (x * length, y * length, z * length)
         tips[parent] = offset
@@ -89,7 +88,7 @@ def standard_skeleton(size: Proportions) -> Skeleton:
     bones.sort(key=lambda bone: ROLES.index(bone[0]))
     names = [name for name, _, _ in bones]
     parents = [names.index(parent) if parent else -1 for _, parent, _ in bones]
-    return Skeleton(names, parents, np.array([[*bone[2], 0, 0, 0, 1] for bone in bones]), tips)
+    return Skeleton(names, parents, unturned([offset for _, _, offset in bones]), tips)
 
 
 def standard_facts(skeleton: Skeleton) -> Known:

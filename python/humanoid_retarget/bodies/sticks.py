@@ -8,7 +8,7 @@ import numpy as np
 
 from ..base.arrays import Float64s, Indices, frozen
 from ..base.errors import MappingError, suggest
-from ..base.quaternions import IDENTITY
+from ..base.geometry import ORIGIN
 from ..skeleton.hierarchy import Skeleton
 from ..skeleton.roles import (
     ROLE_NUMBER,
@@ -98,7 +98,7 @@ def make_sticks(
         parent = next((other for other in toward_hips(role) if other in bones), "")
         table[ROLE_NUMBER[role]] = bone, columns[role], ROLE_NUMBER.get(parent, -1)
         parents[bone] = bones.get(parent, -1)
-    hierarchy = Skeleton(names, parents, np.tile((0, 0, 0, *IDENTITY), (len(names), 1)))
+    hierarchy = Skeleton(names, parents, np.tile(ORIGIN, (len(names), 1)))
     return Sticks(hierarchy, roles, tuple(columns.values()), frozen(table), is_smpl)
 
 

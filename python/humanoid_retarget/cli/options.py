@@ -14,7 +14,7 @@ from ..formats.options import FILE_KEYWORDS, LOAD_OPTIONS, SAVE_OPTIONS, LoadOpt
 from ..formats.registry import Format, Use, formats_taking
 from ..model.rig import Rig, require_humanoid
 from ..retargeting.cleanup.options import ROOT_MOTIONS, Cleanup
-from ..retargeting.plan import MODES
+from ..retargeting.plan import MODES, PRESETS
 from . import values
 from .flags import OUTPUT, SOURCE, TARGET, TARGET_FLAGS, flag_of
 from .messages import UsageError, naming
@@ -92,7 +92,7 @@ def target_rig(args: Namespace) -> Rig:
 
 def add_retarget_flags(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("retargeting")
-    group.add_argument("--preset", choices=("default", "classic"), default="default")
+    group.add_argument("--preset", choices=PRESETS, default="default")
     group.add_argument(
         "--mode",
         metavar="[ROLE=]MODE",

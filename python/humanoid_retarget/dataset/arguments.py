@@ -29,9 +29,9 @@ class Target(NamedTuple):
 
 
 def checked_target(target: Rig | PathLike | Target) -> Target:
-    if isinstance(target, Target | Rig):
-        return target if isinstance(target, Target) else Target(target)
-    return Target(load_rig(target), (absolute(target),))
+    if isinstance(target, Rig):
+        return Target(target)
+    return target if isinstance(target, Target) else Target(load_rig(target), (absolute(target),))
 
 
 def checked_options(options: Mapping[str, Any] | None, kind: Any, what: str) -> Any:

@@ -74,11 +74,9 @@ def guarding_statistics(
 
 def _state(manifest: Manifest) -> dict[str, str | None]:
     files = {name: hash_file(manifest.output / name) for name in (MEAN, DEVIATION)}
-    clips = 0
-    for row in manifest.rows() if any(files.values()) else ():
-        clips += xxhash.xxh3_64_intdigest(ascii(row.get("output_hash")).encode()) * bool(
-            row["output"]
-        )
+    rows = manifest.rows() if any(files.values()) else ()
+    hashes = (ascii(row.get("output_hash")).encode() for row in rows if row["output"])
+    clips = sum(map(xxhash.xxh3_64_intdigest, hashes))
     return files | {"clips": str(clips)}
 
 

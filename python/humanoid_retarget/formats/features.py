@@ -15,7 +15,7 @@ from .humanml3d.reader import clip_of_features
 from .humanml3d.statistics import statistics_of
 from .humanml3d.writer import features_of, needed_rig
 from .loading import load_rig
-from .smpl.shape import finite_numbers
+from .numpy_files import finite_numbers
 
 LAYOUTS = ("humanml3d", "relative")
 

@@ -154,3 +154,19 @@ def _read_array(
         part.data[:] = file.read(len(part))
     array = np.ndarray(shape, dtype, data, order="F" if fortran_order else "C")
     return array.astype(dtype.newbyteorder("="), copy=False)
+
+
+def finite_numbers(array: NDArray[Any], place: object) -> NDArray[Any]:
+    """`array`, if float32 can hold all of it."""
+    if array.dtype.kind not in "fiu":
+        raise FormatError(f"has dtype {array.dtype}, but must hold real numbers.", place=place)
+    largest = np.finfo(np.float32).max / 4
+    if array.size and not -largest < array.min() <= array.max() < largest:
+        index = np.argwhere(~(np.abs(np.atleast_1d(array)) < largest))[0].tolist()
+        where = f"frame {index[0]}, at {index}" if array.ndim > 1 else f"entry {index[0]}"
+        raise FormatError(
+            f"{where} is NaN, infinite or far too large. Drop or repair it, and save "
+            "the file again.",
+            place=place,
+        )
+    return array

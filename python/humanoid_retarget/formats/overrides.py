@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..base import quaternions
 from ..base.arrays import Float64s, frozen
-from ..base.axes import character_frame, turn_roots, usual_forward
+from ..base.axes import turn_between, turn_roots, usual_forward
 from ..base.errors import MappingError, RetargetError, warn
 from ..model.rig import Rig, label_of, skeleton_of
 from ..skeleton.description import Description, Known
@@ -58,8 +57,7 @@ def amended(stored: Description, skeleton: Skeleton, given: Known) -> Descriptio
     reference = stored.reference if given.reference is None else given.reference
     if given.reference is None and (up, forward) != (stored.up, stored.forward):
         # The reference keeps standing, on the new axes.
-        back = quaternions.inverse(character_frame(stored.up, stored.forward))
-        turn = quaternions.multiply(character_frame(up, forward), back)
+        turn = turn_between((stored.up, stored.forward), (up, forward))
         reference = reference.copy()
         turn_roots(reference, skeleton.parents < 0, turn)
     facts = {"up": given.up, "unit": given.meters_per_unit, "reference": given.reference}

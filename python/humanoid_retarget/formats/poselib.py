@@ -7,6 +7,7 @@ import numpy as np
 from ..base import quaternions
 from ..base.arrays import POSE_WIDTH
 from ..base.errors import FormatError, RetargetError
+from ..base.geometry import unturned
 from ..base.limits import check_limit
 from ..model.rotations import from_rotations
 from ..skeleton.hierarchy import Skeleton
@@ -40,8 +41,7 @@ def _contents(record: Record, options: LoadOptions) -> Contents:
     check_limit(limits, "max_bones", len(names), record.place)
     if not all(isinstance(name, str) for name in names):
         raise TypeError("its 'node_names' are not text")
-    rest = np.hstack([offsets, np.tile(quaternions.IDENTITY, (len(offsets), 1))])
-    skeleton = Skeleton(names, file.numbers("parent_indices"), rest)
+    skeleton = Skeleton(names, file.numbers("parent_indices"), unturned(offsets))
     check_depth(limits, skeleton, record.place)
     turns = file.numbers("rotation")
     check_limit(limits, "max_bytes", turns.size * 2 * POSE_WIDTH, record.place)

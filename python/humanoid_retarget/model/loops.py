@@ -90,9 +90,8 @@ def _is_plainly_open(rig: Rig, poses: Floats) -> bool:
     with np.errstate(all="ignore"):
         dots = np.einsum("aji,bji->abj", turns, turns)
         lengths = dots.diagonal().T
-        sines = 1 - dots.diagonal(1).T ** 2 / (
-            lengths[1:] * lengths[:-1]
-        )  # squared, of half angles
+        # The squared sines of half the angles.
+        sines = 1 - dots.diagonal(1).T ** 2 / (lengths[1:] * lengths[:-1])
     arriving, gap, leaving = sines.sum(axis=1).tolist()
     return bool(gap > _WIDE_GAP**2 * max(arriving, leaving) + len(sines[0]) * _SAME_POSE_RAD**2)
 

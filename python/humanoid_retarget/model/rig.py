@@ -253,7 +253,7 @@ def same_body(first: Rig, second: Rig) -> bool:
     one, other = body_of(first), body_of(second)
     turn = quaternions.multiply(other.frame, quaternions.inverse(one.frame))
     turned = quaternions.multiply(turn, one.rest[:, 3:])
-    angles = quaternions.angle(quaternions.multiply(turned, quaternions.inverse(other.rest[:, 3:])))
+    angles = quaternions.apart(turned, other.rest[:, 3:])
     gaps = abs(quaternions.rotate(turn, one.rest[:, :3]) - other.rest[:, :3]) / one.leg_length
     return bool(max(angles.max(), gaps.max()) < 1e-9)
 

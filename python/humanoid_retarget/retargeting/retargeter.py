@@ -86,7 +86,7 @@ class Retargeter:
         plan = make_plan(human_source, human_target, preset, modes, hip_scale, bool(fingers))
         rooting = unmoved = None
         if root_motion == "smooth_root" and target.parents[target.index("hips")] < 0:
-            rig = rooted(target)
+            rig = rooted(target, target.index("hips"))
             rooting = Retargeter(rig, rig, cleanup=False, root_motion=root_motion)
         travel = "keep" if rooting or (robot and robot.drops_travel) else root_motion
         switches = robot.stand_in_cleanup if robot else switches

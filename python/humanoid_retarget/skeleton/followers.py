@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..base import quaternions
 from ..base.arrays import Float64s, Indices
+from ..base.geometry import ORIGIN, carried, composed, from_segment, seen_from
 from .cache import remembered
 from .description import Description
 from .hierarchy import Skeleton
@@ -48,7 +48,7 @@ def _hosts(skeleton: Skeleton, roles: tuple[tuple[str, str], ...], skin: Skin) -
         return hosts
 
     world = tree.world
-    points = world[owners, :3] + quaternions.rotate(world[owners, 3:], skin.points)
+    points = carried(world[owners], skin.points)
     body = points[on_body]
     size = np.ptp(body, axis=0).max()
     parts, starts, ends = _parts(bones, world, points, led_by)
@@ -57,8 +57,9 @@ def _hosts(skeleton: Skeleton, roles: tuple[tuple[str, str], ...], skin: Skin) -
         probes = own[:: len(own) // _PROBES + 1]
         gap = np.linalg.norm(probes[:, None] - body, axis=2).min()
         if gap < _TOUCHING * size and len(own) < _MOST_MESH * len(body):
-            from_joint = _distances(world[bone, :3], starts, ends).clip(max=_JOINT_ON_MESH * size)
-            hosts[bone] = parts[np.argmin(from_joint + _distances(own.mean(axis=0), starts, ends))]
+            from_joint = from_segment(world[bone, :3] - starts, ends - starts)
+            from_mesh = from_segment(own.mean(axis=0) - starts, ends - starts)
+            hosts[bone] = parts[np.argmin(from_joint.clip(max=_JOINT_ON_MESH * size) + from_mesh)]
     return hosts
 
 
@@ -66,20 +67,12 @@ def seated(skeleton: Skeleton, pose: Float64s, hosts: Indices) -> Float64s:
     """`pose`, with each follower on its host as it is in the rest pose."""
     if not (followers := np.flatnonzero(hosts >= 0)).size:
         return pose
-    origin = [0, 0, 0, *quaternions.IDENTITY]
-    rest, world = (np.vstack([skeleton.world(each), origin]) for each in (skeleton.rest, pose))
-    on_host = _seen_from(rest[hosts[followers]], rest[followers])
-    host = _seen_from(world[skeleton.parents[followers]], world[hosts[followers]])
+    rest, world = (np.vstack([skeleton.world(each), ORIGIN]) for each in (skeleton.rest, pose))
+    on_host = seen_from(rest[hosts[followers]], rest[followers])
+    host = seen_from(world[skeleton.parents[followers]], world[hosts[followers]])
     pose = pose.copy()
-    pose[followers, :3] = host[:, :3] + quaternions.rotate(host[:, 3:], on_host[:, :3])
-    pose[followers, 3:] = quaternions.multiply(host[:, 3:], on_host[:, 3:])
+    pose[followers] = composed(host, on_host)
     return pose
-
-
-def _seen_from(frames: Float64s, poses: Float64s) -> Float64s:
-    back = quaternions.inverse(frames[:, 3:])
-    offsets = quaternions.rotate(back, poses[:, :3] - frames[:, :3])
-    return np.hstack([offsets, quaternions.multiply(back, poses[:, 3:])])
 
 
 def _parts(
@@ -94,10 +87,3 @@ def _parts(
         if bone not in following and len(own := points[led_by == bone]):
             ends[row] = 2 * own.mean(axis=0) - ends[row]
     return parts, world[parts, :3], ends
-
-
-def _distances(point: Float64s, starts: Float64s, ends: Float64s) -> Float64s:
-    along = ends - starts
-    squares = np.maximum((along * along).sum(axis=1), np.finfo(float).tiny)
-    shares = np.clip(((point - starts) * along).sum(axis=1), 0, squares) / squares
-    return np.asarray(np.linalg.norm(starts + shares[:, None] * along - point, axis=1))

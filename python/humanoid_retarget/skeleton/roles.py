@@ -6,6 +6,8 @@ SIDES, TRUNK, DIGITS, DIGIT_JOINTS = _core.SIDES, _core.TRUNK, _core.DIGITS, _co
 SPINE = TRUNK[1:-2]
 ARM_PARTS, LEG_PARTS = _core.LIMB_PARTS[:4], _core.LIMB_PARTS[4:]
 
+LIMB_JOINTS = {"arm": ARM_PARTS[1:], "leg": LEG_PARTS[:3]}  # without the clavicle and the toe
+PHALANGES = DIGIT_JOINTS[1:]
 ARMS = {side: tuple(f"{side}_{part}" for part in ARM_PARTS) for side in SIDES}
 LEGS = {side: tuple(f"{side}_{part}" for part in LEG_PARTS) for side in SIDES}
 FINGERS = {

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterator
 
 from ...skeleton.landmarks import is_upright, trunk_vector
-from ...skeleton.roles import ARMS, FINGERS, LEGS, SIDES, TRUNK, opposite
+from ...skeleton.roles import ARMS, FINGERS, LEGS, LIMB_JOINTS, SIDES, TRUNK, opposite
 from ...skeleton.tree import Bones, Tree, both
 from ...skeleton.vectors import cosine
 
@@ -17,7 +17,6 @@ _ARM_PER_LEG = (0.25, 2.2)
 _LEG_PER_TRUNK = (0.4, 5.0)
 _CROSSED_COSINE = -0.5  # no spine turns the shoulders 120 degrees from the hips
 
-_LIMBS = {"arm": ("upper_arm", "lower_arm", "hand"), "leg": ("upper_leg", "lower_leg", "foot")}
 _CHAINS_AND_CARRIERS = (
     (TRUNK, ()),
     *((limb, ("hips",)) for limb in (*ARMS.values(), *LEGS.values())),
@@ -40,7 +39,7 @@ def missing_for_solver(roles: Collection[str]) -> list[str]:
 
 def missing_limbs(roles: Collection[str]) -> list[str]:
     """A rig may lack hands and feet, but not these."""
-    parts = [part for limb in _LIMBS.values() for part in limb[:2]]
+    parts = [part for limb in LIMB_JOINTS.values() for part in limb[:2]]
     wanted = ["hips", *(f"{side}_{part}" for part in parts for side in SIDES)]
     return [role for role in wanted if role not in roles]
 
@@ -60,7 +59,7 @@ def is_legal(tree: Tree, bones: Bones) -> bool:
 
 def crossings(tree: Tree, bones: Bones) -> Iterator[str]:
     """Bones that hang from a limb other than their own."""
-    starts = [f"{side}_{limb[0]}" for side in SIDES for limb in _LIMBS.values()]
+    starts = [f"{side}_{limb[0]}" for side in SIDES for limb in LIMB_JOINTS.values()]
     for role, bone in bones.items():
         for start in starts:
             is_own = start == role or start in _PREDECESSORS[role] or role in _PREDECESSORS[start]
@@ -81,7 +80,7 @@ def doubts_about(tree: Tree, bones: Bones) -> Iterator[str]:
     if missing := missing_limbs(bones) + ["head"] * ("head" not in bones):
         yield f"no bone has the role {listed(missing)}"
     yield from crossings(tree, bones)
-    for role in (f"{side}_{limb[2]}" for side in SIDES for limb in _LIMBS.values()):
+    for role in (f"{side}_{limb[2]}" for side in SIDES for limb in LIMB_JOINTS.values()):
         if role in bones and opposite(role) not in bones:
             yield f"it has a {role} but no {opposite(role)}"
     if not missing_limbs(bones) and any(trunk_vector(tree, bones)):
@@ -89,7 +88,7 @@ def doubts_about(tree: Tree, bones: Bones) -> Iterator[str]:
 
 
 def _segments(tree: Tree, bones: Bones, side: str, limb: str) -> list[float]:
-    joints = [bones[role] for part in _LIMBS[limb] if (role := f"{side}_{part}") in bones]
+    joints = [bones[role] for part in LIMB_JOINTS[limb] if (role := f"{side}_{part}") in bones]
     return [tree.distance(*joints[place : place + 2]) for place in range(len(joints) - 1)]
 
 
@@ -99,10 +98,10 @@ def limb_length(tree: Tree, bones: Bones, limb: str) -> float:
 
 
 def _odd_lengths(tree: Tree, bones: Bones) -> Iterator[str]:
-    arm, leg = (limb_length(tree, bones, limb) for limb in _LIMBS)
+    arm, leg = (limb_length(tree, bones, limb) for limb in LIMB_JOINTS)
     trunk = math.hypot(*trunk_vector(tree, bones))
     ratios = []
-    for limb in _LIMBS:
+    for limb in LIMB_JOINTS:
         left, right = (_segments(tree, bones, side, limb) for side in SIDES)
         for half, first, second in zip(("upper", "lower"), left, right, strict=False):
             ratios.append((f"left {half} {limb}", first, "the right one", second, _SIDE_PER_SIDE))

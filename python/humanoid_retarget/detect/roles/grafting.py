@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ...base import quaternions
+from ...base.geometry import local_poses
 from ...skeleton.hierarchy import Skeleton
 from ...skeleton.tree import Tree
 from ...skeleton.vectors import cosine, dot
@@ -51,15 +52,8 @@ def grafted(tree: Tree) -> Tree | None:
             start = limb
         below = [bone for bone in trunk if dot(tree.span(bone, start), up) > 0]
         parents[start] = (below or trunk[:1])[-1]
-    return _reparented(tree, parents)
-
-
-def _reparented(tree: Tree, parents: list[int]) -> Tree:
-    above = np.vstack([tree.world, [0, 0, 0, *quaternions.IDENTITY]])[parents]
-    back = quaternions.inverse(above[:, 3:])
-    offsets = quaternions.rotate(back, tree.world[:, :3] - above[:, :3])
-    pose = np.hstack([offsets, quaternions.multiply(back, tree.world[:, 3:])])
-    return Tree(Skeleton(tree.names, parents, pose, tree.skeleton.tips), shares=tree.shares)
+    skeleton = Skeleton(tree.names, parents, local_poses(tree.world, parents), tree.skeleton.tips)
+    return Tree(skeleton, shares=tree.shares)
 
 
 def _stem(tree: Tree) -> list[int]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ...base import quaternions
 from ...skeleton.landmarks import is_upright, trunk_vector
-from ...skeleton.roles import ARM_PARTS, LEG_PARTS, LEGS, SIDES
+from ...skeleton.roles import ARM_PARTS, LEG_PARTS, LEGS, LIMB_JOINTS, SIDES
 from ...skeleton.tree import Bones, Tree, both
 from ...skeleton.vectors import cosine
 from .head import find_head
@@ -61,9 +61,9 @@ def map_by_topology(tree: Tree, margin: float) -> list[tuple[Bones, list[str], f
         ]
         for kind, found in find_limbs(tree).items()
     }
-    bodies = [_body(tree, arms, legs) for arms in limbs["arm"] for legs in limbs["leg"]]
-    bodies = _ranked(_with_trunk(tree, body) for body in _ranked(bodies)[:_MOST_BODIES] if body)
-    if not (found := [body for body in bodies if body and _is_plausible(tree, body)]):
+    bodies = _ranked(_body(tree, arms, legs) for arms in limbs["arm"] for legs in limbs["leg"])
+    bodies = _ranked(_with_trunk(tree, body) for body in bodies[:_MOST_BODIES])
+    if not (found := [body for body in bodies if _is_plausible(tree, body)]):
         return []
     best = found[0]
     rivals = [b for b in found if best.rank - b.rank < margin and _middles(b) != _middles(best)]
@@ -93,7 +93,7 @@ def _is_plausible(tree: Tree, body: _Body) -> bool:
 def _lopsidedness(tree: Tree, bones: Bones) -> float:
     """The largest difference between the sides, of the lengths that no pose changes."""
     differences: list[float] = []
-    for parts in (ARM_PARTS[1:], LEG_PARTS[:3]):
+    for parts in LIMB_JOINTS.values():
         chains = list(zip(*filter(None, (both(bones, part) for part in parts)), strict=True))
         fork = tree.fork(chain[0] for chain in chains)
         lead_ins = [tree.length([fork, *tree.path(fork, chain[0])]) for chain in chains]
@@ -110,8 +110,8 @@ def _tilt(tree: Tree, bones: Bones) -> float:
     return max(abs(cosine(line, trunk_vector(tree, bones))) for line in lines)
 
 
-def _ranked(bodies: Iterable[_Body | None]) -> list[_Body | None]:
-    return sorted(bodies, key=lambda body: -body.rank if body else math.inf)
+def _ranked(bodies: Iterable[_Body | None]) -> list[_Body]:
+    return sorted(filter(None, bodies), key=lambda body: -body.rank)
 
 
 def _body(tree: Tree, arms: Limbs, legs: Limbs) -> _Body | None:

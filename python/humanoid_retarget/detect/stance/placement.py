@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base import quaternions
 from ...base.arrays import Float64s, Floats, frozen
-from ...base.axes import AXES, character_frame
+from ...base.axes import AXES, turn_between
 from ...base.errors import MappingError
 from ...skeleton.body import measure_body
 from ...skeleton.description import Description
@@ -19,8 +19,7 @@ _NO_SHIFT = 1e-6
 
 def turned(figure: Figure, pose: Float64s, posture: Posture, up: str, forward: str) -> Float64s:
     """`pose`, by quarter turns about the origin, in a world with other axes."""
-    back = quaternions.inverse(character_frame(posture.up, posture.forward))
-    return _moved(figure, pose, turn=quaternions.multiply(character_frame(up, forward), back))
+    return _moved(figure, pose, turn=turn_between((posture.up, posture.forward), (up, forward)))
 
 
 def faced(figure: Figure, pose: Float64s, posture: Posture, forward: str) -> Float64s:

@@ -12,8 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from ...base import quaternions
-from ...base.arrays import POSE_WIDTH, Float32s, Float64s
+from ...base.arrays import Float32s, Float64s
 from ...base.errors import FormatError, RetargetError, suggest
+from ...base.geometry import unturned
 from ...base.limits import Limits, check_limit
 from ...base.text import decode
 from ...skeleton.description import Known
@@ -98,8 +99,7 @@ def _parse(text: str, guess: str | None, limits: Limits) -> Asf:
     names = ["root", *(_name(bone) for bone in bones)]
     parents = _parents(names, blocks, links)
     ends = np.array([[0.0] * 3, *(_end(bone) for bone in bones)])
-    rest = np.zeros((len(names), POSE_WIDTH))
-    rest[:, :3], rest[0, :3], rest[:, 6] = ends[parents], root.numbers("position", 3), 1
+    rest = unturned([root.numbers("position", 3), *ends[parents[1:]]])
     ends[parents[1:]] = 0
     in_radians = "".join(units.words("angle")).lower().startswith("rad")
     angles = np.array([root.numbers("orientation", 3), *(b.numbers("axis", 3) for b in bones)])

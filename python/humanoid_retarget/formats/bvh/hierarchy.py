@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-import numpy as np
-
-from ...base.arrays import POSE_WIDTH, Indices
+from ...base.arrays import Indices
+from ...base.geometry import unturned
 from ...base.limits import Limits, check_limit
 from ...model.origins import BvhChannels
 from ...skeleton.hierarchy import Skeleton, unique_names
@@ -84,8 +83,7 @@ def _shared(text: str, limits: Limits) -> BvhHierarchy:
 def _parse(text: str, limits: Limits) -> BvhHierarchy:
     parser = _Parser(with_line_feeds(text), limits)
     parser.run()
-    rest = np.zeros((len(parser.names), POSE_WIDTH))
-    rest[:, :3], rest[:, 6] = [offset or (0, 0, 0) for offset in parser.offsets], 1
+    rest = unturned([offset or (0, 0, 0) for offset in parser.offsets])
     names = unique_names(name or f"node{bone}" for bone, name in enumerate(parser.names))
     channels = tuple(listed or () for listed in parser.channels)
     skeleton = Skeleton(names, parser.parents, rest, parser.tips)

@@ -1,17 +1,13 @@
 """Gives a humanoid the layout that all readers play alike: one root, and only it travels."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...base import quaternions
-from ...base.arrays import Float32s
+from ...base.arrays import Float32s, packed
+from ...model.edits.rooting import rooted, with_root_pose
 from ...model.rig import Rig, assemble, description_of, label_of, skeleton_of
 from ...skeleton.cache import remembered
-from ...skeleton.hierarchy import Skeleton, unique_names
 from .plan import departures
-
-_NEW_ROOT = "root"
 
 
 def portable(rig: Rig, poses: Float32s) -> tuple[Rig, Float32s]:
@@ -20,8 +16,7 @@ def portable(rig: Rig, poses: Float32s) -> tuple[Rig, Float32s]:
     if "hips" not in rig.roles or not len(poses):
         return rig, poses
     if np.count_nonzero(rig.parents < 0) > 1:
-        rig = _under_one_root(rig)
-        poses = np.insert(poses, poses.shape[1], rig.rest[-1], axis=1)
+        rig, poses = _under_one_root(rig), packed(with_root_pose(poses))
     root, first = int(rig.parents.argmin()), poses[0].astype(np.float64)
     slides = departures(rig, poses, first)[0].any(axis=1)
     # A bone that stays away from its rest needs another OFFSET, and no channels.
@@ -50,17 +45,7 @@ def _carries_the_body(rig: Rig, bone: int) -> bool:
 
 @remembered
 def _under_one_root(rig: Rig) -> Rig:
-    unmoved = [0, 0, 0, *quaternions.IDENTITY]
-    skeleton = Skeleton(
-        unique_names([*rig.names, _NEW_ROOT]),
-        np.append(np.where(rig.parents < 0, len(rig.names), rig.parents), -1),
-        np.vstack([rig.rest, unmoved]),
-        np.vstack([rig.tips, unmoved[:3]]),
-    )
-    reference = np.vstack([rig.reference, unmoved])
-    return assemble(
-        skeleton, replace(description_of(rig), reference=reference, skin=None), label_of(rig)
-    )
+    return rooted(rig, rig.parents < 0)
 
 
 @remembered

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ...skeleton.roles import DIGIT_JOINTS, FINGERS, ROLES, SIDES, SPINE
+from ...skeleton.roles import FINGERS, PHALANGES, ROLES, SIDES, SPINE
 from .entry import JsonObject
 
 VRM_0, VRM_1, VRM_ANIMATION = "VRM", "VRMC_vrm", "VRMC_vrm_animation"
@@ -18,7 +18,6 @@ _LIMB_BONES = {
     "Foot": "foot",
     "Toes": "toe",
 }
-_THREE_JOINTS = DIGIT_JOINTS[1:]
 _VRM_1_THUMB = ("metacarpal", "proximal", "distal")
 
 
@@ -34,10 +33,10 @@ def read_humanoid(root: JsonObject) -> Humanoid:
         table = vrm.child("humanoid").child("humanBones")
         nodes = _nodes({name: table.child(name) for name in table.data})
         old_thumbs = any(name.endswith("ThumbIntermediate") for name in nodes)
-        return _from_vrm(nodes, _THREE_JOINTS if old_thumbs else _VRM_1_THUMB, "+z")
+        return _from_vrm(nodes, PHALANGES if old_thumbs else _VRM_1_THUMB, "+z")
     if vrm := root.extension(VRM_0):
         bones = {bone.text("bone", ""): bone for bone in vrm.child("humanoid").items("humanBones")}
-        return _from_vrm(_nodes(bones), _THREE_JOINTS, "-z")
+        return _from_vrm(_nodes(bones), PHALANGES, "-z")
     return _from_our_extras(root)
 
 
@@ -58,7 +57,7 @@ def vrm_roles(spine: Iterable[str], thumb: tuple[str, ...] = _VRM_1_THUMB) -> di
         roles.update({side + name: f"{side}_{part}" for name, part in _LIMB_BONES.items()})
     for (side, digit), chain in FINGERS.items():
         finger = side + ("Little" if digit == "pinky" else digit.title())
-        joints = thumb if digit == "thumb" else _THREE_JOINTS
+        joints = thumb if digit == "thumb" else PHALANGES
         roles.update(zip([finger + joint.title() for joint in joints], chain[1:], strict=True))
     return roles
 

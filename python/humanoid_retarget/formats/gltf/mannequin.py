@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ...base import quaternions
 from ...base.arrays import Float64s
+from ...base.geometry import carried
 from ...model.rig import Rig
 from ..nodes.bones import Bones
 from .draft import Draft, Json
@@ -88,7 +89,7 @@ def _shapes(bones: Bones, rig: Rig) -> Iterator[Shape]:
     skeleton = bones.skeleton
     world = np.asarray(skeleton.world(skeleton.rest), np.float64)
     heads = world[:, :3]
-    tips = heads + quaternions.rotate(world[:, 3:], skeleton.tips)
+    tips = carried(world, skeleton.tips)
     body = {rig.index(role) for role in rig.roles} or set(bones.order)
     for bone in bones.order:
         if bones.parents[bone] in body:

@@ -9,6 +9,7 @@ import numpy as np
 from ...base import quaternions
 from ...base.arrays import Float64s, Floats
 from ...base.axes import character_frame, turn_roots
+from ...base.geometry import unturned
 from ...bodies.standard import Proportions, standard_rig
 from ...model.clip import Clip
 from ...model.origins import GltfOrigin
@@ -92,7 +93,7 @@ def _humanoid(rig: Rig, is_vrm: bool) -> tuple[Rig, list[int], Float64s]:
     t_pose = np.asarray(_t_pose(rig, is_vrm)[sources], np.float64)
     offsets = t_pose[:, :3] - t_pose[parents, :3]
     offsets[0] = t_pose[0, :3] * (1 if is_vrm else np.array([0, 1, 0]))
-    rest = np.column_stack([offsets, np.tile(quaternions.IDENTITY, (len(roles), 1))])
+    rest = unturned(offsets)
     tips = quaternions.rotate(t_pose[:, 3:], rig.tips[sources] * rig.meters_per_unit)
     humanoid = Rig(
         names.values(),

@@ -13,8 +13,8 @@ from ...bodies.positions import Fitting, shape_remedy
 from ...model.clip import Clip
 from ..contents import Contents
 from ..keypoints import contents_of_clip, fitted
+from ..numpy_files import finite_numbers
 from ..options import LoadOptions, limits_of
-from ..smpl.shape import finite_numbers
 from .statistics import statistics_of
 
 _BYTES_PER_FRAME = 4096  # the float64 features, their positions and the poses

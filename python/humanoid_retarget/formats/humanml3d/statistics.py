@@ -11,9 +11,8 @@ from ...base.errors import FormatError
 from ...base.files import PathLike
 from ...base.limits import Limits
 from ...bodies.humanml3d import WIDTH
-from ..numpy_files import read_npy
+from ..numpy_files import finite_numbers, read_npy
 from ..options import FeatureOptions
-from ..smpl.shape import finite_numbers
 
 
 def statistics_of(

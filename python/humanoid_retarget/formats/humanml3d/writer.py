@@ -29,10 +29,10 @@ from ...model.clip import Clip
 from ...model.origins import Shape
 from ...model.rig import Rig
 from ..contents import NeededRig
-from ..numpy_files import read_npy
+from ..numpy_files import finite_numbers, read_npy
 from ..options import SaveOptions
 from ..smpl import writing
-from ..smpl.shape import finite_numbers, model_joints
+from ..smpl.shape import model_joints
 from .statistics import statistics_of
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...base import quaternions
 from ...base.arrays import Float64s
+from ...base.geometry import ORIGIN, composed, local_poses
 from .bones import LARGEST_VALUE, Bones
 from .tree import decompose
 
@@ -36,7 +37,7 @@ def bind_pose(bones: Bones, bindings: Sequence[Binding]) -> Float64s | None:
     if not bound:
         return None
     pose, rest = _local_poses(bones, bound), bones.skeleton.rest
-    turned = quaternions.angle(quaternions.multiply(quaternions.inverse(rest[:, 3:]), pose[:, 3:]))
+    turned = quaternions.apart(rest[:, 3:], pose[:, 3:])
     moved = np.abs(pose[:, :3] - rest[:, :3]).max()
     same = turned.max() < _SAME_POSE and moved <= _SAME_POSE * np.ptp(at_rest[:, :3, 3], 0).max()
     return None if same or not (np.abs(pose) < LARGEST_VALUE).all() else pose
@@ -101,14 +102,9 @@ def _local_poses(bones: Bones, bound: dict[int, Float64s]) -> Float64s:
     skeleton, joints = bones.skeleton, list(bound)
     matrices = np.array(list(bound.values()))
     matrices[:, :3, :3] = matrices[:, :3, :3] @ np.linalg.inv(bones.stretch[joints])
-    world = np.vstack([skeleton.rest, [0, 0, 0, *quaternions.IDENTITY]])
+    world = np.vstack([skeleton.rest, ORIGIN])
     world[joints] = decompose(matrices)[:, :7]
     for bone in bones.order:
         if bone not in bound:
-            above = world[bones.parents[bone]]
-            world[bone, :3] = above[:3] + quaternions.rotate(above[3:], world[bone, :3])
-            world[bone, 3:] = quaternions.multiply(above[3:], world[bone, 3:])
-    parent = world[bones.parents]
-    back = quaternions.inverse(parent[:, 3:])
-    offsets = quaternions.rotate(back, world[:-1, :3] - parent[:, :3])
-    return np.concatenate([offsets, quaternions.multiply(back, world[:-1, 3:])], axis=1)
+            world[bone] = composed(world[bones.parents[bone]], world[bone])
+    return local_poses(world[:-1], bones.parents)

@@ -81,11 +81,8 @@ def _mend(mujoco: Any, spec: Any, path: Path, with_meshes: bool) -> list[str]:
     for geom in spec.geoms:
         geom.material = ""
         if geom.meshname in absent:
-            geom.meshname, geom.type, geom.size = (
-                "",
-                mujoco.mjtGeom.mjGEOM_SPHERE,
-                [ABSENT_SIZE] * 3,
-            )
+            geom.meshname, geom.type = "", mujoco.mjtGeom.mjGEOM_SPHERE
+            geom.size = [ABSENT_SIZE] * 3
     for element in (*spec.sites, *spec.tendons):
         element.material = ""
     for element in (*spec.keys, *spec.skins, *spec.materials, *spec.textures):

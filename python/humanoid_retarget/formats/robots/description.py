@@ -11,6 +11,7 @@ from ...base import quaternions
 from ...base.arrays import Float64s
 from ...base.errors import FormatError, MappingError, warn
 from ...base.limits import check_limit
+from ...base.quaternions import XYZW
 from ...detect.robot.anatomy import NEEDED, with_t_pose
 from ...detect.robot.linkage import Linkage
 from ...detect.robot.roles import find_roles
@@ -27,7 +28,6 @@ _SPHERE, _CAPSULE, _ELLIPSOID, _CYLINDER, _BOX, _MESH = range(2, 8)
 _CONNECT, _WELD, _COUPLE = range(3)
 
 _MARKER_MASS = 1e-4  # kg; so light a body only marks a place, and its centre of mass means nothing
-_XYZW = [1, 2, 3, 0]
 _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 _DIRECTIONS = quaternions.normalize([way for way in product((-1, 0, 1), repeat=3) if any(way)])
 _AROUND = quaternions.normalize(
@@ -113,7 +113,7 @@ def _joints(model: Any, bodies: Any, speeds: dict[str, float], path: Path) -> tu
 def _skeleton(model: Any, bodies: Any, mechanism: Mechanism) -> Skeleton:
     names = unique_names(model.body(body).name or f"body{body}" for body in bodies)
     parents = np.maximum(model.body_parentid[bodies] - bodies[0], -1)
-    rest = np.column_stack([model.body_pos[bodies], model.body_quat[bodies][:, _XYZW]])
+    rest = np.column_stack([model.body_pos[bodies], model.body_quat[bodies][:, XYZW]])
     tips, balls = np.zeros((len(bodies), 3)), mechanism.balls
     for leaf in set(range(len(bodies))) - set(parents.tolist()):
         places = balls["place"][balls["bone"] == leaf]
@@ -133,7 +133,7 @@ def _balls(model: Any, bodies: Any) -> Any:
         own = present & (model.geom_bodyid == body)
         for geom in np.flatnonzero(own & collides if (own & collides).any() else own):
             points, radius = _hull(model, int(geom))
-            points = model.geom_pos[geom] + quaternions.rotate(model.geom_quat[geom, _XYZW], points)
+            points = model.geom_pos[geom] + quaternions.rotate(model.geom_quat[geom, XYZW], points)
             rows += [(geom, bone, collides[geom], point, radius) for point in points]
     return np.array(rows, BALL)
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ...base import quaternions
 from ...base.errors import FormatError
 from ...base.files import replacing
+from ...base.geometry import ORIGIN
 from ...model.clip import Clip
 from ..contents import Contents
 from ..options import LoadOptions, SaveOptions
@@ -23,7 +23,7 @@ _KEYS = ("root_pos", "root_rot", "dof_pos")
 def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
     (clip,) = clips
     rows, unmoved = rows_of(clip), clip.poses.astype(np.float32)
-    unmoved[:, 0] = [0, 0, 0, *quaternions.IDENTITY]
+    unmoved[:, 0] = ORIGIN
     motion = {
         "fps": clip.fps,
         **{key: part.copy() for key, part in zip(_KEYS, np.hsplit(rows, [3, 7]), strict=True)},

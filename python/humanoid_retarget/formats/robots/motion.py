@@ -8,9 +8,10 @@ from ...base.arrays import POSE_WIDTH, Flags, Float64s
 from ...base.errors import FormatError, RetargetError, warn
 from ...base.files import as_path, check_file
 from ...base.limits import check_limit
+from ...base.quaternions import WXYZ, XYZW
 from ...model.clip import Clip
 from ...model.rig import Rig, assemble, description_of, label_of, skeleton_of
-from ...model.robots.angles import WXYZ, XYZW, columns_of, unwrapped
+from ...model.robots.angles import columns_of, unwrapped
 from ...model.robots.qpos import as_qpos, from_qpos
 from ..contents import Contents, Motion, NoMotionError, Take
 from ..options import LoadOptions, limits_of

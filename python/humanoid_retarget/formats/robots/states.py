@@ -9,8 +9,9 @@ import numpy as np
 from ...base import quaternions
 from ...base.arrays import Float32s, Float64s
 from ...base.errors import warn
+from ...base.quaternions import WXYZ, XYZW
 from ...model.clip import Clip
-from ...model.robots.angles import WXYZ, XYZW, columns_of
+from ...model.robots.angles import columns_of
 from ...skeleton.mechanism import Joint
 from ..numpy_files import write_npz
 from ..options import SaveOptions

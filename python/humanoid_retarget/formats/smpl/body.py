@@ -2,10 +2,8 @@
 
 import functools
 
-import numpy as np
-
 from ...base.arrays import Float64s
-from ...base.quaternions import IDENTITY
+from ...base.geometry import unturned
 from ...bodies.smpl import SOLE_M, Model
 from ...model.origins import Shape
 from ...skeleton.description import Known
@@ -36,7 +34,7 @@ def _approximate_body(model: Model) -> tuple[Skeleton, Float64s]:
 
 def _body(model: Model, offsets: Float64s) -> tuple[Skeleton, Float64s]:
     """The skeleton, which hangs around the origin, and its rest lifted onto the floor."""
-    rest = np.hstack([offsets, np.tile(IDENTITY, (len(offsets), 1))])
+    rest = unturned(offsets)
     skeleton = Skeleton(model.names, model.parents, rest, model.tips)
     rest[0, :3] = 0
     rest[0, 1] = SOLE_M - skeleton.world(rest)[:, 1].min()

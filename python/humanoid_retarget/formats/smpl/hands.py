@@ -9,9 +9,8 @@ from ...base.arrays import Float64s
 from ...base.errors import warn
 from ...bodies.smpl import FINGER_OFFSETS
 from ...skeleton.relaxed import RELAXED_CURL_DEG
-from ..numpy_files import Archive
+from ..numpy_files import Archive, finite_numbers
 from ..options import LoadOptions, limits_of
-from .shape import finite_numbers
 
 _KEYS = ("hands_meanl", "hands_meanr")
 _WIDTH = 45

@@ -17,10 +17,10 @@ from ...model.origins import Shape
 from ...model.rotations import as_rotations, from_rotations
 from ...skeleton.description import Evidence
 from ..contents import Contents, Motion, Take
-from ..numpy_files import PickledArrayError
+from ..numpy_files import PickledArrayError, finite_numbers
 from ..options import LoadOptions, limits_of
 from .body import body_contents
-from .shape import GENDERS, finite_numbers
+from .shape import GENDERS
 from .spellings import NO_PRODUCER, Producer
 
 _MATRIX_TOLERANCE = 0.5  # of a determinant; a network's output may be rough

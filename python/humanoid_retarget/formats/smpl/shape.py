@@ -2,10 +2,9 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ...base.arrays import Float64s, as_array
 from ...base.errors import FormatError
@@ -13,27 +12,11 @@ from ...base.files import PathLike
 from ...base.limits import Limits
 from ...bodies.smpl import BODY_JOINTS, SMPLX, Model
 from ...model.origins import Shape
-from ..numpy_files import Archive, PickledArrayError, read_npy
+from ..numpy_files import Archive, PickledArrayError, finite_numbers, read_npy
 
 GENDERS = ("neutral", "male", "female")  # in the order of their numbers in a .smpl file
 _SMPLX_SHAPES = {20: 10, 400: 300}  # of so many shape directions; the others are expressions
 _REMEDY = "Pass the model's .npz file, or a (joints, 3) array of its rest joints, in metres."
-
-
-def finite_numbers(array: NDArray[Any], place: object) -> NDArray[Any]:
-    """`array`, if float32 can hold all of it."""
-    if array.dtype.kind not in "fiu":
-        raise FormatError(f"has dtype {array.dtype}, but must hold real numbers.", place=place)
-    largest = np.finfo(np.float32).max / 4
-    if array.size and not -largest < array.min() <= array.max() < largest:
-        index = np.argwhere(~(np.abs(np.atleast_1d(array)) < largest))[0].tolist()
-        where = f"frame {index[0]}, at {index}" if array.ndim > 1 else f"entry {index[0]}"
-        raise FormatError(
-            f"{where} is NaN, infinite or far too large. Drop or repair it, and save "
-            "the file again.",
-            place=place,
-        )
-    return array
 
 
 def model_joints(body_model: PathLike | ArrayLike, shape: Shape, limits: Limits) -> Float64s:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base import quaternions
 from ...base.arrays import Float64s
-from ...base.axes import character_frame, usual_forward
+from ...base.axes import turn_between, usual_forward
 from ...base.limits import Limits
 from ...bodies.smpl import BODY_JOINTS, BY_JOINT_COUNT, MODELS, SMPL, SMPLX, Model, model_by_neck
 from ...model.clip import Clip
@@ -74,8 +74,7 @@ def _joints(options: SaveOptions, shape: Shape) -> Float64s | None:
 
 def turn_upright(rig: Rig, up: str) -> Float64s:
     """The rotation from the rig's world to one with this up axis."""
-    frames = [character_frame(axis, usual_forward(axis)) for axis in (up, rig.up)]
-    return quaternions.multiply(frames[0], quaternions.inverse(frames[1]))
+    return turn_between((rig.up, usual_forward(rig.up)), (up, usual_forward(up)))
 
 
 def parameters_of(clip: Clip, up: str, options: SaveOptions) -> Parameters:

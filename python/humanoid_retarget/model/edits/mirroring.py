@@ -61,9 +61,8 @@ def _plan(rig: Rig) -> _Mirror:
     back = quaternions.inverse(np.vstack([swaps, half_turn])[parents])[:, None]
     moves = -quaternions.rotate(back, np.eye(3))
     turns = quaternions.multiply(quaternions.multiply(back, np.eye(4)), swaps[:, None])
-    turns *= _signs(rig.reference[:, 3:], twin, turns)[
-        :, None, None
-    ]  # a bone at rest keeps its sign
+    # A bone at rest keeps its sign.
+    turns *= _signs(rig.reference[:, 3:], twin, turns)[:, None, None]
     moves[~fits], turns[~fits] = np.eye(3), np.eye(4)
 
     # Below the hips, each bone keeps its own length, even where its twin's differs.

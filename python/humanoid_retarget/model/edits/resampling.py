@@ -8,8 +8,9 @@ from ... import _core
 from ...base import backend
 from ...base.arrays import POSE_WIDTH, Flags, Floats, check_pose_values
 from ...base.errors import PoseError, RetargetError
+from ...base.quaternions import WXYZ, XYZW
 from ..rig import Rig
-from ..robots.angles import WXYZ, XYZW, columns_of, poses_of, qpos_of, unwrapped
+from ..robots.angles import columns_of, poses_of, qpos_of, unwrapped
 from ..robots.obeying import legal
 
 # Files round their frame time, so a last frame that is this share of a step too late still counts.

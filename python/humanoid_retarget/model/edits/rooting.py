@@ -1,10 +1,11 @@
-"""A root bone for a rig whose hips have none above them. It comes last, so no index changes."""
+"""A new root bone, above the hips or above all roots. It comes last, so no index changes."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from ...base.arrays import POSE_WIDTH, Floats
+from ...base.arrays import POSE_WIDTH, Flags, Floats
+from ...base.geometry import ORIGIN
 from ...skeleton.hierarchy import Skeleton, unique_names
 from ..origins import BvhChannels
 from ..rig import Rig, assemble, description_of, label_of, origin_of
@@ -13,9 +14,9 @@ _NAME = "root"
 _CHANNELS = ("Xposition", "Yposition", "Zposition", "Zrotation", "Xrotation", "Yrotation")
 
 
-def rooted(rig: Rig) -> Rig:
+def rooted(rig: Rig, children: int | Flags) -> Rig:
     parents = np.append(rig.parents, -1)
-    parents[rig.index("hips")] = len(rig.names)
+    parents[:-1][children] = len(rig.names)
     names, tips = unique_names([*rig.names, _NAME]), np.vstack([rig.tips, np.zeros(3)])
     skeleton = Skeleton(names, parents, with_root_pose(rig.rest), tips)
     reference = skeleton.checked_pose(with_root_pose(rig.reference), "reference")
@@ -35,7 +36,7 @@ def with_root_pose(poses: Floats) -> Floats:
 def has_added_root(rig: Rig) -> bool:
     children = np.flatnonzero(rig.parents == len(rig.names) - 1).tolist()
     carries_hips = "hips" in rig.roles and children == [rig.index("hips")]
-    return carries_hips and rig.parents[-1] < 0 and rig.rest[-1].tolist() == [0, 0, 0, 0, 0, 0, 1]
+    return carries_hips and rig.parents[-1] < 0 and np.array_equal(rig.rest[-1], ORIGIN)
 
 
 def unrooted(rig: Rig, poses: Floats) -> tuple[Rig, Floats]:

@@ -9,10 +9,10 @@ import numpy as np
 from ...base import quaternions
 from ...base.arrays import Float64s, Floats
 from ...base.errors import RetargetError
+from ...base.quaternions import WXYZ, XYZW
 from ...skeleton.mechanism import Joint
 from ..rig import Rig
 
-WXYZ, XYZW = [3, 0, 1, 2], [1, 2, 3, 0]  # each from the other
 _ROUNDING = 1e-3  # how far float32 poses can seem to carry a joint past its range
 
 
@@ -49,10 +49,8 @@ def unwrapped(rig: Rig, qpos: Float64s) -> Float64s:
 
 def poses_of(rig: Rig, values: Floats) -> Float64s:
     poses = np.tile(rig.rest, (len(values), 1, 1))
-    poses[:, 0, :3], poses[:, 0, 3:] = (
-        values[:, :3],
-        quaternions.normalize(values[:, 3:7][:, XYZW]),
-    )
+    poses[:, 0, :3] = values[:, :3]
+    poses[:, 0, 3:] = quaternions.normalize(values[:, 3:7][:, XYZW])
     for joint, column in zip(rig.joints, columns_of(rig), strict=False):
         place, turn = poses[:, joint.bone, :3], poses[:, joint.bone, 3:]
         motion = np.outer(values[:, column] - joint.rest, joint.axis)

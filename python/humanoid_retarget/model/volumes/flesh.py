@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...base import quaternions
+from ...base.arrays import frozen
 from ...detect.roles.assignment import hints_of
 from ...skeleton.body import Body, measure_body
 from ...skeleton.cache import remembered
@@ -32,8 +33,7 @@ def volumes_of(rig: Rig) -> Volumes:
     back = quaternions.inverse(statue.rotations[bones])
     volumes["ends"] = quaternions.rotate(back, volumes["ends"] - statue.positions[bones]) * leg
     volumes["radius"] *= leg
-    volumes.flags.writeable = False
-    return volumes
+    return frozen(volumes)
 
 
 @remembered

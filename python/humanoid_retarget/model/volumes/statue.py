@@ -4,6 +4,7 @@ import numpy as np
 
 from ...base import quaternions
 from ...base.arrays import Float64s
+from ...base.geometry import from_segment
 from ...skeleton.body import find_landmarks
 from ...skeleton.roles import ROLE_NUMBER, ROLES, TRUNK
 from ...skeleton.skin import Skin
@@ -68,7 +69,7 @@ class Statue:
             points, owners = places[carriers == bone], bones[carriers == bone]
             own = owners == bone
             if _FEWEST_OWN <= own.sum() < len(own):
-                distances = self._distances(role, points)
+                distances = from_segment(points - self.joint(role), self.segment(role))
                 girth = max(distances[own].max(), _SKULL_LEGS if role == "head" else 0)
                 far = distances > _LOAN_REACH * girth
                 # A skull may have ears, but a prop goes as a whole.
@@ -81,8 +82,3 @@ class Statue:
             if len(points) < _MOSTLY * len(owners) or bone in laden:
                 self.trimmed.add(role)
             self._skins[role] = points
-
-    def _distances(self, role: str, points: Float64s) -> Float64s:
-        offsets, along = points - self.joint(role), self.segment(role)
-        shares = (offsets @ along / max(float(along @ along), _SHORTEST_LEGS**2)).clip(0, 1)
-        return np.asarray(np.linalg.norm(offsets - shares[:, None] * along, axis=1))

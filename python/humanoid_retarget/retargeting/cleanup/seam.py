@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ...base import quaternions
 from ...base.arrays import Flags, Float32s, Float64s, Floats
 from ...base.axes import AXES
+from ...base.geometry import local_poses
 from ...model.clip import Clip, contacts_of
 from ...model.loops import Lap, cycle_of, lap_between
 from ...model.rig import Rig, skeleton_of
@@ -81,15 +82,9 @@ def _next_start(rig: Rig, start: Float64s, end: Float64s, lap: Lap) -> Float64s:
     # Outside the body, a bone may go along, as an IK marker does, or stay, as a fixed root does.
     stays = _apart(after, before) <= _apart(after, carried)
     stays[Tree(skeleton_of(rig)).subtree(rig.index("hips"))] = False
-    world = np.where(stays[:, None], before, carried)
-    parents = np.vstack([world, [0, 0, 0, 0, 0, 0, 1]])[rig.parents]
-    back = quaternions.inverse(parents[:, 3:])
-    offsets = quaternions.rotate(back, world[:, :3] - parents[:, :3])
-    return np.hstack([offsets, quaternions.multiply(back, world[:, 3:])])
+    return local_poses(np.where(stays[:, None], before, carried), rig.parents)
 
 
 def _apart(first: Floats, second: Floats) -> Float64s:
-    turn = quaternions.multiply(first[:, 3:], quaternions.inverse(second[:, 3:]))
-    return np.asarray(
-        np.linalg.norm(first[:, :3] - second[:, :3], axis=1) + quaternions.angle(turn)
-    )
+    distances = np.linalg.norm(first[:, :3] - second[:, :3], axis=1)
+    return np.asarray(distances + quaternions.apart(first[:, 3:], second[:, 3:]))

@@ -14,10 +14,10 @@ import numpy as np
 from ....skeleton.cache import remembered
 from ....skeleton.description import Traits
 from ....skeleton.hierarchy import Hierarchy
-from ....skeleton.roles import FINGERS, ROLE_NUMBER, SIDES
+from ....skeleton.roles import FINGERS, LIMB_JOINTS, ROLE_NUMBER, SIDES
 from ....skeleton.tree import Bones, Tree
 
-_LIMB_PARTS = ("upper_arm", "lower_arm", "hand", "upper_leg", "lower_leg", "foot")
+_LIMB_PARTS = (*LIMB_JOINTS["arm"], *LIMB_JOINTS["leg"])
 _REQUIRED = ("hips", "head", *(f"{side}_{part}" for side in SIDES for part in _LIMB_PARTS))
 _ANCHOR = "left_lower_leg"  # whatever precedes this bone's name is the rig's prefix
 _CONTROL_PREFIX = re.compile("ctrl|control|mch|org|^c$|ik$|fk$")
