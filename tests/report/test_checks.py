@@ -160,6 +160,22 @@ def test_travel_that_does_not_match_the_steps(walk, share):
     assert finding.size == pytest.approx(speeds[start:stop].mean(), rel=0.4)
 
 
+@pytest.mark.parametrize("share", [-0.25, 0.25])
+@pytest.mark.parametrize("name", ["cmu_01_01_jumps", "sfu_two_feet_jump", "humanik_cartwheel"])
+def test_wrong_travel_between_halts_and_flights(name, share):
+    clip = copy_of(corpus_clip(f"bvh/{name}.bvh")[2:])
+    spoiled = moved(clip, share * path_of(clip))
+    assert [finding.kind for finding in hr.check(spoiled).findings] == ["skate"]
+    assert hr.check(spoiled.repair()).findings == ()
+
+
+@pytest.mark.parametrize("shift", [-3, -2, -1, 1, 2, 3, 4, 5])
+def test_rotations_on_the_wrong_joints_are_no_mirror_image(shift):
+    clip = hr.retarget(hr.load("standard"), "smpl")
+    clip.poses[:, 1:, 3:] = np.roll(clip.poses[:, 1:, 3:], shift, axis=1)
+    assert "mirror" not in " ".join(finding.message for finding in hr.check(clip).findings)
+
+
 def test_a_walk_in_place_is_no_skating(walk):
     checkup = hr.check(moved(walk, -path_of(walk)))
     assert checkup.findings == ()

@@ -10,7 +10,7 @@ import humanoid_retarget as hr
 from humanoid_retarget.cli import main
 from humanoid_retarget.retargeting.repair.tracks import smooth_rows
 from support import damage
-from support.corpus import case_clip, case_file, case_rig, corpus_clip, need_module
+from support.corpus import case_clip, case_file, case_rig, corpus_clip, corpus_file, need_module
 
 OFF = dict.fromkeys(("glitches", "jitter", "level", "skate"), False)
 WALKS = ["walk", "bvh/bandai_walk.bvh", "smpl/smpl_asap_walk.npz", "bvh/lafan1_fall_getup.bvh"]
@@ -38,8 +38,45 @@ def test_a_sound_clip_stays_and_keeps_its_jumps(name):
     truth = truth_of(name)
     mended = truth.repair()
     assert damage.distance(mended, truth).mean() < 0.007
-    assert abs(damage.hips(mended)[:, 1].max() - damage.hips(truth)[:, 1].max()) < 0.01
+    start = 400 * ("salsa" in name)  # until then, the tracker's noise makes the highest peak
+    peaks = [damage.hips(clip)[start:, 1].max() for clip in (mended, truth)]
+    assert abs(peaks[0] - peaks[1]) < 0.01
     assert damage.knee_jerk(mended) < 1.3 * damage.knee_jerk(truth)
+
+
+@pytest.mark.parametrize("name", ["fbx/pab_run.fbx", "gltf/kaykit_mage.glb"])
+def test_keyed_runs_and_sitting_and_lying_down_stay(name):
+    clips = [clip for clip in hr.load_clips(corpus_file(name)) if len(clip) > 5]
+    moved = [clip.name for clip in clips if damage.distance(clip.repair(), clip).mean() > 0.02]
+    assert moved in ([], ["Death_B"])  # its feet do slide, all one way
+
+
+@pytest.mark.parametrize("name", ["braced_hang_hop_up", "getting_up"])
+@pytest.mark.parametrize("character", ["aj", "kaya", "sportygranny"])
+def test_a_climb_and_getting_up_stay(character, name):
+    clip = case_clip(f"pairs/{character}/{name}.bvh")
+    assert damage.distance(clip.repair(), clip).mean() < 0.02
+
+
+def test_a_hopping_dance_keeps_its_path():
+    dance = truth_of("bvh/rokoko_dance.bvh")
+    assert damage.distance(dance.repair(level=False), dance).mean() < 0.01
+    assert damage.distance(dance.repair(), dance).mean() < 0.1  # its floor is out of level
+
+
+@pytest.mark.parametrize("root_motion", ["in_place", "treadmill"])
+@pytest.mark.parametrize("name", [*JUMPS, *OTHERS, "bvh/neuron_freya.bvh"])
+def test_a_capture_in_place_gains_no_path(name, root_motion):
+    clip = hr.retarget(truth_of(name), "smpl", root_motion=root_motion)
+    assert (
+        np.abs(damage.hips(clip.repair(**OFF | {"skate": True})) - damage.hips(clip))[:, ::2].max()
+        < 0.01
+    )
+
+
+def test_a_burst_of_glitches_does_not_part_the_floor():
+    truth = truth_of("bvh/cmudaz_60_10_salsa.bvh")
+    assert damage.climb(damage.drifting(truth, 0.4).repair(), truth.repair()) < 0.03
 
 
 @pytest.mark.parametrize("factor", [1.2, 0.75, 1.5])
@@ -99,7 +136,7 @@ def test_a_missing_path_is_rebuilt(name):
     truth = truth_of(name)
     mended = damage.without_translation(truth).repair()
     error = abs(damage.path_length(mended) / damage.path_length(truth) - 1)
-    assert error < (0.3 if name in JUMPS else 0.15)  # no foot tells how far a long jump goes
+    assert error < 0.15
 
 
 @pytest.mark.parametrize("name", CLIPS)
@@ -109,6 +146,26 @@ def test_noise_is_smoothed(name):
     assert damage.knee_jerk(mended) < 1.5 * damage.knee_jerk(truth) < damage.knee_jerk(noisy)
     assert damage.limb_degrees(mended, truth).mean() < 2.5
     assert mended.info["repair"]["cuts"] == []
+
+
+@pytest.mark.parametrize("name", WALKS)
+def test_a_burst_of_noise_is_smoothed_and_the_rest_stays(name):
+    truth, noisy = (damage.as_estimated(truth_of(name), noise) for noise in (0, 0.01))
+    poses = truth.poses.copy()
+    poses[40:85] = noisy.poses[40:85]
+    mended = hr.Clip(truth.rig, poses, truth.fps).repair(level=False, skate=False)
+    jerks = [damage.knee_jerk(clip[40:85]) for clip in (mended, truth, noisy)]
+    assert jerks[0] < jerks[1] + 0.2 * jerks[2]
+    assert damage.distance(mended, truth)[105:].max() < 1e-4
+
+
+@pytest.mark.parametrize(
+    "name", ["gvhmr_hmr4d_results.pt", "kinect_openni.bvh", "video2bvh_h36m17.npy"]
+)
+def test_an_estimators_jitter_is_gone_after_it(name):
+    clip = case_clip(f"estimators/{name}")
+    assert "repair()" in str(hr.check(clip))
+    assert "repair()" not in str(hr.check(clip.repair()))
 
 
 def test_every_fault_at_once(backend):

@@ -122,7 +122,7 @@ def _format(output: str, name: str | None) -> Format:
 def _listed(path: str) -> list[str]:
     data = sys.stdin.buffer.read() if path == "-" else read_bytes(Path(path))
     text, guess = decode(data, path)
-    listed = data if guess else os.fsencode(text)  # a path may be any bytes
+    listed = data if guess else text.encode()  # a path may be any bytes
     lines = listed.split(b"\0") if b"\0" in listed else listed.splitlines()  # as `find -print0`
     return [_unquoted(os.fsdecode(line)) for line in lines if line.strip()]
 

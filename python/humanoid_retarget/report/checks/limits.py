@@ -24,7 +24,7 @@ RANGES = {
 }
 UNTURNED = 0.05  # by which w may miss 1 in a rest whose bones share their axes
 STRAIN_DEG, STRAIN_S = 10.0, 0.15  # a joint must be this far beyond its range, for this long
-SCRAMBLED_JOINTS, SCRAMBLED_SHARE = 3, 0.5  # so many joints, each in this share of the frames
+SCRAMBLED_JOINTS, SCRAMBLED_SHARE = 2, 0.5  # so many joints, each in this share of the frames
 SEGMENT_RATIO = 2.6  # between thigh and shin, or upper arm and forearm, however stylised
 UNEQUAL_SIDES = 1.3  # between a segment and its partner
 BETTER_MAP = 1.15  # by which the detected map's proportions must beat those of a given one
@@ -53,6 +53,9 @@ SKATE_LEGS_S, SKATE_PER_SPEED = 0.08, 0.04  # a runner rolls over a foot that is
 SKATE_S, SKATE_SHARE = 1.5, 0.85  # for this long, and in this share of the grounded frames
 FEWEST_SKATE_S = 0.5  # of sliding within that time
 SKATE_ONE_WAY = 0.4  # the distance slid, over the length of its path
+# A slow or halting walk slides too little for that, but by a steady share of the hips' travel.
+SCALED_SHARE, SCALED_QUARTILE = 0.15, 0.05  # the median share, and the quartile nearer to none
+SCALED_LEGS_S, SCALED_RUN_LEGS = 0.3, 1.0  # slower hips, and a shorter path, tell nothing
 IN_PLACE_LEGS = 0.7  # hips that stay within this have no travel to judge
 
 FLOOR_WINDOW_S = 1.2  # longer than any jump

@@ -85,7 +85,9 @@ def _stiff_joints(rig: Rig) -> tuple[NDArray[np.intp], Float64s] | None:
 def mirror_image(motion: MeasuredMotion) -> Iterator[Finding]:
     lead = motion.series[_core.KNEES_LEAD]
     suspect = lead.mean() < limits.BACKWARD_KNEES or _rests_backward(motion.rig)
-    if suspect and (parts := backward_parts(motion.rig, motion.poses)):
+    parts = backward_parts(motion.rig, motion.poses) if suspect else []
+    # A mirror turns the feet too. Knees alone point to rotations on the wrong joints.
+    if "feet" in parts or (parts and "left_toe" not in motion.rig.roles):
         what = f"The {' and '.join(parts)} face backward"
         cause = "a mirror image, as left-handed axes or swapped sides give"
         where = motion.throughout(180.0, int(lead.argmin()))

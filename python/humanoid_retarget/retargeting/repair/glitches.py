@@ -39,11 +39,15 @@ def find_leaps(tracks: Float32s, frames: int, fps: float) -> tuple[Flags, list[i
     return glitches, cuts
 
 
-def moves_the_body(tracks: Float32s, cut: int) -> bool:
-    """Whether most of the body leaps there, and not only a limb."""
-    return bool(
-        np.median(np.linalg.norm(tracks[..., cut] - tracks[..., cut - 1], axis=1)) > _LEAST_MOVE
-    )
+def moving_the_body(tracks: Float32s, cuts: list[int], fps: float) -> list[int]:
+    """The cuts after which most of the body is elsewhere. A burst of them is judged as one."""
+    moves = []
+    for burst in np.split(cuts, np.flatnonzero(np.diff(cuts) > _LONGEST_GLITCH_S * fps) + 1):
+        if len(burst):
+            leaps = tracks[..., burst[-1]] - tracks[..., burst[0] - 1]
+            if np.median(np.linalg.norm(leaps, axis=1)) > _LEAST_MOVE:
+                moves += burst.tolist()
+    return moves
 
 
 def _comes_back(tracks: Float32s, first: int, stop: int) -> bool:

@@ -8,8 +8,9 @@ import math
 import numpy as np
 
 from ... import _core
+from ...base.arrays import Float32s
 from .shot import Shot
-from .tracks import smooth_rows
+from .tracks import HIPS, faded, runs_of, smooth_rows, smoothed, widened
 
 _NOISE_ORDER = 6  # of the differences in which only noise is left
 _LEAST_NOISE = 2.5e-3  # leg lengths along each axis; a good capture has less
@@ -17,6 +18,10 @@ _ADDED_JERK = 0.5  # in power, against the body's own
 _LOWEST_CUTOFF_HZ = 1.5
 _WINDOW_S, _MOST_WINDOWS = 2.0, 16
 _MEDIAN_OF_NORMAL = 0.6745
+_BURST_FPS = 30.0  # bursts are judged at about this rate
+_NOISE_PER_STEP = 0.04  # fast limbs are rougher
+_BURST_HZ, _BURST_SHARE = 0.5, 0.6  # a burst is noisy in this share of the frames around
+_BURST_CUTOFF_HZ, _BURST_FADE_S = 3.5, 0.2
 
 
 def smooth_jitter(shot: Shot) -> dict[str, float]:
@@ -46,3 +51,35 @@ def smooth_jitter(shot: Shot) -> dict[str, float]:
     smooth_rows(shot.poses.reshape(len(shot), -1), cutoff, 3)
     shot.retrace()
     return {"noise_meters": np.median(noise) * shot.leg_meters}
+
+
+def calm_bursts(shot: Shot) -> dict[str, float]:
+    """Smooths the stretches that shake in an otherwise calm clip, as when a limb was hidden."""
+    lag = shot.frames_in(1 / _BURST_FPS)
+    if not shot.shows_trends or len(shot) < 2 * _NOISE_ORDER * lag:
+        return {}
+    steps = np.diff(shot.points[..., ::lag])
+    half, gain = _NOISE_ORDER // 2, math.comb(2 * _NOISE_ORDER, _NOISE_ORDER)
+    noise = _root_mean_square(np.diff(steps, _NOISE_ORDER - 1)) / math.sqrt(3 * gain)
+    steps -= steps[HIPS].copy()
+    rough = noise > _LEAST_NOISE + _NOISE_PER_STEP * _root_mean_square(steps)[half : 1 - half]
+    bursts = smoothed(rough.astype(np.float32), _BURST_HZ * lag / shot.fps, 2) > _BURST_SHARE
+    if not (bursts & rough).any():
+        return {}
+    fade = shot.frames_in(_BURST_FADE_S)
+    frames = np.pad(bursts, half, "edge").repeat(lag)[: len(shot)].astype(np.float32)
+    _core.settle_signs(poses=shot.poses)
+    for start, stop in runs_of(widened(frames, 2 * fade, np.maximum) > 0):
+        rows = shot.poses[start:stop].reshape(stop - start, -1)
+        calm = rows.copy()
+        smooth_rows(calm, _BURST_CUTOFF_HZ / shot.fps, 3)
+        first, last = np.flatnonzero(frames[start:stop])[[0, -1]]
+        outside = np.abs(np.arange(len(rows)) - (first + last) / 2) - (last - first) / 2
+        rows += (calm - rows) * faded(outside, fade, 2 * fade)[:, None]
+    shot.retrace()
+    return {"noise_meters": np.median(noise[bursts]) * shot.leg_meters}
+
+
+def _root_mean_square(vectors: Float32s) -> Float32s:
+    """Of the lengths of (points, 3, frames), for each frame."""
+    return np.asarray(np.sqrt(np.einsum("paf,paf->f", vectors, vectors) / len(vectors)))

@@ -13,6 +13,7 @@ from .tracks import FEET, GROUND, HIPS, SHOULDERS, faded, runs_of, smoothed, wid
 _LONGEST_FLIGHT_S = 1.2
 _OVER_THE_FEET = (0.8, 0.6)  # the hips, when the body stands, and when it does not
 _OTHER_SUPPORTS = 0.002  # their weight against a standing foot: their flesh is only a guess
+_FLESH = 0.15  # by how much that guess may be off
 _NEAR_THE_FLOOR = (0.02, 0.08)
 _FLOOR_HZ = 0.4
 _LEAST_DRIFT = 0.06
@@ -44,9 +45,11 @@ def level_floor(shot: Shot) -> dict[str, float]:
         changes["tilt_deg"] = math.degrees(quaternions.angle(rotation))
     if shot.lacks_translation:
         return changes
-    floor = _floor_under(shot)
+    floor, stands = _floor_under(shot)
     terrain = _terrain(shot, floor)
-    drift = _plainest(floor - terrain, shot.samples(_MOST_SAMPLES), float(np.ptp(terrain)) / 2)
+    drift = _plainest(
+        floor - terrain, stands, shot.samples(_MOST_SAMPLES), float(np.ptp(terrain)) / 2
+    )
     if size := float(np.ptp(drift)):
         changes["drift_meters"] = size * shot.leg_meters
     if changes:
@@ -54,19 +57,21 @@ def level_floor(shot: Shot) -> dict[str, float]:
     return changes
 
 
-def _plainest(drift: Float32s, samples: slice, doubt: float) -> Floats:
+def _plainest(drift: Float32s, stands: Float32s, samples: slice, doubt: float) -> Floats:
     """A constant or a line, if what is then left is no more than any capture's floor has."""
     times = np.linspace(-1, 1, len(drift), dtype=np.float32)
     some, when = drift[samples], times[samples]
-    for rate, tolerance in ((0, _LEAST_DRIFT + doubt), (np.polyfit(when, some, 1)[0], _STRAIGHT)):
-        low, middle, high = np.quantile(some - rate * when, [0.05, 0.5, 0.95])
-        if high - low < tolerance:
-            return np.asarray(middle + rate * times)
+    weights, slack = stands[samples] + _OTHER_SUPPORTS, (1 - stands[samples]) * _FLESH
+    slope = np.polyfit(when, some, 1, w=np.sqrt(weights))[0]
+    for rate, tolerance in ((0, _LEAST_DRIFT + doubt), (slope, _STRAIGHT)):
+        left = some - rate * when
+        if np.quantile(left - slack, 0.95) - np.quantile(left + slack, 0.05) < tolerance:
+            return np.asarray(np.average(left, weights=weights) + rate * times)
     return drift
 
 
-def _floor_under(shot: Shot) -> Float32s:
-    """A smooth line along the body's underside, which passes below its jumps."""
+def _floor_under(shot: Shot) -> tuple[Float32s, Float32s]:
+    """A smooth line along the body's underside and below its jumps, and how surely it stands."""
     feet = shot.points[FEET, 1].min(axis=0)
     underside = feet.copy()
     for height, lowest in zip(shot.points[HIPS:, 1], shot.lowest[HIPS:], strict=True):
@@ -79,7 +84,7 @@ def _floor_under(shot: Shot) -> Float32s:
     for _ in range(2):
         weights = faded(underside - floor, *_NEAR_THE_FLOOR) * (stands + _OTHER_SUPPORTS)
         floor = smoothed(underside, _FLOOR_HZ / shot.fps, 2, weights)
-    return floor
+    return floor, stands
 
 
 def _terrain(shot: Shot, floor: Float32s) -> Float32s:

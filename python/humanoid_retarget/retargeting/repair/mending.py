@@ -13,8 +13,8 @@ from ...model.edits.bridging import bridge, in_short_gaps
 from ...model.loops import FEWEST_FRAMES
 from ...model.rig import label_of
 from ..cleanup.seam import Unrolled
-from .glitches import find_leaps, moves_the_body
-from .jitter import smooth_jitter
+from .glitches import find_leaps, moving_the_body
+from .jitter import calm_bursts, smooth_jitter
 from .level import level_floor
 from .shot import Shot
 from .skate import stop_skating
@@ -22,7 +22,12 @@ from .tracks import runs_of, trace
 
 _Step = Callable[[Shot], dict[str, float]]
 
-_STEPS: dict[str, _Step] = {"jitter": smooth_jitter, "level": level_floor, "skate": stop_skating}
+_STEPS: dict[_Step, str] = {
+    smooth_jitter: "jitter",
+    calm_bursts: "jitter",
+    level_floor: "level",
+    stop_skating: "skate",
+}
 _SHORTEST_SHOT = 4  # frames
 
 
@@ -42,7 +47,7 @@ def repaired(clip: Clip, **switches: bool) -> Clip:
     else:  # they stay, and must not be smeared
         ends, glitches = sorted({*cuts, *runs_of(glitches).ravel()} - {0, len(poses)}), lost
     info: dict[str, Any] = {"bridged": np.flatnonzero(lost | glitches).tolist(), "cuts": cuts}
-    steps = [step for name, step in _STEPS.items() if switches[name]]
+    steps = [step for step, name in _STEPS.items() if switches[name]]
     work = Clip(clip.rig, poses, clip.fps, contacts=labels, looping=clip._looping)
     if steps and not ends and len(work) >= FEWEST_FRAMES and work.looping:
         info |= _mend_loop(work, steps)
@@ -90,7 +95,7 @@ def _mend(
     """Edits the clip's poses in place. Each figure is that of the shot that changed the most."""
     changes: dict[str, float] = {}
     # A limb that pops must not be smeared, but the floor and the path go on through it.
-    moves = [cut for cut in cuts if moves_the_body(tracks, cut)]
+    moves = moving_the_body(tracks, cuts, clip.fps)
     for step in steps:
         for start, stop in pairwise([0, *(cuts if step is smooth_jitter else moves), len(clip)]):
             if stop - start >= _SHORTEST_SHOT:

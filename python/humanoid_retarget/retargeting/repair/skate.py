@@ -21,11 +21,15 @@ _SAME_SPEED = 0.15
 _STRAY_SPEED = 0.7  # from the slip of the frames around
 _PINNED = (0.4, 0.6)
 _POPPING = (2.5, 4.0)  # a pin next to such a step would carry it into the stance
-_ROUNDS_TO_REBUILD = 4
+_ROUNDS_TO_REBUILD = 7
 _PATH_HZ, _TREND_HZ, _HEIGHT_HZ = 2.5, 0.3, 6.0
+_REBUILT_HZ = 4.0  # a whole path has sharper changes than its error has
+_AIRBORNE = 0.01
 _ROLLING = 0.1  # of the hips' speed: a real foot rolls, so its joints creep forward
 _LEAST_TRAVEL = 1.0  # planting alone mends a shorter path
 _LEAST_SLIP = 0.04
+_LEAST_WITNESS = 0.05  # the share of the time in which a foot must show the ground
+_LEFT_BY_SCALE, _LEFT_BY_TREND = 0.75, 0.55  # of the slip, for that to be its cause
 _BELT = 0.15  # beyond twice the hips' speed, the ground itself runs
 _LEAST_STEP = 0.1
 # Metres a second squared. Less than the real one, as the legs show only part of a take-off.
@@ -54,8 +58,11 @@ def stop_skating(shot: Shot) -> dict[str, float]:
     down = faded(heights, *_DOWN)
     if not rebuilds:  # where there is a path, only feet under the body may overrule it
         down *= faded(shot.points[HIPS, 1] - soles, *_UNDER_THE_HIPS)[:, 1:]
-    slip, trust = _slip(feet, down, shot.fps, _ROUNDS_TO_REBUILD if rebuilds else 1)
-    excess, grounded = (slip, True) if rebuilds else _excess(shot, slip, hips, trust)
+        slip, trust = _slip(feet, down, _PATH_HZ / shot.fps, 1)
+        excess, grounded = _excess(shot, slip, hips, trust)
+    else:
+        slip, _ = _slip(feet, down, _REBUILT_HZ / shot.fps, _ROUNDS_TO_REBUILD)
+        excess, grounded = _coasting(slip, flight[1:] > _AIRBORNE), np.ones(len(down.T), bool)
     changes = {}
     if excess.any() and (rebuilds or len(shot) >= _STRIDE_S * shot.fps):
         shift = np.cumsum(np.pad(excess, [(0, 0), (1, 0)]), axis=1, dtype=float) / -shot.fps
@@ -111,7 +118,12 @@ def _calibrated(shot: Shot, soles: Float32s) -> Float32s:
     return np.asarray(soles - np.minimum(errors, _LARGEST_SOLE_ERROR).astype(np.float32))
 
 
-def _slip(feet: Float32s, down: Float32s, fps: float, rounds: int) -> tuple[Float32s, Float32s]:
+def _coasting(slip: Float32s, flies: Flags) -> Float32s:
+    """Nothing brakes a body in flight, so it keeps the velocity of its take-off."""
+    return slip[:, np.maximum.accumulate(np.arange(len(flies)) * ~flies)]
+
+
+def _slip(feet: Float32s, down: Float32s, cutoff: float, rounds: int) -> tuple[Float32s, Float32s]:
     """The velocity of whatever bears the body, and how well each step shows it.
 
     A swinging foot may pass just as low, so those count most that agree with the steps around.
@@ -123,28 +135,53 @@ def _slip(feet: Float32s, down: Float32s, fps: float, rounds: int) -> tuple[Floa
         total = weights.sum(axis=0) + 1e-12
         stray = (strays * weights[:, None]).sum(axis=0) / total
         trust = (weights * down).sum(axis=0) / total / (1 + (_speeds(stray) / _STRAY_SPEED) ** 2)
-        slip = smoothed(slip + stray, _PATH_HZ / fps, 1, trust)
+        slip = smoothed(slip + stray, cutoff, 1, trust)
     return slip, trust
 
 
 def _excess(shot: Shot, slip: Float32s, hips: Float32s, trust: Float32s) -> tuple[Float32s, Flags]:
     """The velocity to take off the path, and the steps in which the ground is no running belt.
 
-    That velocity is none, or a share of the path's own, or else all that the feet slip.
+    That velocity is none, or a share of the path's own, or else all that the feet slip. A wrong
+    path makes them slip steadily, which a hop, a shuffle or a scramble does not. A clip that stays
+    in place may lose travel, but gains none.
     """
     trends = smoothed(np.vstack([slip, hips]), _TREND_HZ / shot.fps, 1).reshape(2, 2, -1)
     slipping, travelling = _speeds(trends)
     grounded = slipping < _BELT + 2 * travelling
     samples = shot.samples(_MOST_SAMPLES)
-    weights, some = (trust * grounded)[samples], hips[:, samples]
-    weights /= weights.sum() + 1e-9
-    travel = (some * some).sum(axis=0) @ weights
-    share = (slip[:, samples] * some).sum(axis=0) @ weights / (travel + 1e-9)
-    extent = np.ptp(shot.points[HIPS, GROUND][:, samples], axis=1)
-    share *= abs(share) > _ROLLING and np.hypot(*extent) > _LEAST_TRAVEL and grounded.mean() > 0.5
-    left = _speeds(trends[0][:, samples] - share * trends[1][:, samples]) * grounded[samples]
-    slips = shot.shows_trends and np.median(left - _ROLLING * _speeds(some)) > _LEAST_SLIP
-    return slip * grounded if slips else hips * np.float32(share), grounded
+    weights = (trust * grounded)[samples]
+    if weights.mean() < _LEAST_WITNESS:
+        return np.zeros_like(slip), grounded
+    seen, trend, some = slip[:, samples], trends[0][:, samples], hips[:, samples]
+    share = (seen * some).sum(axis=0) @ weights / ((some * some).sum(axis=0) @ weights + 1e-9)
+    path = shot.points[HIPS, GROUND]
+    travels = _extent(path[:, samples]) > _LEAST_TRAVEL
+    size = _typical(seen, weights * _speeds(some))
+    share *= travels and abs(share) > _ROLLING and grounded.mean() > 0.5
+    share *= _typical(seen - share * some, weights * _speeds(some)) < _LEFT_BY_SCALE * size
+    left = _speeds(trend - share * trends[1][:, samples]) * grounded[samples]
+    if (
+        shot.shows_trends
+        and np.median(left - _ROLLING * _speeds(some)) > _LEAST_SLIP
+        and _typical(seen - trend, weights) < _LEFT_BY_TREND * _typical(seen, weights)
+    ):
+        excess = slip * grounded
+        if travels or _extent(path[:, 1:] - excess.cumsum(axis=1) / shot.fps) < _extent(path):
+            return excess, grounded
+    return hips * np.float32(share), grounded
+
+
+def _extent(path: Float32s) -> float:
+    return float(np.hypot(*np.ptp(path, axis=1)))
+
+
+def _typical(velocities: Float32s, weights: Float32s) -> float:
+    """The weighted median of the speeds."""
+    speeds = _speeds(velocities)
+    order = speeds.argsort()
+    sums = weights[order].cumsum()
+    return float(speeds[order[np.searchsorted(sums, sums[-1] / 2)]])
 
 
 @remembered
