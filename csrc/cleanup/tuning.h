@@ -107,8 +107,9 @@ typedef struct {
 #define HR_HAND_VOTE 0.3f
 #define HR_JOINT_GIVE 0.3f /* of a level upper segment: how far a knee or an elbow may rise */
 #define HR_FOOT_GIVE 0.3f  /* of the limb's length: how far its end may */
-#define HR_HAND_GIVE 0.1f
-#define HR_SOLE_GIVE 0.008f /* a shoe flattens, and a knee would jerk to spare it that */
+#define HR_HAND_GIVE 0.12f
+#define HR_EASY_HAND_GIVE 0.03f /* unless the other hand needs more, or only for a moment */
+#define HR_SOLE_GIVE 0.008f     /* a shoe flattens, and a knee would jerk to spare it that */
 #define HR_FLESH_GIVE 0.007f
 #define HR_IDLE_VOTE 0.02f    /* for leaving the hips alone, which wins in flight */
 #define HR_STRETCH_SHARE 0.5f /* of what a straight arm would gain in reach */
@@ -145,8 +146,8 @@ typedef struct {
 #define HR_STOUTNESS 0.6
 #define HR_LARGEST_STOUTNESS 0.1
 #define HR_OVERSHOOT 0.01f
-#define HR_SKIN_GAP (-0.014f) /* capsules fill their boxes, and so stand out of a rounded body */
-#define HR_SLEEVE_GIVE 0.07f
+#define HR_SKIN_GAP (-0.015f) /* capsules fill their boxes, and so stand out of a rounded body */
+#define HR_SLEEVE_GIVE 0.09f
 #define HR_SENSED_GAP 0.25f /* a hand feels which way is out from this far */
 #define HR_SENSED_CONTACT 0.06f
 #define HR_IN_REACH ((hr_fade){0.7f, 1.0f}) /* of the sensed gap; a hand beyond is not drawn in */
@@ -162,7 +163,7 @@ typedef struct {
 #define HR_LARGEST_UPPER_PUSH 0.42f
 #define HR_LARGEST_LOWER_PUSH 0.7f
 #define HR_PUSH_BLEND_S 0.1
-#define HR_PUSH_HOLD_S 0.02 /* to each side of a peak */
+#define HR_PUSH_HOLD_S 0.01 /* to each side of a peak */
 
 /* Hands */
 #define HR_HANDS_TOUCH ((hr_fade){0.15f, 0.27f})

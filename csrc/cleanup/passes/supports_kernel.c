@@ -75,7 +75,8 @@ HR_INLINE wish wish_of(const supports *self, scene source, hr_lanes clearance, h
 }
 
 typedef struct {
-    hr_lanes pull, votes, footing, lowest;
+    hr_lanes pull, votes, footing;
+    hr_lanes lowest, lowest_easy; /* lifts: that the limbs can take, and that the arms like */
 } ballot;
 
 HR_INLINE void cast_vote(ballot *hips, wish part, float weight) {
@@ -146,6 +147,7 @@ HR_INLINE void measure_arm(const supports *self, int side, const hr_poses *world
     hr_store(self->tracks.own.highest[side] + frame,
              hand->rise + slack_of(hand->rests * hand->vote));
     hips->lowest = hr_max(hips->lowest, hand->depth - HR_HAND_GIVE * arm->length);
+    hips->lowest_easy = hr_max(hips->lowest_easy, hand->depth - HR_EASY_HAND_GIVE * arm->length);
     hand->rests *= hr_faded(hr_vecs_length(arm->span) / arm->length, HR_UNFOLDED);
     cast_vote(hips, *hand, HR_HAND_VOTE);
 }
@@ -211,6 +213,7 @@ static void measure(const void *state, const hr_run *run, hr_block block) {
         wishes[hand].vote *= settled;
     }
     ballot hips = {.votes = hr_splat(HR_IDLE_VOTE),
+                   .lowest_easy = hr_splat(-HR_FARTHEST),
                    .lowest = wishes[HR_TORSO].depth - HR_FLESH_GIVE};
     cast_vote(&hips, wishes[HR_TORSO], HR_TRUNK_VOTE);
     for (int limb = 0; limb < HR_LIMBS; limb++) {
@@ -218,7 +221,7 @@ static void measure(const void *state, const hr_run *run, hr_block block) {
             measure_limb(self, limb, world, wishes, &hips, block.first);
         }
     }
-    hr_store(self->tracks.out.lift + block.first, hips.pull / hips.votes);
+    hr_store(self->tracks.out.lift + block.first, hr_max(hips.pull / hips.votes, hips.lowest_easy));
     hr_store(self->tracks.own.footing + block.first, hips.footing / hips.votes);
     hr_store(self->tracks.own.lowest + block.first, hips.lowest);
 }

@@ -8,7 +8,7 @@ import humanoid_retarget as hr
 from humanoid_retarget.bodies.standard import Proportions, standard_rig
 from support.bodies import Skin, winding_numbers
 from support.body_cases import character_named, clip_named, figures_of
-from support.planting import Motion
+from support.planting import Motion, direction_error
 
 RIG = hr.load("standard_body").rig
 WITHOUT = hr.Cleanup(supports=False, collisions=False)
@@ -45,6 +45,24 @@ def test_a_handstand_stays_on_the_floor_with_other_arms(backend, forearm):
     )
     assert np.abs(plain - source).min() > 0.1
     np.testing.assert_allclose(clean, source, atol=0.015)
+
+
+@pytest.mark.parametrize("forearm", [0.14, 0.4])
+def test_a_hand_that_bears_a_swaying_handstand_does_not_slide(backend, forearm):
+    sway = 12 * np.sin(np.linspace(0, 2 * np.pi, 120))
+    poses = np.concatenate([held(hips=(x, 0, 180), **ARMS_UP).poses[:1] for x in sway])
+    wrist = hr.Clip(RIG, poses, 30).world()[:, RIG.index("left_hand"), :3]
+    poses[:, RIG.index("hips"), :3] += [0, 0.17, 0] - wrist
+    clip, target = (
+        hr.Clip(RIG, poses, 30),
+        standard_rig(Proportions(forearm=forearm, fingers=False)),
+    )
+    plain, clean = (
+        np.ptp(Motion(hr.retarget(clip, target, cleanup=c))["left_hand"][:, 2])
+        for c in (WITHOUT, True)
+    )
+    assert plain > 0.04
+    assert clean < 0.005
 
 
 @pytest.mark.parametrize("width", [0.24, 0.46])
@@ -91,6 +109,15 @@ def test_a_goal_out_of_reach_is_reported_and_the_corrections_are_not():
     assert not [role for role in kinds if role.endswith("arm")]
 
 
+@pytest.mark.parametrize(("character", "mean"), [("bunny", 14), ("mage", 21)])
+def test_a_stout_walker_neither_crouches_nor_flings_its_arms(character, mean):
+    """Its hands are far higher than the source's, and its elbows can never leave its body."""
+    clip, target = clip_named("walk"), character_named(character)
+    plain, clean = (hr.retarget(clip, target, cleanup=c) for c in (WITHOUT, True))
+    assert (Motion(clean)["hips"] - Motion(plain)["hips"])[:, 1].min() > -0.005
+    assert direction_error(Motion(clip), Motion(clean)) < mean
+
+
 def test_the_stout_bunny_cartwheels_on_the_floor(tmp_path):
     clip = clip_named("cartwheel")
     frames = range(0, len(clip), 8)
@@ -107,6 +134,12 @@ def test_the_stout_bunny_cartwheels_on_the_floor(tmp_path):
         ("cartwheel", "readyplayerme", {"support": 0.03, "direction": 6, "wrist_jerk": 1.1}),
         ("plank", "male", {"support": 0.02, "body_depth": 0.03, "wrist_jerk": 1.1}),
         ("get_up", "male", {"support": 0.03, "body_depth": 0.04, "sole_depth": 0.02}),
+        ("get_up", "readyplayerme", {"support": 0.01, "hand_slide": 0.001, "direction": 5.5}),
+        ("plank_2", "zombie", {"support": 0.015, "body_depth": 0.02, "direction": 8}),
+        ("plank_2", "readyplayerme", {"hand_slide": 0.01, "wrist_jerk": 1.2}),
+        ("fall", "zombie", {"support": 0.03, "body_depth": 0.04}),
+        ("sit_2", "zombie", {"inside": 0, "thigh_gap": 0.02}),
+        ("sit_2", "sintel", {"thigh_gap": 0.043}),  # this hand comes to lie against the belly
     ],
 )
 def test_figures_on_the_mesh(tmp_path, clip, character, limits):
