@@ -109,7 +109,7 @@ typedef struct {
 #define HR_FOOT_GIVE 0.3f  /* of the limb's length: how far its end may */
 #define HR_HAND_GIVE 0.12f
 #define HR_EASY_HAND_GIVE 0.03f /* unless the other hand needs more, or only for a moment */
-#define HR_SOLE_GIVE 0.008f     /* a shoe flattens, and a knee would jerk to spare it that */
+#define HR_SOLE_GIVE 0.009f     /* a shoe flattens, and a knee would jerk to spare it that */
 #define HR_FLESH_GIVE 0.007f
 #define HR_IDLE_VOTE 0.02f    /* for leaving the hips alone, which wins in flight */
 #define HR_STRETCH_SHARE 0.5f /* of what a straight arm would gain in reach */

@@ -33,7 +33,7 @@ TARGETS = [
 
 # The skin holds one foot's joints off the floor.
 SHORTFALLS_CM = {
-    ("bvh/cmudaz_11_01_kick.bvh", "gltf/mesh2motion_male.glb"): {"floating": 5.3},
+    ("bvh/cmudaz_11_01_kick.bvh", "gltf/mesh2motion_male.glb"): {"floating": 5.5},
 }
 
 
@@ -208,10 +208,11 @@ def test_a_body_off_the_floor(backend, pair, kind, meters):
     faulty = moved(result, [0, meters, 0])
     finding = only_finding(source, faulty)
     assert (finding.kind, finding.role) == (kind, "hips")
-    assert finding.size == pytest.approx(10, abs=1.5)
-    assert hr.evaluate(source, faulty).to_dict()["clip"][f"{kind}_cm"]["mean"] == pytest.approx(
-        10, abs=1.5
-    )
+    # A skin already holds the joints of the feet a little above the source's.
+    lifted = hr.evaluate(source, result).to_dict()["clip"]["floating_cm"]["mean"]
+    size = pytest.approx(abs(100 * meters + lifted), abs=1.5)
+    assert finding.size == size
+    assert hr.evaluate(source, faulty).to_dict()["clip"][f"{kind}_cm"]["mean"] == size
 
 
 def test_a_body_that_hovers_for_a_while():

@@ -71,22 +71,32 @@ HR_INLINE hr_vecs height_first(hr_limb_shape arm, hr_vecs move) {
     return (hr_vecs){goal.x - span.x, move.y, goal.z - span.z};
 }
 
+HR_INLINE hr_vecs hand_move(const hr_supports_output *goals, int side, ptrdiff_t frame) {
+    return (hr_vecs){hr_load(goals->arm[side].shift_x + frame),
+                     hr_load(goals->limb[HR_SIDES + side].rise + frame),
+                     hr_load(goals->arm[side].shift_z + frame)};
+}
+
+HR_INLINE bool arm_must_bend(const hr_supports_output *goals, int side, ptrdiff_t frame) {
+    hr_vecs move = hand_move(goals, side, frame);
+    return hr_any(hr_less(hr_splat(1e-14f), hr_vecs_dot(move, move)) |
+                  hr_less(hr_load(goals->arm[side].upper.y + frame),
+                          hr_load(goals->limb[HR_SIDES + side].lowest_joint + frame)));
+}
+
 /* An elbow's plane swings about as the arm passes through straight, so the arm's changes are
- * smoothed before they are made. Returns whether there are any. */
-static bool bend_arm(const bearing *self, const hr_run *run, int side) {
+ * smoothed before they are made. */
+static void bend_arm(const bearing *self, const hr_run *run, int side) {
     const hr_limb_goals *limb = &self->supports->limb[HR_SIDES + side];
     const hr_arm_measures *arm = &self->supports->arm[side];
     hr_vec_track upper = self->tracks.upper[side], lower = self->tracks.lower[side];
-    bool bends = false;
     for (ptrdiff_t i = 0; i < run->frames; i += HR_LANES) {
         hr_limb_shape was = {hr_load_vecs(arm->upper, i), hr_load_vecs(arm->lower, i),
                              hr_load_vecs(arm->axis, i)},
                       now = was;
-        hr_vecs move = {hr_load(arm->shift_x + i), hr_load(limb->rise + i),
-                        hr_load(arm->shift_z + i)};
-        hr_lanes lowest = hr_load(limb->lowest_joint + i);
-        if (hr_any(hr_less(hr_splat(1e-14f), hr_vecs_dot(move, move)) |
-                   hr_less(was.upper.y, lowest))) {
+        if (arm_must_bend(self->supports, side, i)) {
+            hr_vecs move = hand_move(self->supports, side, i);
+            hr_lanes lowest = hr_load(limb->lowest_joint + i);
             now = joint_raised(moved(was, hr_span_of(was), height_first(was, move)), lowest,
                                hr_splat(1));
             hr_lanes clearance = hr_load(self->clearances->of[HR_ENDS + HR_SIDES + side] + i);
@@ -94,23 +104,27 @@ static bool bend_arm(const bearing *self, const hr_run *run, int side) {
             hr_note_peak(&run->outcome->missed[hr_limb_role(side, HR_HAND)],
                          (hr_block){.first = i, .count = run->frames - i},
                          miss * hr_faded(clearance, HR_BEARS));
-            bends = true;
         }
         hr_lanes most = hr_vecs_length(was.upper) * HR_LARGEST_ARM_CHANGE;
         hr_store_vecs(upper, i, hr_at_most(hr_vecs_sub(now.upper, was.upper), most));
         hr_store_vecs(lower, i, hr_at_most(hr_vecs_sub(now.lower, was.lower), most));
     }
     float *changes[] = {upper.x, upper.y, upper.z, lower.x, lower.y, lower.z};
-    for (size_t track = 0; bends && track < sizeof changes / sizeof *changes; track++) {
+    for (size_t track = 0; track < sizeof changes / sizeof *changes; track++) {
         hr_smooth_in_place(run, changes[track], HR_ELBOW_BLEND_S);
     }
-    return bends;
 }
 
 static void decide(void *state, const hr_run *run) {
     bearing *self = state;
     for (int side = 0; side < HR_SIDES; side++) {
-        self->bends[side] = self->limb[HR_SIDES + side].usable && bend_arm(self, run, side);
+        bool usable = self->limb[HR_SIDES + side].usable;
+        for (ptrdiff_t i = 0; usable && !self->bends[side] && i < run->frames; i += HR_LANES) {
+            self->bends[side] = arm_must_bend(self->supports, side, i);
+        }
+        if (self->bends[side]) {
+            bend_arm(self, run, side);
+        }
     }
 }
 

@@ -49,10 +49,11 @@ def test_a_handstand_stays_on_the_floor_with_other_arms(backend, forearm):
 
 @pytest.mark.parametrize("forearm", [0.14, 0.4])
 def test_a_hand_that_bears_a_swaying_handstand_does_not_slide(backend, forearm):
-    sway = 12 * np.sin(np.linspace(0, 2 * np.pi, 120))
-    poses = np.concatenate([held(hips=(x, 0, 180), **ARMS_UP).poses[:1] for x in sway])
+    sway = Rotation.from_rotvec(np.outer(np.sin(np.linspace(0, 2 * np.pi, 120)), [0.2, 0, 0]))
+    poses, hips = np.tile(handstand().poses[0], (120, 1, 1)), RIG.index("hips")
+    poses[:, hips, 3:] = (sway * Rotation.from_quat(poses[0, hips, 3:])).as_quat()
     wrist = hr.Clip(RIG, poses, 30).world()[:, RIG.index("left_hand"), :3]
-    poses[:, RIG.index("hips"), :3] += [0, 0.17, 0] - wrist
+    poses[:, hips, :3] += [0, 0.17, 0] - wrist
     clip, target = (
         hr.Clip(RIG, poses, 30),
         standard_rig(Proportions(forearm=forearm, fingers=False)),

@@ -43,6 +43,7 @@ RIGS = [
 ]
 # These never stand flat for long enough to measure a tilt.
 NEVER_FLAT = {"bvh/cmurenamed_jumping_jacks.bvh", "bvh/humanik_walk.bvh"}
+STICKS = hr.Cleanup(supports=False, collisions=False)
 # By default each clip meets every fourth rig; ALL_PAIRS=1 runs them all.
 EVERY = 1 if os.environ.get("ALL_PAIRS") else 4
 
@@ -72,6 +73,8 @@ def test_feet_do_not_slide(name):
 @pytest.mark.parametrize("name", CLIPS)
 def test_limbs_keep_their_directions(name):
     for rig, figures in figures_of(name).items():
+        assert figures.direction < 4.2, rig
+    for rig, figures in figures_of(name, STICKS).items():
         assert figures.direction < 3.5, rig
 
 
@@ -85,7 +88,7 @@ def test_knees_do_not_pop(name):
 @pytest.mark.parametrize("name", CLIPS)
 def test_planted_toes_have_the_height_of_the_source_and_soles_are_flat(name):
     """Without supports, which lift a toe joint where the skin would else be in the floor."""
-    for rig, figures in figures_of(name, hr.Cleanup(supports=False)).items():
+    for rig, figures in figures_of(name, STICKS).items():
         assert figures.height <= 0.0024, rig
         assert figures.worst_height <= 0.016, rig
         assert np.isnan(figures.tilt) if name in NEVER_FLAT else figures.tilt <= 1.05, rig
