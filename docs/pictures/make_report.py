@@ -1,6 +1,6 @@
-"""Writes docs/picture.png: the report page of a built-in result, as Chromium shows it.
+"""Writes docs/pictures/report.png: the report page of a built-in result, as Chromium shows it.
 
-Run `python docs/make_picture.py`. It needs what the browser tests need.
+Run `python docs/pictures/make_report.py`. It needs what the browser tests need.
 """
 
 import sys
@@ -11,7 +11,7 @@ from PIL import Image
 
 import humanoid_retarget as hr
 
-DOCS = Path(__file__).resolve().parent
+HERE = Path(__file__).resolve().parent
 FRAME = 142
 WIDTH_PX = 1100
 # Leaves out the charts, which are blank for a clean result, and the right side's rows.
@@ -27,7 +27,7 @@ body.page { margin: 0; padding: 10px 16px }
 
 
 def main() -> None:
-    sys.path.insert(0, str(DOCS.parent / "tests"))
+    sys.path.insert(0, str(HERE.parents[1] / "tests"))
     from support.browser import chromium, find, open_player, picture
 
     walk = hr.load("standard")
@@ -39,7 +39,7 @@ def main() -> None:
         scrub = "arguments[0].value = arguments[1]; arguments[0].dispatchEvent(new Event('input'))"
         browser.execute_script(scrub, find(browser, "#time"), FRAME)
         image = Image.fromarray(picture(find(browser, "body")).astype("uint8"))
-    image.save(DOCS / "picture.png", optimize=True)
+    image.save(HERE / "report.png", optimize=True)
 
 
 if __name__ == "__main__":
