@@ -17,10 +17,10 @@ from support.skinning import Character
 
 HERE = Path(__file__).resolve().parent
 ROBOT = HERE.parents[1] / "examples/robot.xml"
-FRAME = 48
+FRAME = 51
 WIDTH_PX, HEIGHT_PX, OVERSAMPLING = 1200, 480, 2
 SPACING_M = 1.55
-TURN = Rotation.from_euler("z", -20, degrees=True)  # toward the camera
+TURN = Rotation.from_euler("z", -27, degrees=True)  # toward the camera
 Z_UP = [2, 0, 1]  # from left, up and forward to MuJoCo's axes
 Geom = mujoco.mjtGeom
 

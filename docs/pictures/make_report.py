@@ -13,7 +13,7 @@ import humanoid_retarget as hr
 
 HERE = Path(__file__).resolve().parent
 FRAME = 142
-WIDTH_PX = 1100
+WIDTH_PX = 1280
 # Leaves out the charts, which are blank for a clean result, and the right side's rows.
 CROP = """
 #curve, #heat, #hint, details, .hr-note, .hr-card > table { display: none !important }

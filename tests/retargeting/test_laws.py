@@ -1,4 +1,4 @@
-"""The seven laws of docs/method.md, on generated and on real rigs, on every backend."""
+"""The seven laws of docs/solver.md, on generated and on real rigs, on every backend."""
 
 from itertools import pairwise
 

@@ -1,6 +1,6 @@
 """How far a character's volumes are from its skinned mesh, in real poses.
 
-Run as a script, it prints the table of docs/bodies.md.
+Run as a script, it prints the table of docs/volumes.md.
 """
 
 import tempfile

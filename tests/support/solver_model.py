@@ -1,4 +1,4 @@
-"""The method of docs/method.md in float64 world-space matrices, with none of the core's folding.
+"""The method of docs/solver.md in float64 world-space matrices, with none of the core's folding.
 
 It shares no code with the product. It is slow, and meant to be read against the page.
 """

@@ -20,7 +20,7 @@ Facts = dict[str, Any]
 
 
 def inspect(path: str | os.PathLike[str], rig: Rig, clips: list[Clip]) -> Facts:
-    """docs/rigs.md lists the keys. "roles" is a whole map, so the JSON serves as a map file."""
+    """docs/cli.md lists the keys. "roles" is a whole map, so the JSON serves as a map file."""
     how, mapped = description_of(rig).provenance, set(rig.roles.values())
     try:
         leg_meters, refusal = round(body_of(rig).leg_length * rig.meters_per_unit, 3), None

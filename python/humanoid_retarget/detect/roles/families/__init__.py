@@ -1,4 +1,4 @@
-"""Known rigs. Each JSON file here is one family; docs/mapping.md describes its fields."""
+"""Known rigs. Each JSON file here is one family; docs/architecture.md lists its fields."""
 
 import functools
 import json
