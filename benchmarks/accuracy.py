@@ -5,7 +5,6 @@ body's joints, over the target's height squared, times 1,000. Each clip counts a
 """
 
 import itertools
-import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -14,12 +13,13 @@ import numpy as np
 
 import humanoid_retarget as hr
 
+from .inputs import CASES
 from .timing import Row
 
 Takes = Mapping[str, Mapping[str, hr.Clip]]  # by character, then by the clip's name
 Method = Callable[[hr.Clip, hr.Rig], hr.Clip]
 
-_CASES = Path(__file__).resolve().parents[2] / "shared/cases"
+
 _TARGET_CLIP = "box_turn"  # a character's rig is read once, from a file in which it stands
 _DIGITS = ("thumb", "index", "middle", "ring", "pinky")
 
@@ -84,7 +84,7 @@ def score(takes: Takes, method: Method) -> Score:
 
 
 def run() -> Iterator[Row]:
-    folder = Path(os.environ.get("HUMANOID_RETARGET_CASES") or _CASES) / "pairs"
+    folder = CASES / "pairs"
     if not folder.is_dir():
         yield Row("accuracy", None, "Mixamo", note="set HUMANOID_RETARGET_CASES")
         return

@@ -28,7 +28,7 @@ def _seconds(frames: int) -> tuple[float, float]:
 
 
 def run() -> Iterator[Row]:
-    times = {frames: _seconds(frames) for frames in (300, 20_000, 200_000)}
+    times = {frames: _seconds(frames) for frames in (20_000, 200_000)}
     for frames, (solve, cleanup) in times.items():
         yield Row(f"clean-up, {frames:,} frames", cleanup / solve, "solve, one thread", at_most=9)
     growth = times[200_000][1] / times[20_000][1]

@@ -12,11 +12,10 @@ from typing import NamedTuple
 
 from loky import cpu_count
 
+from .inputs import CORPUS, NO_CORPUS
 from .motion_folders import write_folder
 from .timing import Row
 
-_BESIDE_CHECKOUT = Path(__file__).resolve().parents[2] / "shared/corpus"
-CORPUS = Path(os.environ.get("HUMANOID_RETARGET_CORPUS") or _BESIDE_CHECKOUT)
 FILES = 2000
 ROUNDS = 3
 _SMALL_FILE_BYTES = 200_000  # ten times all the files would take 40 GB, and measure the disk
@@ -75,7 +74,7 @@ def _convert(data: Path, jobs: int, quality: bool = False) -> Run:
 
 def run() -> Iterator[Row]:
     if not (originals := sorted(CORPUS.glob("bvh/*.bvh"))):
-        yield Row("dataset conversion", None, "np.loadtxt", note="no corpus")
+        yield Row("dataset conversion", None, "np.loadtxt", note=NO_CORPUS)
         return
     with tempfile.TemporaryDirectory() as scratch:
         yield from _speed(write_folder(Path(scratch, "data"), originals, FILES))

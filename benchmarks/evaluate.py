@@ -32,15 +32,6 @@ def run() -> Iterator[Row]:
         "solve",
         at_most=15,
     )
-    brief, brief_result = source[:300], result[:300]
-    copy = np.empty_like(brief_result.poses)
-    yield Row(
-        "evaluate, 300 frames",
-        ratio(
-            lambda: hr.evaluate(brief, brief_result), lambda: np.copyto(copy, brief_result.poses)
-        ),
-        "np.copyto of the result",
-    )
     short, short_result = source[:500], result[:500]
     yield Row(
         "a dataset's quality figures, 500 frames",

@@ -4,7 +4,6 @@ Every two-second run of rows of a BVH file is loaded as a file of its own and pu
 rig. It is compared with the same frames of the whole file's result.
 """
 
-import os
 import tempfile
 import warnings
 from collections.abc import Iterator
@@ -16,11 +15,11 @@ import numpy as np
 import humanoid_retarget as hr
 from humanoid_retarget.base.arrays import Floats
 
+from .inputs import CORPUS, NO_CORPUS
 from .timing import Row
 
 SECONDS = 2.0
 LIMIT_DEG = 10.0
-_CORPUS = Path(__file__).resolve().parents[2] / "shared/corpus"
 
 
 class Excerpt(NamedTuple):
@@ -80,10 +79,9 @@ def _degrees(first: Floats, second: Floats) -> Floats:
 
 
 def run() -> Iterator[Row]:
-    folder = Path(os.environ.get("HUMANOID_RETARGET_CORPUS") or _CORPUS) / "bvh"
-    found = [each for path in sorted(folder.glob("*.bvh")) for each in excerpts(path)]
+    found = [each for path in sorted(CORPUS.glob("bvh/*.bvh")) for each in excerpts(path)]
     if not found:
-        yield Row("excerpts", None, "the whole file", note="set HUMANOID_RETARGET_CORPUS")
+        yield Row("excerpts", None, "the whole file", note=NO_CORPUS)
         return
     silent = [each for each in found if not each.warned]
     wrong = sum(each.is_silently_wrong for each in found)

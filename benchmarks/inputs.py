@@ -1,12 +1,19 @@
-"""The pair of rigs that the speed goals speak of: 65 bones to 65, with fingers."""
+"""The real files' folders, and the pair of rigs that the speed goals speak of: 65 bones to 65."""
 
+import os
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
 import humanoid_retarget as hr
 from humanoid_retarget.base import quaternions
 from humanoid_retarget.bodies.standard import Proportions, standard_rig
+
+ROOT = Path(__file__).resolve().parents[1]
+CORPUS = Path(os.environ.get("HUMANOID_RETARGET_CORPUS") or ROOT.parent / "shared/corpus")
+CASES = Path(os.environ.get("HUMANOID_RETARGET_CASES") or CORPUS.parent / "cases")
+NO_CORPUS = "the corpus is absent: see docs/corpus.md"
 
 
 def _with_end_bones(rig: hr.Rig, seed: int) -> hr.Rig:

@@ -4,7 +4,6 @@ The robot is the Unitree G1 if the cases are there (docs/corpus.md), and otherwi
 """
 
 import importlib.util
-import os
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
@@ -18,12 +17,10 @@ from humanoid_retarget.base import quaternions
 from humanoid_retarget.formats.robots.compiling import compiled
 from humanoid_retarget.model.robots.stand_in import stand_in_of
 
+from .inputs import CASES, CORPUS, ROOT
 from .timing import Row, best_times
 
-_ROOT = Path(__file__).resolve().parents[1]
-_CORPUS = Path(os.environ.get("HUMANOID_RETARGET_CORPUS") or _ROOT.parent / "shared/corpus")
-_CASES = Path(os.environ.get("HUMANOID_RETARGET_CASES") or _CORPUS.parent / "cases")
-_G1, _FALL = _CASES / "robots/unitree_g1/g1_mocap_29dof.xml", _CORPUS / "bvh/lafan1_fall_getup.bvh"
+_G1, _FALL = CASES / "robots/unitree_g1/g1_mocap_29dof.xml", CORPUS / "bvh/lafan1_fall_getup.bvh"
 _PARTS = ("upper_leg", "lower_leg", "foot", "upper_arm", "lower_arm", "hand")
 _TRACKED = ["hips", "spine2", *(f"{side}_{part}" for side in ("left", "right") for part in _PARTS)]
 _MINK_FRAMES = 300
@@ -91,7 +88,7 @@ def run() -> Iterator[Row]:
     if not importlib.util.find_spec("mujoco"):
         yield Row("onto a robot", None, "mink", at_least=150, note="mujoco is not installed")
         return
-    path = _G1 if _G1.exists() else _ROOT / "examples/robot.xml"
+    path = _G1 if _G1.exists() else ROOT / "examples/robot.xml"
     robot, clips = hr.load_rig(path), {"walk": _repeated(hr.load("standard"), 5000)}
     if _FALL.exists():
         clips["fall"] = hr.load(_FALL)

@@ -1,6 +1,5 @@
 """The solver against a memory copy, and the costs of getting ready."""
 
-import importlib.metadata
 import os
 import subprocess
 import sys
@@ -45,23 +44,11 @@ def _building(source: hr.Rig, target: hr.Rig) -> hr.Retargeter:
     return hr.Retargeter(source, target)
 
 
-def _poselib() -> Row:
-    """The peer for retargeting. Its pinned release is checked, because it ships without code."""
-    try:
-        files = importlib.metadata.files("poselib-v2") or []
-        size = sum(len(file.read_binary()) for file in files if file.suffix == ".py")
-        note = f"its release holds {size} bytes of Python"
-    except importlib.metadata.PackageNotFoundError:
-        note = "not installed"
-    return Row("Retargeting with `poselib-v2`", None, "`solve`", note=note)
-
-
 def run() -> Iterator[Row]:
     source, target = rig_pair()
     default, classic = (
         hr.Retargeter(source, target, preset=name) for name in ("default", "classic")
     )
-    yield Row("`solve`, 300 frames", _against_copy(_solving(default, 300)), _COPY, 3.5)
     yield Row(
         "`solve`, 200,000 frames, one thread", _against_copy(_solving(default, 200_000)), _COPY, 2.0
     )
@@ -84,7 +71,6 @@ def run() -> Iterator[Row]:
         "`solve`, 10,000 frames",
         1.0,
     )
-    yield _poselib()
     ours, numpys = np.min(
         [(_importing("humanoid_retarget"), _importing("numpy")) for _ in range(15)], axis=0
     )

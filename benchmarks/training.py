@@ -9,10 +9,12 @@ import numpy as np
 
 import humanoid_retarget as hr
 
-from .inputs import rig_pair, walking_clip
+from .inputs import CORPUS, NO_CORPUS, rig_pair, walking_clip
 from .timing import Row, ratio
 
 FRAMES = 300
+_CAPTURE, _CHARACTER = CORPUS / "bvh/cmu_01_01_jumps.bvh", CORPUS / "gltf/mesh2motion_male.glb"
+_COPY = "`np.copyto` of the same bytes"
 
 
 def _poses_of(path: Path) -> object:
@@ -36,7 +38,7 @@ def _rows(label: str, clip: hr.Clip, target: hr.Rig) -> Iterator[Row]:
     for name, (work, size, most) in works.items():
         numbers = np.ones(size, np.float32)
         copy = partial(np.copyto, np.empty_like(numbers), numbers)
-        yield Row(f"{name}, {label}", ratio(work, copy), "`np.copyto` of the same bytes", most)
+        yield Row(f"{name}, {label}", ratio(work, copy), _COPY, most)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "clip.npz")
         result.save(path)
@@ -46,3 +48,8 @@ def _rows(label: str, clip: hr.Clip, target: hr.Rig) -> Iterator[Row]:
 
 def run() -> Iterator[Row]:
     yield from _rows("65 bones onto 65", walking_clip(FRAMES), rig_pair()[1])
+    label = "a capture onto a skinned character"
+    if _CAPTURE.exists() and _CHARACTER.exists():
+        yield from _rows(label, hr.load(_CAPTURE)[:FRAMES], hr.load_rig(_CHARACTER))
+    else:
+        yield Row(label.capitalize(), None, _COPY, note=NO_CORPUS)

@@ -4,5 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "math/backend.h"
+
 /* Edits `poses` [frames][bones][7] in place. They are float unless `is_double`. */
-void hr_settle_signs(void *poses, ptrdiff_t frames, ptrdiff_t bones, bool is_double);
+typedef void hr_settle_signs_fn(void *poses, ptrdiff_t frames, ptrdiff_t bones, bool is_double);
+HR_DECLARE_KERNEL(hr_settle_signs_fn, hr_settle_signs);

@@ -8,7 +8,7 @@
 
 enum { HR_SOURCE, HR_RESULT, HR_CLIPS };
 enum { HR_DIRECTION_ERROR, HR_ROTATION_ERROR, HR_POSITION_ERROR, HR_REAL_ERROR, HR_MEASURES };
-enum { HR_LEFT_LEG, HR_RIGHT_LEG, HR_LEFT_ARM, HR_RIGHT_ARM, HR_LIMBS };
+enum { HR_LEFT_LEG, HR_RIGHT_LEG, HR_LEFT_ARM, HR_RIGHT_ARM, HR_COMPARED_LIMBS };
 enum { HR_SOLE_POINTS = 4, HR_TRACKED_POINTS = HR_SOLE_POINTS + 1 }; /* then mid-hips */
 
 typedef struct {
@@ -48,7 +48,7 @@ typedef struct {
     ptrdiff_t frames;
     int32_t role_count; /* at most HR_ROLES */
     const hr_compared_role *roles;
-    const hr_compared_limb *limb;              /* [HR_LIMBS] */
+    const hr_compared_limb *limb;              /* [HR_COMPARED_LIMBS] */
     const int32_t (*feet)[HR_SOLE_POINTS];     /* [HR_CLIPS]; bones */
     const float (*to_sole)[HR_SOLE_POINTS][3]; /* [HR_CLIPS]; from each down, in its own frame */
     hr_compare_limits limits;

@@ -7,7 +7,7 @@
 #include "math/lanes_trig.h"
 #include "skeleton/lanes_kinematics.h"
 
-enum { CACHE_LINE_FLOATS = 16, JERK_POINTS = 2 * HR_LIMBS + 1 };
+enum { CACHE_LINE_FLOATS = 16, JERK_POINTS = 2 * HR_COMPARED_LIMBS + 1 };
 
 /* One coordinate's value, first and second difference in the previous block. */
 typedef struct {
@@ -277,7 +277,7 @@ static void measure_jerk(block *b, int which, const limb_pose *limbs) {
     path_history *history = b->paths[which];
     hr_lanes sum = squared_jerk(history, hr_vecs_add(b->origin[which], b->mid_hips[which]));
     float points = 1;
-    for (int limb = 0; limb < HR_LIMBS; limb++) {
+    for (int limb = 0; limb < HR_COMPARED_LIMBS; limb++) {
         if (b->job->limb[limb].upper >= 0) {
             sum += squared_jerk(history + 3, limbs[limb].middle);
             sum += squared_jerk(history + 6, limbs[limb].end);
@@ -290,8 +290,8 @@ static void measure_jerk(block *b, int which, const limb_pose *limbs) {
 
 static void compare_limbs(block *b) {
     const hr_compared_limb *limbs = b->job->limb;
-    limb_pose plain[HR_LIMBS], result[HR_LIMBS];
-    for (int limb = 0; limb < HR_LIMBS; limb++) {
+    limb_pose plain[HR_COMPARED_LIMBS], result[HR_COMPARED_LIMBS];
+    for (int limb = 0; limb < HR_COMPARED_LIMBS; limb++) {
         if (limbs[limb].upper >= 0) {
             result[limb] = limb_of(b, limbs[limb], HR_RESULT);
             plain[limb] = plain_limb(limb_of(b, limbs[limb], HR_SOURCE), result[limb]);

@@ -68,6 +68,10 @@ typedef struct {
     const hr_constant *constants; /* or NULL */
 } hr_exports;
 
+/* Takes over the reference to `value`, which is NULL if making it failed. */
+int hr_add_new(PyObject *module, const char *name, PyObject *value);
+int hr_add_quaternion_ufuncs(PyObject *module);
+
 /* Readers of arguments. What they return is borrowed for the length of the call. */
 PyObject *hr_object(hr_call *call, const char *name);
 bool hr_flag(hr_call *call, const char *name);

@@ -47,7 +47,9 @@ HR_FUNCTION(settle_signs, hr_call *call) {
     void *poses =
         hr_writable_array(call, "poses", type, HR_SHAPE(HR_ANY_SIZE, HR_ANY_SIZE, HR_POSE_WIDTH));
     ptrdiff_t frames = call->shape[0], bones = call->shape[1];
-    HR_RUN(call, hr_settle_signs(poses, frames, bones, type == NPY_FLOAT64));
+    hr_backend backend = hr_chosen_backend(call);
+    HR_RUN(call,
+           HR_PICK_KERNEL(hr_settle_signs, backend)(poses, frames, bones, type == NPY_FLOAT64));
     return HR_RESULT_OF(call, "");
 }
 

@@ -22,7 +22,7 @@ static bool tables_are_sound(const hr_comparison *job) {
         }
     }
     uint32_t rows = (uint32_t)job->role_count;
-    for (const hr_compared_limb *limb = job->limb; limb < job->limb + HR_LIMBS; limb++) {
+    for (const hr_compared_limb *limb = job->limb; limb < job->limb + HR_COMPARED_LIMBS; limb++) {
         sound = sound &&
                 (limb->upper < 0 || ((uint32_t)limb->upper < rows && (uint32_t)limb->lower < rows &&
                                      (uint32_t)limb->end < rows));
@@ -43,7 +43,7 @@ HR_FUNCTION(compare_clips, hr_call *call) {
     hr_require(call, job.clip[HR_SOURCE].poses.frames == frames, "the clips differ in length");
     job.roles = hr_array(call, "roles", NPY_INT32, HR_SHAPE(HR_ANY_SIZE, sizeof *job.roles / 4));
     npy_intp roles = job.role_count = (int32_t)call->shape[0];
-    job.limb = hr_array(call, "limbs", NPY_INT32, HR_SHAPE(HR_LIMBS, 3));
+    job.limb = hr_array(call, "limbs", NPY_INT32, HR_SHAPE(HR_COMPARED_LIMBS, 3));
     job.feet = hr_array(call, "feet", NPY_INT32, HR_SHAPE(HR_CLIPS, HR_SOLE_POINTS));
     job.to_sole = hr_array(call, "to_soles", NPY_FLOAT32, HR_SHAPE(HR_CLIPS, HR_SOLE_POINTS, 3));
 #define LIMIT(name) .name = (float)hr_number(call, #name)

@@ -11,8 +11,7 @@ static const hr_exports *const EXPORTS[] = {
     &hr_kinematics_exports, &hr_positions_exports, &hr_repair_exports, &hr_robot_exports,
     &hr_solve_exports,      &hr_stance_exports,    &hr_text_exports,   NULL};
 
-/* Takes over the reference to `value`, which is NULL if making it failed. */
-static int add_new(PyObject *module, const char *name, PyObject *value) {
+int hr_add_new(PyObject *module, const char *name, PyObject *value) {
     int status = PyModule_AddObjectRef(module, name, value);
     Py_XDECREF(value);
     return status;
@@ -46,7 +45,7 @@ static PyObject *value_of(const hr_constant *constant) {
 static int add_exports(PyObject *module, const hr_exports *exports) {
     int status = PyModule_AddFunctions(module, exports->functions);
     for (const hr_constant *row = exports->constants; status == 0 && row && row->name; row++) {
-        status = add_new(module, row->name, value_of(row));
+        status = hr_add_new(module, row->name, value_of(row));
     }
     return status;
 }
@@ -57,11 +56,14 @@ static int fill_module(PyObject *module) {
         status = add_exports(module, *exports);
     }
     if (status == 0) {
-        status = add_new(module, "BACKENDS", usable_backends());
+        status = hr_add_quaternion_ufuncs(module);
+    }
+    if (status == 0) {
+        status = hr_add_new(module, "BACKENDS", usable_backends());
     }
     if (status == 0) {
         PyObject *fault = PyErr_NewException("humanoid_retarget._core.Fault", NULL, NULL);
-        status = add_new(module, "Fault", fault);
+        status = hr_add_new(module, "Fault", fault);
     }
     return status;
 }

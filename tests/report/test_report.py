@@ -160,3 +160,12 @@ def test_dollar_signs_in_names_stay_text_in_the_plot(pyplot):
     figure = hr.evaluate(renamed(walk_pair()[0], HOSTILE), walk_pair()[1]).plot()
     figure.savefig(io.BytesIO())  # the maths parser would refuse this title
     assert HOSTILE in figure.axes[0].get_title("left")
+
+
+def test_a_report_is_whole_after_its_clips_change_and_after_pickling():
+    source = hr.load("standard").centered()
+    result = hr.retarget(source, "smplx")
+    expected, report = hr.evaluate(source, result).to_dict(), hr.evaluate(source, result)
+    source.poses[:] = result.poses[:] = np.nan
+    result.info["bent"].clear(), result.info["modes"].clear()
+    assert pickle.loads(pickle.dumps(report)).to_dict() == expected

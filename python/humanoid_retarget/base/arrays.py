@@ -124,6 +124,11 @@ def packed(poses: Floats) -> Float32s:
         return poses.astype(np.float32, "C")
 
 
+def settle_signs(poses: Floats) -> None:
+    """In place: each track starts with w >= 0, and never jumps from q to -q."""
+    _core.settle_signs(poses=poses, backend=backend.active)
+
+
 def first_bad_pose(poses: Floats, names: tuple[str, ...]) -> PoseError | None:
     """The error for a pose that is not finite as float32, or has no rotation."""
     frame, bone = divmod(

@@ -1,12 +1,14 @@
-"""Batched xyzw quaternions in NumPy, for work on rigs and for file conversion."""
+"""Batched xyzw quaternions in double precision, for work on rigs and for file conversion."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import _core
 from .arrays import Float64s, frozen
 
 IDENTITY = frozen(np.array([0.0, 0.0, 0.0, 1.0]))
 WXYZ, XYZW = [3, 0, 1, 2], [1, 2, 3, 0]  # the indices that give each order from the other
+_CONJUGATE = frozen(np.array([-1.0, -1.0, -1.0, 1.0]))
 
 
 def _parts(values: ArrayLike) -> list[Float64s]:
@@ -17,28 +19,26 @@ def _parts(values: ArrayLike) -> list[Float64s]:
 def normalize(vectors: ArrayLike) -> Float64s:
     """Unit quaternions or vectors; zero stays zero."""
     array = np.asarray(vectors, np.float64)
-    length = np.sqrt((array * array).sum(axis=-1, keepdims=True))
+    length = np.sqrt(np.einsum("...i,...i", array, array))[..., None]
     return np.asarray(array / np.where(length > 0, length, 1.0))
 
 
 def multiply(a: ArrayLike, b: ArrayLike) -> Float64s:
     """Applies `b` first."""
-    (ax, ay, az, aw), (bx, by, bz, bw) = _parts(a), _parts(b)
-    x = aw * bx + ax * bw + ay * bz - az * by
-    y = aw * by - ax * bz + ay * bw + az * bx
-    z = aw * bz + ax * by - ay * bx + az * bw
-    return np.stack([x, y, z, aw * bw - ax * bx - ay * by - az * bz], axis=-1)
+    return _core.multiply_quaternions(np.asarray(a, np.float64), np.asarray(b, np.float64))
 
 
 def inverse(q: ArrayLike) -> Float64s:
-    return np.asarray(np.asarray(q, np.float64) * np.array([-1.0, -1.0, -1.0, 1.0]))
+    return np.asarray(np.asarray(q, np.float64) * _CONJUGATE)
 
 
 def rotate(q: ArrayLike, vectors: ArrayLike) -> Float64s:
-    (x, y, z, w), (vx, vy, vz) = _parts(q), _parts(vectors)
-    tx, ty, tz = 2 * (y * vz - z * vy), 2 * (z * vx - x * vz), 2 * (x * vy - y * vx)
-    parts = [vx + w * tx + y * tz - z * ty, vy + w * ty + z * tx - x * tz]
-    return np.stack([*parts, vz + w * tz + x * ty - y * tx], axis=-1)
+    return _core.rotate_vectors(np.asarray(q, np.float64), np.asarray(vectors, np.float64))
+
+
+def cross(a: ArrayLike, b: ArrayLike) -> Float64s:
+    """As np.cross, whose call alone takes longer than a rig's worth of these."""
+    return _core.cross_vectors(np.asarray(a, np.float64), np.asarray(b, np.float64))
 
 
 def angle(q: ArrayLike) -> Float64s:
@@ -60,7 +60,7 @@ def from_rotation_vector(vectors: ArrayLike) -> Float64s:
 
 def as_matrix(q: ArrayLike) -> Float64s:
     """(..., 3, 3) matrices that act on column vectors."""
-    return np.stack([rotate(q, axis) for axis in np.eye(3)], axis=-1)
+    return np.ascontiguousarray(rotate(np.asarray(q)[..., None, :], np.eye(3)).swapaxes(-1, -2))
 
 
 def from_matrix(matrices: ArrayLike) -> Float64s:
@@ -82,5 +82,5 @@ def swing(start: ArrayLike, end: ArrayLike) -> Float64s:
     """The shortest rotation between two directions; opposite ones give some half turn."""
     a, b = np.broadcast_arrays(normalize(start), normalize(end))
     w = 1 + (a * b).sum(axis=-1, keepdims=True)
-    sideways = np.cross(a, np.eye(3)[np.abs(a).argmin(axis=-1)])
-    return normalize(np.concatenate([np.where(w < 1e-12, sideways, np.cross(a, b)), w], axis=-1))
+    sideways = cross(a, np.eye(3)[np.abs(a).argmin(axis=-1)])
+    return normalize(np.concatenate([np.where(w < 1e-12, sideways, cross(a, b)), w], axis=-1))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..base.files import replacing
 from ..formats.loading import load
-from ..report.assessment import assess
+from ..report.assessment import Assessment
 from ..report.report import Report
 from ..report.viewer import View
 from ..retargeting.retargeter import retarget
@@ -32,7 +32,7 @@ def run(args: Namespace) -> int:
     output = _output(args)
     source = load(args.source, clip=args.clip, **options.load_options(args))
     result = retarget(source, options.target_rig(args), **options.retarget_options(args))
-    facts = assess(source, result)
+    facts = Assessment(source, result)
     report = Report(facts)
     as_json = json.dumps(report.to_dict(), indent=2) + "\n"
     if output is None:

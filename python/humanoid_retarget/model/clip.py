@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from typing_extensions import Unpack
 
-from .. import _core
-from ..base.arrays import Flags, Floats, as_array, as_poses, positive_number
+from ..base.arrays import Flags, Floats, as_array, as_poses, positive_number, settle_signs
 from ..base.errors import PoseError, RetargetError, warn
 from ..base.limits import checked_rate
 from ..base.public import public
@@ -180,7 +179,7 @@ class Clip:
     def _derive(self, poses: Floats, fps: float, contacts: Flags | None) -> "Clip":
         """The result of an edit. `poses` must be new, since their signs are settled in place."""
         poses = np.ascontiguousarray(poses)
-        _core.settle_signs(poses=poses)
+        settle_signs(poses)
         return self._wrap(poses, fps, contacts)
 
     def _wrap(self, poses: Floats, fps: float, contacts: Flags | None) -> "Clip":

@@ -158,8 +158,12 @@ class Rig:
             return NotImplemented
         return self is other or self._value == other._value
 
-    def __hash__(self) -> int:
+    @cached_property
+    def _hash(self) -> int:
         return hash(self._value)
+
+    def __hash__(self) -> int:
+        return self._hash
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("A Rig is immutable. Use with_roles(), or build another.")

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..base.arrays import Float64s, Floats
-from ..base.quaternions import normalize
+from ..base.quaternions import cross, normalize
 from ..detect.stance.figure import sample_frames
 from ..model.rig import Rig
 from ..skeleton.roles import BODY_ROLES, FINGER_ROLES, SIDES, TRUNK
@@ -41,7 +41,7 @@ def backward_parts(rig: Rig, poses: Floats) -> list[str]:
         if {f"{side}_foot", f"{side}_toe"} <= rig.roles.keys():
             shin = joints.direction(f"{side}_lower_leg", f"{side}_foot")
             foot = joints.direction(f"{side}_foot", f"{side}_toe")
-            pointing.append(_cosines_if_bent(np.cross(foot, shin), joints.left))
+            pointing.append(_cosines_if_bent(cross(foot, shin), joints.left))
     if pointing and len(cosines := np.concatenate(pointing)) and cosines.mean() < _BACKWARD:
         backward.append("feet")
     return backward
@@ -77,7 +77,7 @@ class _Joints:
         for side in SIDES:
             thigh = self.direction(f"{side}_upper_leg", f"{side}_lower_leg")
             shin = self.direction(f"{side}_lower_leg", f"{side}_foot")
-            cosines.append(_cosines_if_bent(np.cross(thigh, shin), self.left))
+            cosines.append(_cosines_if_bent(cross(thigh, shin), self.left))
         return np.concatenate(cosines)
 
 
@@ -98,7 +98,7 @@ def _strain(rig: Rig, poses: Float64s) -> float:
 
 
 def _mean_degrees(first: Float64s, second: Float64s) -> float:
-    sines = np.linalg.norm(np.cross(first, second), axis=-1)
+    sines = np.linalg.norm(cross(first, second), axis=-1)
     return _mean(np.degrees(np.arctan2(sines, (first * second).sum(axis=-1) + 0.0)))
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..base import backend
-from ..base.arrays import Float32s, Indices, check_pose_values, packed
+from ..base import backend, quaternions
+from ..base.arrays import Float32s, Float64s, Indices, check_pose_values, packed
 from ..base.errors import PoseError, RetargetError
 from ..base.limits import checked_rate
 from ..model.clip import Clip
@@ -77,6 +77,13 @@ def compare(source: Clip, result: Clip, pairing: Pairing, table: NDArray[np.void
     except _core.Fault:
         raise _bad_pose(source, result) from None
     return out
+
+
+def degrees_apart(first: Clip, second: Clip, roles: list[str]) -> Float64s:
+    """(roles, frames) between the world rotations of two clips on one rig."""
+    bones = [first.rig.index(role) for role in roles]
+    theirs, ours = (clip.world()[..., 3:].swapaxes(0, 1)[bones] for clip in (first, second))
+    return np.degrees(quaternions.apart(theirs, ours))
 
 
 def _bad_pose(source: Clip, result: Clip) -> PoseError:

@@ -1,20 +1,25 @@
 """What the clean-up did to a result, which is no fault. No pass is known here by its name."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from .. import _core
-from ..base import quaternions
 from ..base.arrays import Float32s
 from ..base.errors import RetargetError
 from ..model.clip import Clip
 from ..retargeting.retargeter import retarget
 from ..skeleton.roles import BODY_ROLES, CHAIN_OF
 from . import tolerances
+from .comparison import degrees_apart
+from .statistics import median
 
 Bends = dict[str, dict[str, float]]  # role, then switch: the most degrees that its joint was turned
+_LIMB_DOWN_TO = {
+    role: [above for above in BODY_ROLES[: at + 1] if CHAIN_OF[above] == CHAIN_OF[role]]
+    for at, role in enumerate(BODY_ROLES)
+}
 
 
 def account_for_bends(source: Clip, result: Clip, roles: list[str], real: Float32s) -> Bends:
@@ -24,8 +29,8 @@ def account_for_bends(source: Clip, result: Clip, roles: list[str], real: Float3
     run again, to tell its own bends from other damage.
     """
     bends = _recorded(result)
-    rows = [row for row, role in enumerate(roles) if role in BODY_ROLES]
-    if not any(real[row].max() > tolerances.ERROR_DEG for row in rows):
+    rows = [row for row, role in enumerate(roles) if role in _LIMB_DOWN_TO]
+    if not (real.max(axis=1)[rows] > tolerances.ERROR_DEG).any():
         return bends
     preset = "classic" if result.info.get("preset") == "classic" else "default"
     try:
@@ -33,12 +38,13 @@ def account_for_bends(source: Clip, result: Clip, roles: list[str], real: Float3
     except RetargetError:
         return bends
     again = _recorded(meant)
-    swings = {row: swing for row in rows if (swing := _swing(roles[row], again))}
-    bones = [result.rig.index(roles[row]) for row in swings]
-    theirs, ours = (clip.world()[:, bones, 3:] for clip in (meant, result))
-    turns = quaternions.multiply(quaternions.inverse(theirs), ours)
-    for row, apart in zip(swings, np.degrees(quaternions.angle(turns)).T, strict=True):
-        if np.median(apart) < tolerances.AS_CORRECTED_DEG:
+    totals = {role: sum(of.values()) for role, of in again.items()}
+    # A bound on how far a bone was turned: by its own joint, and by those above it in its limb.
+    swings = {row: sum(totals.get(r, 0) for r in _LIMB_DOWN_TO[roles[row]]) for row in rows}
+    rows = [row for row in rows if swings[row]]
+    aparts = degrees_apart(meant, result, [roles[row] for row in rows])
+    for row, apart, usual in zip(rows, aparts, median(aparts.T), strict=True):
+        if usual < tolerances.AS_CORRECTED_DEG:
             real[row] = np.maximum(apart, real[row] - swings[row])
             if "bent" not in result.info and apart.max() < tolerances.SAME_POSE_DEG:
                 bends[roles[row]] = again.get(roles[row], {})
@@ -62,17 +68,14 @@ def _recorded(result: Clip) -> Bends:
     return {role: {s: of[s] for s in of if s in _core.PASS_SWITCHES} for role, of in bends.items()}
 
 
-def _swing(role: str, bends: Bends) -> float:
-    """A bound on how far a bone was turned: by its own joint, and by those above it in its limb."""
-    above = BODY_ROLES[: BODY_ROLES.index(role) + 1]
-    return sum(sum(bends.get(r, {}).values()) for r in above if CHAIN_OF[r] == CHAIN_OF[role])
-
-
 def unreached_goals(result: Clip, roles: list[str]) -> Iterator[tuple[str, int, float]]:
     """Each role that missed its goal, with the worst frame and the distance in centimetres."""
-    for role in roles:
+    misses = result.info.get("unreached")
+    if not isinstance(misses, Mapping):
+        return
+    for role in filter(misses.__contains__, roles):
         try:
-            miss = result.info["unreached"][role]
+            miss = misses[role]
             frame, cm = int(miss["frame"]), 100 * float(miss["meters"])
         except (LookupError, TypeError, ValueError, OverflowError):
             continue

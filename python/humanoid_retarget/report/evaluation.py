@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..model.clip import Clip
-from .assessment import assess
+from .assessment import Assessment
 from .checks.checkup import FIGURE_KEYS
 from .checks.origins import check_both
 from .comparison import DIRECTION, check_comparable, compare
@@ -35,7 +35,7 @@ def evaluate(source: Clip, result: Clip) -> Report:
     The result may come from any tool, on any humanoid rig, in any axes and units. Both clips
     need the same number of frames and the same rate.
     """
-    return Report(assess(source, result))
+    return Report(Assessment(source, result))
 
 
 def quality_of(source: Clip, result: Clip) -> dict[str, Any]:

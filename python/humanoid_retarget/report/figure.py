@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..base import quaternions
 from ..base.arrays import Float32s, Float64s, Floats, frozen
@@ -12,6 +13,7 @@ from ..skeleton.roles import ROLE_NUMBER, ROLES, SIDES
 
 LEFT, UP, FORWARD = np.eye(3)
 _SHORTEST_SEGMENT_LEGS = 1e-3
+_Bones = slice | list[int] | NDArray[np.intp]
 
 
 class MeasuredFigure:
@@ -25,22 +27,22 @@ class MeasuredFigure:
         self.pelvis_legs = body.pelvis_height / body.leg_length
         self.leg_meters = self.leg_length * rig.meters_per_unit
         self.to_character = quaternions.inverse(body.frame)
-        self.positions, self.rotations = self._in_character_axes(body.rest)
+        self.positions = self.places(body.rest, slice(None))
+        self.rotations = quaternions.multiply(self.to_character, body.rest[:, 3:])
         self._landmarks = landmarks = find_landmarks(body, _SHORTEST_SEGMENT_LEGS)
         self._extents, self._palms = (
             quaternions.rotate(self.to_character, vectors) / self.leg_length
             for vectors in (landmarks.extents, landmarks.palms)
         )
 
-    def _in_character_axes(self, world: Floats) -> tuple[Float64s, Float64s]:
-        positions = quaternions.rotate(self.to_character, world[..., :3]) / self.leg_length
-        return positions, quaternions.multiply(self.to_character, world[..., 3:])
+    def places(self, world: Floats, bones: _Bones) -> Float64s:
+        """Of some bones, for world poses."""
+        return quaternions.rotate(self.to_character, world[..., bones, :3]) / self.leg_length
 
-    def posed(self, poses: Floats, bones: list[int]) -> tuple[Float64s, Float64s]:
-        """Some bones' positions, and their turns from rest, for local poses."""
-        positions, rotations = self._in_character_axes(self.rig.world(poses)[..., bones, :])
-        unrest = quaternions.inverse(self.rotations[bones])
-        return positions, quaternions.multiply(rotations, unrest)
+    def turns(self, world: Floats, bones: _Bones) -> Float64s:
+        """Their changes from rest."""
+        rotations = quaternions.multiply(self.to_character, world[..., bones, 3:])
+        return quaternions.multiply(rotations, quaternions.inverse(self.rotations[bones]))
 
     def joint(self, role: str) -> Float64s:
         return np.asarray(self.positions[self.bone[role]])

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base.arrays import Flags, Float32s, Float64s
+from ..base.arrays import Flags, Float32s
 from ..skeleton.roles import SIDES
 from . import tolerances
 from .comparison import DIRECTION, REAL, Comparison
 from .pairing import Pairing
-from .statistics import MAXIMUM
 from .travel import Travel
 
 Spans = tuple[tuple[int, int], ...]
@@ -57,10 +56,11 @@ class Inquiry:
         self.pairing, self.compared, self.travel, self.fps = pairing, compared, travel, fps
         self.cm_per_leg = 100 * pairing.figures[1].leg_meters
 
-    def findings(self, real_error_figures: Float64s) -> tuple[Finding, ...]:
+    def findings(self) -> tuple[Finding, ...]:
         """Roles first, worst first; then the feet, the path and the smoothness."""
-        peaks = real_error_figures[:, MAXIMUM]
-        of_roles = filter(None, (self._of_role(row, peak) for row, peak in enumerate(peaks)))
+        peaks = self.compared.errors[REAL].max(axis=1)
+        suspect = (peaks > self.pairing.error_limits) | (self.compared.flip_counts > 0)
+        of_roles = filter(None, map(self._of_role, suspect.nonzero()[0].tolist()))
         found = sorted(of_roles, key=lambda finding: -finding.size)
         found += self._slides()
         found += self._heights("floating", self.travel.floating, tolerances.FLOATING_LEGS)
@@ -71,8 +71,8 @@ class Inquiry:
     def _runs(self, flagged: Flags, gap_s: float) -> NDArray[np.intp]:
         """(runs, 2) starts and stops; a frame must be flagged."""
         frames = np.flatnonzero(flagged)
-        breaks = np.flatnonzero(np.diff(frames) > 1 + gap_s * self.fps)
-        return np.stack([frames[np.r_[0, breaks + 1]], frames[np.r_[breaks, -1]] + 1], axis=1)
+        starts, stops = runs_of(frames, 1 + gap_s * self.fps)
+        return np.array([frames[starts], frames[stops - 1] + 1]).T
 
     def _spans(self, flagged: Flags) -> Spans:
         return tuple(map(tuple, self._runs(flagged, tolerances.SPAN_GAP_S).tolist()))
@@ -81,11 +81,9 @@ class Inquiry:
         frame, spans = int(np.where(flagged, series, -1).argmax()), self._spans(flagged)
         return frame, spans, when_in_words(frame, spans)
 
-    def _of_role(self, row: int, peak: float) -> Finding | None:
+    def _of_role(self, row: int) -> Finding | None:
         role, errors = self.pairing.roles[row], self.compared.errors
         limit = tolerances.error_limit_deg(role)
-        if peak <= limit and not self.compared.flip_counts[row]:
-            return None
         error, flips = errors[REAL, row], own_flips(self.pairing, self.compared, row)
         wrong = error > limit
         if ancestors := self.pairing.ancestors[row]:
@@ -109,7 +107,7 @@ class Inquiry:
 
     def _slides(self) -> Iterator[Finding]:
         for side, planted, slide in zip(SIDES, self.travel.planted, self.travel.slide, strict=True):
-            if not planted.any():
+            if not np.maximum(slide, 0).sum() > tolerances.SLIDE_LEGS:
                 continue
             starts, stops = self._runs(planted, tolerances.CONTACT_GAP_S).T
             slid = np.add.reduceat(slide, starts)
@@ -128,10 +126,11 @@ class Inquiry:
 
     def _shows(self, heights: Float32s, limit: float) -> bool:
         """A brief excess must be larger to count, unless the feet are never down for longer."""
+        if not (high_frames := np.count_nonzero(heights > limit)):
+            return False
         planted_frames = np.count_nonzero(self.travel.touching.any(axis=0)) or len(heights)
         brief_frames = min(tolerances.BRIEF_S * self.fps, int(planted_frames))
-        lasting = np.count_nonzero(heights > limit) >= brief_frames
-        return bool(lasting or heights.max() > tolerances.BRIEF_FACTOR * limit)
+        return bool(high_frames >= brief_frames or heights.max() > tolerances.BRIEF_FACTOR * limit)
 
     def _heights(self, kind: str, heights: Float32s, limit: float) -> Iterator[Finding]:
         sides = [side for side, own in zip(SIDES, heights, strict=True) if self._shows(own, limit)]
@@ -160,15 +159,21 @@ class Inquiry:
         """The jolts with which another finding starts and ends are not counted again."""
         theirs, ours = self.travel.jerks
         counted = np.ones(len(ours), bool)
-        edges = np.array([edge for finding in found for span in finding.spans for edge in span])
-        counted[np.clip(edges.astype(int)[:, None] + np.arange(-1, 4), 0, len(ours) - 1)] = False
-        before, after = (float(np.mean(jerks * counted)) for jerks in (theirs, ours))
+        for edge in (edge for finding in found for span in finding.spans for edge in span):
+            counted[max(edge - 1, 0) : edge + 4] = False
+        before, after = ((self.travel.jerks * counted).sum(axis=1) / len(ours)).tolist()
         if after > tolerances.JERK_RATIO * before and after - before > tolerances.JERK_LEGS:
             added = (ours - theirs) * counted
             frame, spans, when = self._worst(added, added > (after - before) / 2)
             size = float(added[frame]) * self.cm_per_leg / 100 * self.fps**3
             message = f"The motion shakes, with up to {size:,.0f} m/s³ of added jerk {when}."
             yield Finding("jerk", "hips", frame, spans, size, "m/s^3", message)
+
+
+def runs_of(frames: NDArray[np.intp], step: float) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The places in `frames` at which runs start and stop. A longer step ends a run."""
+    edges = np.concatenate([[True], frames[1:] - frames[:-1] > step, [True]]).nonzero()[0]
+    return edges[:-1], edges[1:]
 
 
 def findings_in_words(findings: tuple[Finding, ...]) -> str:

@@ -41,19 +41,24 @@ class Guidance:
         # A guide of another role may point elsewhere than the role's own bone.
         to_role = quaternions.multiply(frames, quaternions.inverse(theirs)[:, None])
         self._unrest_aligned = quaternions.multiply(self._unrest, to_role)
+        self._judged = np.array([role not in self.unjudged for role in roles])
+        self._fingers = self._judged & [role in FINGER_ROLES for role in roles]
+        self._limbs = (pairing.table["end"][:, 0] >= 0) & [role in LIMB_SEGMENTS for role in roles]
+        self._forearms = self._limbs & [role.endswith("_lower_arm") for role in roles]
 
-    def table(self, offsets: Float64s, absolute: Flags, slack_deg: Float64s) -> NDArray[np.void]:
+    def table(
+        self, offsets: Float64s, absolute: Flags, slack_deg: Float64s, rolls_forearms: bool
+    ) -> NDArray[np.void]:
         """The rows for a result whose turns should be the source's times (rows, 4) `offsets`."""
-        roles, table = self.pairing.roles, self.pairing.table.copy()
-        judged = np.array([role not in self.unjudged for role in roles])
-        fingers = absolute & judged & [role in FINGER_ROLES for role in roles]
-        limbs = absolute & [role in LIMB_SEGMENTS for role in roles] & (table["end"][:, 0] >= 0)
+        table = self.pairing.table.copy()
         unrest = np.where(absolute[:, None, None], self._unrest_aligned, self._unrest)
         table["expected"] = quaternions.multiply(unrest, offsets[:, None])
         table["slack_deg"] = slack_deg
-        table["is_aimed"] = fingers | limbs
-        # Rigs do not agree on a phalanx's roll, so only its aim counts.
-        table["guide"] = np.where((judged & ~fingers)[:, None], self._bones, -1)
+        table["is_aimed"] = absolute & (self._fingers | self._limbs)
+        # Only the aim counts of a forearm whose roll is meant, and of a phalanx, on whose roll rigs
+        # do not agree.
+        rolls_freely = absolute & (self._fingers | self._forearms & rolls_forearms)
+        table["guide"] = np.where((self._judged & ~rolls_freely)[:, None], self._bones, -1)
         return table
 
 

@@ -1,30 +1,27 @@
 """What a result set out to do: as its info states, and else as its motion shows."""
 
 import math
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..base import quaternions
-from ..base.arrays import Flags, Float64s
+from ..base.arrays import Flags, Float64s, Floats
 from ..model.clip import Clip
 from ..model.rig import description_of
 from ..skeleton.roles import FINGER_ROLES, ROLES, SIDES
 from . import tolerances
-from .figure import UP
+from .figure import UP, MeasuredFigure
 from .guidance import Guidance
 from .pairing import LIMB_SEGMENTS, Pairing
+from .statistics import median
 
 ABSOLUTE, REPLAYED = "absolute", "character_delta"
+_FINGERS = frozenset(FINGER_ROLES)
 _USUALLY_ABSOLUTE = {*LIMB_SEGMENTS, *FINGER_ROLES, "left_hand", "right_hand"}
-
-
-class _Sample(NamedTuple):
-    frames: NDArray[np.intp]
-    turns: Float64s  # (frames, rows, 4), of the source
-    seen: Float64s  # (frames, rows, 4): the result's turns are the source's times this
 
 
 def stated_modes(result: Clip) -> Mapping[str, Any]:
@@ -34,86 +31,107 @@ def stated_modes(result: Clip) -> Mapping[str, Any]:
 
 def driven_roles(source: Clip, result: Clip) -> tuple[str, ...]:
     """All roles but the fingers that were left at rest on purpose."""
-    stated = stated_modes(result)
+    if stated := stated_modes(result):
+        return tuple([role for role in ROLES if role in stated or role not in _FINGERS])
     dummies = {d for clip in (source, result) for d in description_of(clip.rig).traits.dummy_digits}
-    return tuple(
-        role
-        for role in ROLES
-        if role not in FINGER_ROLES
-        or (role in stated if stated else role.split("_")[1] not in dummies)
-    )
+    return tuple([r for r in ROLES if r not in _FINGERS or r.split("_")[1] not in dummies])
 
 
 def read_intent(
     source: Clip, result: Clip, guidance: Guidance
 ) -> tuple[list[str], NDArray[np.void]]:
     """Each row's mode, and the kernel's table."""
-    pairing = guidance.pairing
-    count = min(len(source), tolerances.CALIBRATION_FRAMES)
-    frames = np.linspace(0, len(source) - 1, count).astype(int)
+    pairing, stated = guidance.pairing, stated_modes(result)
+    modes = [str(stated.get(role) or "") for role in pairing.roles]
     with np.errstate(all="ignore"):  # the kernel finds the bad poses
-        theirs, ours = (
-            figure.posed(clip.poses[frames], bones)[1]
-            for figure, clip, bones in zip(
-                pairing.figures, (source, result), pairing.bones, strict=True
-            )
-        )
-        seen = _between(theirs, ours)
-        modes = _modes(stated_modes(result), seen, guidance)
-        absolute = np.array(modes) == ABSOLUTE
+        sample = _Sample(source, result, pairing)
+        if unstated := [row for row, mode in enumerate(modes) if not mode]:
+            for row, mode in zip(unstated, _shown_modes(sample, guidance, unstated), strict=True):
+                modes[row] = mode
+        absolute = np.array([mode == ABSOLUTE for mode in modes])
         offsets = np.where(absolute[:, None], guidance.aligned, quaternions.IDENTITY)
-        slack = _allow_levelled_soles(
-            source, result, pairing, _Sample(frames, theirs, seen), offsets
+        slack = _allow_levelled_soles(sample, _stated_tilts(result), offsets)
+    return modes, guidance.table(offsets, absolute, slack, "forearm_twist" in result.info)
+
+
+class _Sample:
+    """Frames from all over both clips."""
+
+    def __init__(self, source: Clip, result: Clip, pairing: Pairing) -> None:
+        count = min(len(source), tolerances.CALIBRATION_FRAMES)
+        self.source, self.pairing = source, pairing
+        self.frames = np.linspace(0, len(source) - 1, count).astype(int)
+        self.worlds = [clip.rig.world(clip.poses[self.frames]) for clip in (source, result)]
+
+    def turns(self, rows: list[int]) -> tuple[Float64s, Float64s]:
+        """(frames, rows, 4) turns of the source, and what the result's are those times."""
+        theirs, ours = map(
+            MeasuredFigure.turns, self.pairing.figures, self.worlds, self.pairing.bones[:, rows]
         )
-    table = guidance.table(offsets, absolute, slack)
-    if "forearm_twist" in result.info:  # their roll is meant; their aim and the hands still count
-        forearms = [role.endswith("_lower_arm") for role in pairing.roles]
-        table["guide"][forearms & (table["is_aimed"] != 0)] = -1
-    return modes, table
+        return theirs, _between(theirs, ours)
+
+    def standing(self, row: int) -> Flags:
+        """The frames in which this ankle of the source is still; failing any, its lower half."""
+        figure, bone = self.pairing.figures[0], self.pairing.bones[0, row]
+        now, soon = (figure.places(world, bone) for world in (self.worlds[0], self._world_soon))
+        speeds = np.linalg.norm(soon - now, axis=-1) * self.source.fps / self._step
+        still = speeds < tolerances.STILL_LEGS_S
+        return np.asarray(still if still.any() else ~(now[:, 1] > median(now[:, 1])))
+
+    @property
+    def _step(self) -> int:
+        return math.ceil(tolerances.STILL_WINDOW_S * self.source.fps)
+
+    @cached_property
+    def _world_soon(self) -> Floats:
+        frames = np.minimum(self.frames + self._step, len(self.source) - 1)
+        return self.source.rig.world(self.source.poses[frames])
 
 
 def _between(a: Float64s, b: Float64s) -> Float64s:
     return quaternions.multiply(quaternions.inverse(a), b)
 
 
-def _degrees_apart(a: Float64s, b: Float64s) -> Float64s:
-    return np.degrees(quaternions.angle(_between(a, b)))
-
-
-def _modes(stated: Mapping[str, Any], seen: Float64s, guidance: Guidance) -> list[str]:
+def _shown_modes(sample: _Sample, guidance: Guidance, rows: list[int]) -> Iterator[str]:
     """A role has its usual mode, unless the other fits its motion better and fits it well."""
+    seen = sample.turns(rows)[1]
     misfit = {
-        ABSOLUTE: np.median(_degrees_apart(guidance.aligned, seen), axis=0),
-        REPLAYED: np.median(_degrees_apart(quaternions.IDENTITY, seen), axis=0),
+        ABSOLUTE: median(np.degrees(quaternions.apart(guidance.aligned[rows], seen))).tolist(),
+        REPLAYED: median(np.degrees(quaternions.angle(seen))).tolist(),
     }
-    modes = []
-    for row, role in enumerate(guidance.pairing.roles):
-        usual, other = (ABSOLUTE, REPLAYED) if role in _USUALLY_ABSOLUTE else (REPLAYED, ABSOLUTE)
-        bound = min(misfit[usual][row] - tolerances.MODE_MARGIN_DEG, tolerances.MODE_FIT_DEG)
-        modes.append(str(stated.get(role) or (other if misfit[other][row] < bound else usual)))
-    return modes
+    for at, row in enumerate(rows):
+        is_absolute = guidance.pairing.roles[row] in _USUALLY_ABSOLUTE
+        usual, other = (ABSOLUTE, REPLAYED) if is_absolute else (REPLAYED, ABSOLUTE)
+        bound = min(misfit[usual][at] - tolerances.MODE_MARGIN_DEG, tolerances.MODE_FIT_DEG)
+        yield other if misfit[other][at] < bound else usual
 
 
-def _allow_levelled_soles(
-    source: Clip, result: Clip, pairing: Pairing, sample: _Sample, offsets: Float64s
-) -> Float64s:
+def _allow_levelled_soles(sample: _Sample, meant: list[float], offsets: Float64s) -> Float64s:
     """A constant tilt of a foot is meant if it lays the sole flatter, and then joins `offsets`.
 
     Returns each row's slack in degrees: a toe is tilted along with its foot.
     """
-    feet = {s: pairing.row[role] for s in SIDES if (role := f"{s}_foot") in pairing.row}
-    levelled = {side: _levelled(offsets[foot], sample.seen[:, foot]) for side, foot in feet.items()}
-    degrees = {side: _degrees_apart(offsets[foot], levelled[side]) for side, foot in feet.items()}
-    meant = _stated_tilts(result)
-    for side, foot in feet.items():
-        turns = sample.turns[_standing(source, sample.frames, pairing, foot), foot]
-        if _tilt(turns, levelled[side]) < _tilt(turns, offsets[foot]):
-            meant.append(float(degrees[side]))  # a foot that never stands may copy this one
-    slack = np.zeros(len(offsets))
-    for side, foot in feet.items():
-        if any(abs(degrees[side] - tilt) < tolerances.SAME_TILT_DEG for tilt in meant):
-            offsets[foot] = levelled[side]
-            slack[np.array(pairing.roles) == f"{side}_toe"] = degrees[side]
+    row_of, slack = sample.pairing.row, np.zeros(len(offsets))
+    sides = [side for side in SIDES if f"{side}_foot" in row_of]
+    feet = [row_of[f"{side}_foot"] for side in sides]
+    turns, seen = sample.turns(feet)
+    plain = offsets[feet]
+    levelled = _levelled(plain, seen)
+    degrees = np.degrees(quaternions.apart(plain, levelled)).tolist()
+
+    def is_meant(at: int) -> bool:
+        return any(abs(degrees[at] - tilt) < tolerances.SAME_TILT_DEG for tilt in meant)
+
+    for at, foot in enumerate(feet):
+        if all(map(is_meant, range(len(feet)))):
+            break
+        before, after = _tilts(turns[sample.standing(foot), at], [plain[at], levelled[at]])
+        if after < before:
+            meant = [*meant, degrees[at]]  # a foot that never stands may copy this one
+    for at in filter(is_meant, range(len(feet))):
+        offsets[feet[at]] = levelled[at]
+        if (toe := f"{sides[at]}_toe") in row_of:
+            slack[row_of[toe]] = degrees[at]
     return slack
 
 
@@ -124,23 +142,14 @@ def _stated_tilts(result: Clip) -> list[float]:
         return []
 
 
-def _standing(source: Clip, frames: NDArray[np.intp], pairing: Pairing, foot: int) -> Flags:
-    """Those of `frames` in which the source's ankle is still; failing any, its lower half."""
-    step = math.ceil(tolerances.STILL_WINDOW_S * source.fps)
-    both = np.stack([frames, np.minimum(frames + step, len(source) - 1)])
-    now, soon = pairing.figures[0].posed(source.poses[both], [pairing.bones[0, foot]])[0][:, :, 0]
-    still = np.linalg.norm(soon - now, axis=-1) * source.fps / step < tolerances.STILL_LEGS_S
-    return np.asarray(still if still.any() else ~(now[:, 1] > np.median(now[:, 1])))
+def _levelled(offsets: Float64s, seen: Float64s) -> Float64s:
+    """(feet, 4) `offsets` with the constant tilt that the result adds to each."""
+    changes = _between(offsets, seen)
+    change = median(np.copysign(1, changes[..., 3:]) * changes)
+    change[:, 1] = 0  # a turn about the vertical levels nothing
+    return quaternions.multiply(offsets, quaternions.normalize(change))
 
 
-def _levelled(offset: Float64s, seen: Float64s) -> Float64s:
-    """`offset` with the constant tilt that the result adds to it."""
-    changes = _between(offset, seen)
-    change = np.median(np.copysign(1, changes[:, 3:]) * changes, axis=0)
-    change[1] = 0  # a turn about the vertical levels nothing
-    return quaternions.multiply(offset, quaternions.normalize(change))
-
-
-def _tilt(turns: Float64s, offset: Float64s) -> float:
-    """Grows with the typical angle of a sole to the floor."""
-    return float(np.median(1 - quaternions.rotate(quaternions.multiply(turns, offset), UP)[:, 1]))
+def _tilts(turns: Float64s, offsets: list[Float64s]) -> Floats:
+    """Each grows with the typical angle to the floor of a sole with that offset."""
+    return median(1 - quaternions.rotate(quaternions.multiply(turns[:, None], offsets), UP)[..., 1])

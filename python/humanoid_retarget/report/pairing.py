@@ -13,7 +13,7 @@ from ..skeleton.cache import remembered
 from ..skeleton.roles import ARMS, LEGS, ROLES, toward_hips
 from .figure import MeasuredFigure
 from .segments import shared_segment
-from .tolerances import KERNEL_LIMITS
+from .tolerances import KERNEL_LIMITS, error_limit_deg
 
 LIMBS = (*(leg[:3] for leg in LEGS.values()), *(arm[1:] for arm in ARMS.values()))
 LIMB_SEGMENTS = tuple(role for limb in LIMBS for role in limb[:2])
@@ -45,6 +45,7 @@ class Pairing:
         shared = figures[0].bone.keys() & figures[1].bone.keys()
         self.roles = [role for role in wanted if role in shared]
         self.row = {role: row for row, role in enumerate(self.roles)}
+        self.error_limits = np.array([error_limit_deg(role) for role in self.roles])
         self.segments = [shared_segment(role, *figures) for role in self.roles]
         self.bones = np.array([[figure.bone[role] for role in self.roles] for figure in figures])
         self.feet = frozen(np.array([figure.foot_bones for figure in figures], np.int32))

@@ -17,5 +17,11 @@ def summarize(series: Floats, share: float = 0.95) -> Float64s:
     return figures.reshape(*series.shape[:-1], _core.FIGURES)
 
 
+def median(values: Floats) -> Floats:
+    """Along the first axis. On a few hundred values, np.median takes several times as long."""
+    ordered = np.sort(values, axis=0)
+    return np.asarray((ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2)
+
+
 def quantile(values: Floats, share: float) -> float:
     return float(summarize(values, share)[QUANTILE])

@@ -61,7 +61,8 @@ def volume_ends(figure: MeasuredFigure, points: list[Point]) -> list[Point]:
 
 def positions_of(points: list[Point], figure: MeasuredFigure, poses: Floats) -> Float64s:
     """(..., points, 3) in character axes and leg lengths."""
-    joints, turns = figure.posed(poses, [point.bone for point in points])
+    world, bones = figure.rig.world(poses), [point.bone for point in points]
+    joints, turns = figure.places(world, bones), figure.turns(world, bones)
     ends = [at for at, point in enumerate(points) if point.offset.any()]
     offsets = np.reshape([points[at].offset for at in ends], (-1, 3))
     joints[..., ends, :] += quaternions.rotate(turns[..., ends, :], offsets)

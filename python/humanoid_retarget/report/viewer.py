@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..base.files import replacing
 from ..model.clip import Clip
-from .assessment import Assessment, assess
+from .assessment import Assessment
 from .markup import Html, asset, card, duration, join, tag
 from .recording import record
 from .tables import details, overview
@@ -25,7 +25,7 @@ def view(source: Clip, result: Clip | None = None) -> "View":
     playback and the whole report as one file.
     """
     clips = [source] if result is None else [source, result]
-    return View(clips, assess(clips[0], clips[-1]))
+    return View(clips, Assessment(clips[0], clips[-1]))
 
 
 class View:

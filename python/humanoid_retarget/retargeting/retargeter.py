@@ -12,7 +12,7 @@ from typing_extensions import Unpack
 
 from .. import _core
 from ..base import backend
-from ..base.arrays import Flags, Float32s, as_poses
+from ..base.arrays import Flags, Float32s, as_poses, settle_signs
 from ..base.errors import PoseError, RetargetError
 from ..base.public import public
 from ..model.clip import Clip
@@ -215,7 +215,7 @@ class Retargeter:
         for miss in info.get("unreached", {}).values():
             miss["frame"] = (miss["frame"] - laps.kept.start) % laps.period
         poses[...] = longer[laps.kept]
-        _core.settle_signs(poses=poses)
+        settle_signs(poses)
         return None if contacts is None else contacts[laps.kept].copy(), info
 
     def __setattr__(self, name: str, value: object) -> NoReturn:

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ... import _core
-from ...base.arrays import Float64s, as_array, check_pose_values
+from ...base.arrays import Float64s, as_array, check_pose_values, settle_signs
 from ...base.errors import PoseError, RetargetError
 from ..clip import Clip
 from ..rig import Rig, checked_rig, label_of
@@ -40,7 +39,7 @@ def from_qpos(qpos: ArrayLike, rig: Rig, *, fps: float) -> Clip:
         )
     poses = poses_of(rig, values)
     check_pose_values(poses, rig.names)
-    _core.settle_signs(poses=poses)
+    settle_signs(poses)
     return Clip(rig, poses, fps)
 
 

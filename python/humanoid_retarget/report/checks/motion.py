@@ -11,7 +11,7 @@ from ...base import backend
 from ...base.arrays import Flags, Float32s, first_bad_pose, packed
 from ...base.errors import PoseError
 from ...model.clip import Clip
-from ..findings import Finding, Spans, when_in_words
+from ..findings import Finding, Spans, runs_of, when_in_words
 from . import limits
 from .probes import GROUPS, probes_of
 
@@ -106,8 +106,7 @@ class MeasuredMotion:
         if np.count_nonzero(wrong) < max(least, 1):
             return None
         frames = np.flatnonzero(wrong)
-        breaks = np.flatnonzero(np.diff(frames) > self.frames_in(limits.SPAN_GAP_S)) + 1
-        starts, stops = np.append(0, breaks), np.append(breaks, len(frames))
+        starts, stops = runs_of(frames, self.frames_in(limits.SPAN_GAP_S))
         if not (kept := stops - starts >= least).any():
             return None
         spans = zip(

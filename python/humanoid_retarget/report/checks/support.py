@@ -92,20 +92,22 @@ def gravity(motion: MeasuredMotion) -> Iterator[Finding]:
     edges = np.flatnonzero(aloft[1:] != aloft[:-1])[int(aloft[0]) :] + 1
     flights = edges[: len(edges) // 2 * 2].reshape(-1, 2)
     flights = flights[flights[:, 1] - flights[:, 0] >= limits.FLIGHT_FRAMES]
+    if not len(flights):
+        return
     on_feet = motion.series[_core.SLIP] >= 0
     flights = flights[on_feet[flights[:, 0] - 1] & on_feet[flights[:, 1]]]
     falls = {}
     for start, stop in flights[:: len(flights) // _MOST_FLIGHTS + 1].tolist():
+        if motion.clearance[start:stop].max() <= limits.JUMP_LEGS:
+            continue
         heights = motion.series[_core.MASS_HEIGHT, start:stop].astype(np.float64)
-        times = np.linspace(-1, 1, stop - start)
-        bowl = times**2 - np.mean(times**2)
+        count = stop - start
+        times = np.arange(1 - count, count, 2) / (count - 1)
+        bowl = times**2 - times @ times / count
         rise, climb = -(heights @ bowl) / (bowl @ bowl), (heights @ times) / (times @ times)
-        misfit = (heights + rise * bowl - climb * times).std()
-        if (
-            min(rise, motion.clearance[start:stop].max()) > limits.JUMP_LEGS
-            and misfit < limits.PARABOLA_MISFIT * rise
-        ):
-            falls[start, stop] = 8 * rise * (motion.fps / (stop - start - 1)) ** 2 / _GRAVITY_M_S2
+        misfits = heights + rise * bowl - climb * times
+        if rise > limits.JUMP_LEGS and misfits.std() < limits.PARABOLA_MISFIT * rise:
+            falls[start, stop] = 8 * rise * (motion.fps / (count - 1)) ** 2 / _GRAVITY_M_S2
     if not falls:
         return
     in_legs, meters = float(np.median(list(falls.values()))), motion.cm / 100

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...base import quaternions
 from ...base.arrays import Float32s, Float64s
 from ...model.clip import Clip
 from ...model.rig import skeleton_of
@@ -13,7 +12,7 @@ from ...model.robots.qpos import as_qpos
 from ...model.robots.stand_in import stand_in_of
 from ...skeleton.roles import toward_hips
 from .. import tolerances
-from ..comparison import DIRECTION, REAL, Comparison
+from ..comparison import DIRECTION, REAL, Comparison, degrees_apart
 from ..findings import Finding, Inquiry, Spans
 from ..pairing import LIMB_SEGMENTS, Pairing
 from ..travel import Travel
@@ -26,11 +25,7 @@ def _departures(source: Clip, result: Clip, roles: list[str]) -> Float32s | floa
     """(roles, frames): degrees from where the robot's joints bring each link at best."""
     if (again := retargeted_again(source, result)) is None:
         return np.inf
-    meant = as_human(again)
-    bones = [meant.rig.index(role) for role in roles]
-    theirs, ours = (clip.world()[:, bones, 3:] for clip in (meant, as_human(result)))
-    apart = quaternions.angle(quaternions.multiply(quaternions.inverse(theirs), ours))
-    return np.degrees(apart).T.astype(np.float32)
+    return degrees_apart(as_human(again), as_human(result), roles).astype(np.float32)
 
 
 class JointInquiry(Inquiry):
@@ -65,8 +60,8 @@ class JointInquiry(Inquiry):
         is_driven = np.array([[joint.bone in driven] for joint in rig.joints])
         self.at_limit = (self.beyond > -tolerances.AT_LIMIT_RAD) & is_driven
 
-    def findings(self, real_error_figures: Float64s) -> tuple[Finding, ...]:
-        return (*self._illegal(), *self._out_of_reach(), *super().findings(real_error_figures))
+    def findings(self) -> tuple[Finding, ...]:
+        return (*self._illegal(), *self._out_of_reach(), *super().findings())
 
     def joint_limits(self) -> dict[str, Spans]:
         """The joint that is held longest comes first."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ... import _core
 from ...base import backend, quaternions
-from ...base.arrays import Flags, Float32s, Floats, check_pose_values
+from ...base.arrays import Flags, Float32s, Floats, check_pose_values, settle_signs
 from ...base.errors import MappingError, PoseError, check_choice
 from ...model.clip import Clip, contacts_of
 from ...model.rig import Rig, body_of, description_of, label_of, move_alike, same_body
@@ -106,7 +106,7 @@ class CleanupPlan:
         contacts = None if (known := contacts_of(clip)) is None else known.copy()
         info: dict[str, Any] = {"root_motion": self._root_motion, "skipped": {}}
         if self._handle is None:
-            _core.settle_signs(poses=poses)
+            settle_signs(poses)
             return contacts, info
         found = np.empty((len(poses), 4), np.bool_) if self._cleans and contacts is None else None
         for bone, rotation in self._relaxed.items():

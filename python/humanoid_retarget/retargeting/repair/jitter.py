@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from ... import _core
-from ...base.arrays import Float32s
+from ...base.arrays import Float32s, settle_signs
 from .shot import Shot
 from .tracks import HIPS, faded, runs_of, smooth_rows, smoothed, widened
 
@@ -47,7 +47,7 @@ def smooth_jitter(shot: Shot) -> dict[str, float]:
     if calm[-1]:
         return {}
     cutoff = cutoffs[calm].max(initial=cutoffs[0])
-    _core.settle_signs(poses=shot.poses)
+    settle_signs(shot.poses)
     smooth_rows(shot.poses.reshape(len(shot), -1), cutoff, 3)
     shot.retrace()
     return {"noise_meters": np.median(noise) * shot.leg_meters}

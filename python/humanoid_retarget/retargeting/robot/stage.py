@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ... import _core
 from ...base import quaternions
+from ...base.arrays import settle_signs
 from ...base.errors import MappingError
 from ...model.clip import Clip
 from ...model.loops import FEWEST_FRAMES
@@ -43,7 +43,7 @@ class RobotStage:
         if laps:
             laps.close(robot, poses, None, laps.lap_on(human.rig, laps.clip.poses, travels=True))
             poses = obeying(robot, poses[laps.kept], human.fps)
-        _core.settle_signs(poses=poses)
+        settle_signs(poses)
         return Clip(
             robot, poses, human.fps, name=human.name, contacts=human.contacts, looping=looping
         )
