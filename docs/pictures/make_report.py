@@ -22,7 +22,7 @@ CROP = """
 }
 .page #scene { height: 340px }
 .hr-wide table { width: 100% }
-body.page { margin: 0; padding: 10px 16px }
+body.page { margin: 0; padding: 10px 16px; max-width: none }
 """
 
 
