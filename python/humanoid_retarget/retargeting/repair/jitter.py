@@ -7,7 +7,6 @@ import math
 
 import numpy as np
 
-from ... import _core
 from ...base.arrays import Float32s, settle_signs
 from .shot import Shot
 from .tracks import HIPS, faded, runs_of, smooth_rows, smoothed, widened
@@ -68,7 +67,7 @@ def calm_bursts(shot: Shot) -> dict[str, float]:
         return {}
     fade = shot.frames_in(_BURST_FADE_S)
     frames = np.pad(bursts, half, "edge").repeat(lag)[: len(shot)].astype(np.float32)
-    _core.settle_signs(poses=shot.poses)
+    settle_signs(shot.poses)
     for start, stop in runs_of(widened(frames, 2 * fade, np.maximum) > 0):
         rows = shot.poses[start:stop].reshape(stop - start, -1)
         calm = rows.copy()
