@@ -18,12 +18,12 @@ from humanoid_retarget.formats.robots.compiling import compiled
 from humanoid_retarget.model.robots.stand_in import stand_in_of
 
 from .inputs import CASES, CORPUS, ROOT
-from .timing import Row, best_times
+from .timing import Row
 
 _G1, _FALL = CASES / "robots/unitree_g1/g1_mocap_29dof.xml", CORPUS / "bvh/lafan1_fall_getup.bvh"
 _PARTS = ("upper_leg", "lower_leg", "foot", "upper_arm", "lower_arm", "hand")
 _TRACKED = ["hips", "spine2", *(f"{side}_{part}" for side in ("left", "right") for part in _PARTS)]
-_MINK_FRAMES = 300
+_MINK_FRAMES = 150
 _MOST_STEPS, _SETTLED = 10, 1e-3  # of mink in a frame, and the fall of the error that ends them
 
 
@@ -69,10 +69,15 @@ def _repeated(clip: hr.Clip, frames: int) -> hr.Clip:
     return hr.Clip(clip.rig, there_and_back[np.arange(frames) % len(there_and_back)], clip.fps)
 
 
-def _cpu_seconds(function: Callable[[], object]) -> float:
-    start = time.process_time()
-    function()
-    return time.process_time() - start
+def _cpu_seconds(*functions: Callable[[], object], rounds: int) -> list[float]:
+    """The least of each. They take turns, so that all meet the same noise."""
+    least = [float("inf")] * len(functions)
+    for _ in range(rounds):
+        for number, function in enumerate(functions):
+            start = time.process_time()
+            function()
+            least[number] = min(least[number], time.process_time() - start)
+    return least
 
 
 def _peak_bytes(function: Callable[[], object]) -> int:
@@ -95,18 +100,20 @@ def run() -> Iterator[Row]:
     for name, clip in clips.items():
         call = partial(hr.Retargeter(clip.rig, robot), clip)
         work = f"{name} onto {path.name}"
-        seconds = min(_cpu_seconds(call) for _ in range(20)) / len(clip)
-        yield Row(work, 1 / seconds / 1000, "1,000 frames a CPU second", at_least=50)
-        if not importlib.util.find_spec("mink"):
+        has_mink = importlib.util.find_spec("mink")
+        loops = [_mink_loop(path, robot, clip[:_MINK_FRAMES])] if has_mink else []
+        ours, *theirs = _cpu_seconds(call, *loops, rounds=30)
+        speed = len(clip) / ours
+        yield Row(work, speed / 1000, "1,000 frames a CPU second", at_least=50)
+        if theirs:
+            peer = _MINK_FRAMES / theirs[0]
+            note = f"mink: {peer:,.0f} frames a CPU second"
+            yield Row(work, speed / peer, "the speed of mink", at_least=150, note=note)
+        else:
             yield Row(work, None, "mink", at_least=150, note="mink is not installed")
-            continue
-        loop = _mink_loop(path, robot, clip[:_MINK_FRAMES])
-        theirs = min(_cpu_seconds(loop) for _ in range(3)) / _MINK_FRAMES
-        note = f"mink: {1 / theirs:,.0f} frames a CPU second"
-        yield Row(work, theirs / seconds, "the speed of mink", at_least=150, note=note)
     retargeter = hr.Retargeter(clips["walk"].rig, robot)
     calls = [partial(retargeter, _repeated(clips["walk"], frames)) for frames in (10_000, 100_000)]
-    short, long = best_times(*calls)
+    short, long = _cpu_seconds(*calls, rounds=5)
     yield Row("onto a robot, 100,000 frames", long / short, "10,000 frames", at_most=15)
     little, much = map(_peak_bytes, calls)
     note = f"{much / 100_000:,.0f} bytes a frame"

@@ -341,7 +341,7 @@ static void plant_foot(const hr_course *course, int side) {
         for (int axis = 0; axis < 4; axis++) {
             springs[axis].stiffness += 1;
         }
-        springs[2].stiffness += grounded * HR_PLANTED_WEIGHT;
+        springs[2].stiffness += grounded ? HR_PLANTED_WEIGHT : 0;
         springs[2].pull -= grounded ? (1 + HR_PLANTED_WEIGHT) * lowest : 0;
     }
     for (ptrdiff_t axis = 0; axis < 4; axis++) {

@@ -133,10 +133,14 @@ def _middle(linkage: Linkage, chain: Chain) -> int:
     start = linkage.centre(_joints(linkage, chain)[:2])
     fingers = _branches(linkage, chain[-1])  # long ones would make an elbow of the wrist
     end = linkage.world[fingers, :3].mean(axis=0) if fingers else linkage.end(chain[-1])
+    last = linkage.anchors[_joints(linkage, chain)[-1]]  # known, where the end may be a guess
 
     def levers(place: int) -> float:
         joints = linkage.turning[chain[place]]
-        return max(linkage.lever(j, start) * linkage.lever(j, end) for j in joints)
+        return max(
+            min(linkage.lever(j, start), (linkage.lever(j, end) + linkage.lever(j, last)) / 2)
+            for j in joints
+        )
 
     return max(range(1, len(chain)), key=levers)
 
