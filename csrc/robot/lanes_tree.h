@@ -11,14 +11,19 @@
 #include "robot/tuning.h"
 
 typedef struct {
+    hr_lanes stiffness[21]; /* a lower triangle, by rows */
+    hr_lanes force[6];
+} hr_springs;
+
+typedef struct {
     hr_vecs x, y, z, shift; /* takes the rest pose to the current one */
     hr_lanes angle, low, high, idle;
-    hr_lanes screw[6];      /* the motion of one radian */
-    hr_lanes stiffness[21]; /* a lower triangle, by rows */
-    hr_lanes force[6];      /* and later the node's motion */
+    hr_lanes screw[6]; /* the motion of one radian */
     hr_lanes coupling[6], free_step;
     hr_lanes torque, resistance; /* of springs on the hinge itself */
     hr_mask pressed;             /* against a bound, by the last step */
+    bool loaded; /* most nodes have no springs, and theirs are then neither cleared nor read */
+    hr_springs springs;
 } hr_tree_node;
 
 _Static_assert(sizeof(hr_tree_node) <= HR_NODE_LANES * sizeof(hr_lanes),
@@ -53,14 +58,35 @@ HR_INLINE void hr_set_screw(hr_lanes *screw, hr_vecs first, hr_vecs second) {
     screw[3] = second.x, screw[4] = second.y, screw[5] = second.z;
 }
 
-/* The zero is computed, or the compiler would use a slow string instruction. */
 HR_INLINE void hr_clear_springs(hr_tree_node *node) {
-    hr_lanes zero = node->shift.x * 0.0f;
-    node->torque = node->resistance = zero;
+    node->torque = node->resistance = hr_splat(0);
+    node->loaded = false;
+}
+
+/* Zeros that are computed, or the compiler would clear them with a slow string instruction. */
+HR_INLINE void hr_slacken(hr_springs *springs, hr_lanes anything) {
+    hr_lanes zero = anything * 0.0f;
     HR_UNROLLED for (int i = 0; i < 6; i++) {
-        node->force[i] = zero;
+        springs->force[i] = zero;
         HR_UNROLLED for (int j = 0; j <= i; j++) {
-            node->stiffness[hr_entry(i, j)] = zero;
+            springs->stiffness[hr_entry(i, j)] = zero;
+        }
+    }
+}
+
+HR_INLINE hr_springs *hr_springs_of(hr_tree_node *node) {
+    if (!node->loaded) {
+        hr_slacken(&node->springs, node->shift.x);
+        node->loaded = true;
+    }
+    return &node->springs;
+}
+
+HR_INLINE void hr_add_springs(hr_springs *restrict sum, const hr_springs *restrict more) {
+    HR_UNROLLED for (int i = 0; i < 6; i++) {
+        sum->force[i] += more->force[i];
+        HR_UNROLLED for (int j = 0; j <= i; j++) {
+            sum->stiffness[hr_entry(i, j)] += more->stiffness[hr_entry(i, j)];
         }
     }
 }
@@ -94,13 +120,14 @@ static void hr_pose_nodes(const hr_robot *robot, hr_poses root, hr_tree_node *no
 /* A spring that wants a point to move `distance` along a unit vector. */
 HR_INLINE void hr_push(hr_tree_node *node, hr_vecs point, hr_vecs way, hr_lanes distance,
                        hr_lanes weight) {
+    hr_springs *springs = hr_springs_of(node);
     hr_lanes row[6];
     hr_set_screw(row, hr_vecs_cross(point, way), way);
     HR_UNROLLED for (int i = 0; i < 6; i++) {
         hr_lanes weighted = weight * row[i];
-        node->force[i] += weighted * distance;
+        springs->force[i] += weighted * distance;
         HR_UNROLLED for (int j = 0; j <= i; j++) {
-            node->stiffness[hr_entry(i, j)] += weighted * row[j];
+            springs->stiffness[hr_entry(i, j)] += weighted * row[j];
         }
     }
 }
@@ -108,44 +135,46 @@ HR_INLINE void hr_push(hr_tree_node *node, hr_vecs point, hr_vecs way, hr_lanes 
 /* The same along a world axis, where half of the terms are zero. */
 HR_INLINE void hr_push_along(hr_tree_node *node, hr_vecs point, int axis, hr_lanes distance,
                              hr_lanes weight) {
+    hr_springs *springs = hr_springs_of(node);
     hr_lanes place[] = {point.x, point.y, point.z};
     int rows[] = {(axis + 1) % 3, (axis + 2) % 3, axis + 3};
     hr_lanes row[] = {place[rows[1]], -place[rows[0]], hr_splat(1)};
     HR_UNROLLED for (int i = 0; i < 3; i++) {
         hr_lanes weighted = weight * row[i];
-        node->force[rows[i]] += weighted * distance;
+        springs->force[rows[i]] += weighted * distance;
         HR_UNROLLED for (int j = 0; j <= i; j++) {
-            node->stiffness[hr_entry(rows[i], rows[j])] += weighted * row[j];
+            springs->stiffness[hr_entry(rows[i], rows[j])] += weighted * row[j];
         }
     }
 }
 
 /* A spring that turns one unit vector toward another. */
 HR_INLINE void hr_turn_toward(hr_tree_node *node, hr_vecs own, hr_vecs wanted, hr_lanes weight) {
+    hr_springs *springs = hr_springs_of(node);
     hr_vecs torque = hr_vecs_cross(own, wanted);
     hr_lanes v[] = {own.x, own.y, own.z}, t[] = {torque.x, torque.y, torque.z};
     HR_UNROLLED for (int i = 0; i < 3; i++) {
-        node->force[i] += weight * t[i];
-        node->stiffness[hr_entry(i, i)] += weight;
+        springs->force[i] += weight * t[i];
+        springs->stiffness[hr_entry(i, i)] += weight;
         HR_UNROLLED for (int j = 0; j <= i; j++) {
-            node->stiffness[hr_entry(i, j)] -= weight * v[i] * v[j];
+            springs->stiffness[hr_entry(i, j)] -= weight * v[i] * v[j];
         }
     }
 }
 
-/* Hands a node's springs on to its parent, less what its hinge can yield. A hinge that is pressed
- * against its bound yields nothing. */
-HR_INLINE void hr_fold(hr_tree_node *restrict node, hr_tree_node *restrict parent,
-                       float idle_weight, float damping) {
+/* Takes from the springs on a node what its hinge can yield; its parent gets the rest. A hinge that
+ * is pressed against its bound yields nothing. */
+HR_INLINE void hr_fold(hr_tree_node *restrict node, hr_springs *restrict springs, float idle_weight,
+                       float damping) {
     hr_lanes resistance = node->resistance + (damping + idle_weight), coupling[6];
     hr_lanes torque = node->torque + idle_weight * (node->idle - node->angle);
     HR_UNROLLED for (int i = 0; i < 6; i++) {
         coupling[i] = hr_splat(0);
         HR_UNROLLED for (int j = 0; j < 6; j++) {
-            coupling[i] += node->stiffness[hr_entry(i, j)] * node->screw[j];
+            coupling[i] += springs->stiffness[hr_entry(i, j)] * node->screw[j];
         }
         resistance += coupling[i] * node->screw[i];
-        torque += node->force[i] * node->screw[i];
+        torque += springs->force[i] * node->screw[i];
     }
     hr_lanes give = 1.0f / hr_max(resistance, hr_splat(damping));
     node->free_step = torque * give;
@@ -153,16 +182,15 @@ HR_INLINE void hr_fold(hr_tree_node *restrict node, hr_tree_node *restrict paren
     HR_UNROLLED for (int i = 0; i < 6; i++) {
         node->coupling[i] = coupling[i] * give;
         hr_lanes share = hr_select(node->pressed, hr_splat(0), node->coupling[i]);
-        parent->force[i] += node->force[i] - coupling[i] * yielded;
+        springs->force[i] -= coupling[i] * yielded;
         HR_UNROLLED for (int j = 0; j <= i; j++) {
-            parent->stiffness[hr_entry(i, j)] +=
-                node->stiffness[hr_entry(i, j)] - share * coupling[j];
+            springs->stiffness[hr_entry(i, j)] -= share * coupling[j];
         }
     }
 }
 
 /* Turns the root's force into its motion, by elimination. */
-HR_INLINE void hr_free_motion(hr_tree_node *root, float damping) {
+HR_INLINE void hr_free_motion(hr_springs *root, float damping) {
     hr_lanes *matrix = root->stiffness, *x = root->force, give[6];
     HR_UNROLLED for (int i = 0; i < 6; i++) {
         give[i] = 1.0f / (hr_max(matrix[hr_entry(i, i)], hr_splat(0)) + damping);
@@ -190,16 +218,27 @@ HR_INLINE hr_lanes hr_within_reach(hr_lanes step, hr_lanes reach) {
  * step. */
 static hr_lanes hr_relax(const hr_robot *robot, hr_poses *root, hr_tree_node *nodes,
                          float idle_weight, float damping, hr_lanes reach) {
-    hr_tree_node nowhere = {0}; /* an arm does not pull the body about */
+    hr_springs handed; /* down a chain of nodes */
+    hr_slacken(&handed, reach);
     for (int number = robot->nodes - 1; number > 0; number--) {
         const hr_hinge *hinge = &robot->hinges[number];
-        hr_fold(&nodes[number], hinge->parent == hinge->chest ? &nowhere : &nodes[hinge->parent],
-                idle_weight, damping);
+        if (nodes[number].loaded) {
+            hr_add_springs(&handed, &nodes[number].springs);
+        }
+        hr_fold(&nodes[number], &handed, idle_weight, damping);
+        bool is_shoulder = hinge->parent == hinge->chest; /* an arm does not pull the body about */
+        if (is_shoulder || hinge->parent != number - 1) {
+            if (!is_shoulder) {
+                hr_add_springs(hr_springs_of(&nodes[hinge->parent]), &handed);
+            }
+            hr_slacken(&handed, reach);
+        }
     }
-    hr_free_motion(nodes, damping);
-    hr_lanes *motion = nodes->force;
+    hr_add_springs(&handed, hr_springs_of(nodes));
+    hr_free_motion(&handed, damping);
+    hr_lanes *motion = nodes->coupling; /* once a node has moved, this holds its motion */
     HR_UNROLLED for (int i = 0; i < 6; i++) {
-        motion[i] = hr_within_reach(motion[i], reach);
+        motion[i] = hr_within_reach(handed.force[i], reach);
     }
     hr_vecs turn = {motion[0], motion[1], motion[2]};
     hr_vecs shift = hr_vecs_add((hr_vecs){motion[3], motion[4], motion[5]},
@@ -210,7 +249,7 @@ static hr_lanes hr_relax(const hr_robot *robot, hr_poses *root, hr_tree_node *no
     hr_lanes largest = hr_max(hr_vecs_length(turn), hr_vecs_length(shift));
     for (int number = 1; number < robot->nodes; number++) {
         hr_tree_node *node = &nodes[number];
-        const hr_lanes *carried = nodes[robot->hinges[number].parent].force;
+        const hr_lanes *carried = nodes[robot->hinges[number].parent].coupling;
         hr_lanes step = node->free_step;
         HR_UNROLLED for (int i = 0; i < 6; i++) {
             step -= node->coupling[i] * carried[i];
@@ -222,7 +261,7 @@ static hr_lanes hr_relax(const hr_robot *robot, hr_poses *root, hr_tree_node *no
         node->angle = angle;
         largest = hr_max(largest, hr_abs(step));
         HR_UNROLLED for (int i = 0; i < 6; i++) {
-            node->force[i] = carried[i] + node->screw[i] * step;
+            node->coupling[i] = carried[i] + node->screw[i] * step;
         }
     }
     return largest;
