@@ -26,18 +26,18 @@ typedef struct {
 } hr_aims;
 
 typedef struct {
+    hr_poses root;
+    hr_quats upright; /* the root's rotation, if it followed the stand-in exactly */
+    hr_lanes hips_height, contacts[HR_FOOT_CONTACTS], freedoms[HR_ROBOT_PARTS];
+    hr_lanes loads[2][HR_SOLE_BALLS];
+    hr_aims footholds[2];
     const hr_course *course;
-    hr_robot_pass pass;
     ptrdiff_t frames[HR_LANES]; /* the last is repeated to fill the lanes */
     hr_tree_node *nodes;
     hr_aims *aims;
     hr_watch watch;
-    hr_poses root;
-    hr_quats upright; /* the root's rotation, if it followed the stand-in exactly */
-    hr_lanes hips_height, contacts[HR_FOOT_CONTACTS], freedoms[HR_ROBOT_PARTS];
     hr_lanes *angles; /* [nodes], on their way from or to the course */
-    hr_lanes loads[2][HR_SOLE_BALLS];
-    hr_aims footholds[2];
+    hr_robot_pass pass;
 } hr_robot_block;
 
 enum { FRAME_WIDTH = sizeof(hr_robot_frame) / sizeof(float) };
