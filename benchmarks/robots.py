@@ -101,7 +101,7 @@ def run() -> Iterator[Row]:
         work = f"{name} onto {path.name}"
         has_mink = importlib.util.find_spec("mink")
         loops = [_mink_loop(path, robot, clip)] if has_mink else []
-        times = _cpu_seconds(*[call] * 10, *loops, rounds=2)
+        times = _cpu_seconds(*(call for _ in range(10)), *loops, rounds=2)
         speed = len(clip) / min(times[:10])
         yield Row(work, speed / 1000, "1,000 frames a CPU second", at_least=50)
         if loops:
