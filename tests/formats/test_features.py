@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -209,3 +211,17 @@ def test_the_flag_takes_a_layout_but_never_a_source(folder, words, shape):
         main(["convert", "--statistics", *words, str(folder), "--to", "smpl", "-o", str(out)]) == 0
     )
     assert np.load(out / "mean.npy").shape == shape
+
+
+def test_a_long_clip_is_decoded_in_a_few_times_its_own_memory():
+    walk = hr.retarget(hr.load("standard"), "smpl")
+    there_and_back = np.concatenate([walk.poses, walk.poses[::-1]])
+    clip = hr.Clip(walk.rig, np.tile(there_and_back, (50, 1, 1)), walk.fps)
+    features = hr.as_features(clip, "relative")
+    tracemalloc.start()
+    back = hr.from_features(features, "relative", rig=clip.rig, fps=clip.fps)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5 * features.nbytes
+    assert np.abs(back.world()[..., :3] - clip.centered().world()[..., :3]).max() < 0.005
+    assert ((back.poses[1:, :, 3:] * back.poses[:-1, :, 3:]).sum(axis=-1) > 0).all()

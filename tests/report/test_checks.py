@@ -361,7 +361,9 @@ def test_a_robot_gets_the_checks_of_its_motion(name):
     checkup = hr.check(clip)
     assert checkup.findings == ()
     assert "robot" in checkup.not_checked["joint_ranges"]
-    assert [f.kind for f in hr.check(moved(clip, 0.5 * path_of(clip))).findings] == ["skate"]
+    (finding,) = hr.check(moved(clip, 0.5 * path_of(clip))).findings
+    assert finding.kind == "skate"
+    assert "before it goes onto the robot" in finding.remedy
 
 
 def test_bad_input_is_named(backend):

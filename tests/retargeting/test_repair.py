@@ -49,6 +49,8 @@ def test_keyed_runs_and_sitting_and_lying_down_stay(name):
     clips = [clip for clip in hr.load_clips(corpus_file(name)) if len(clip) > 5]
     moved = [clip.name for clip in clips if damage.distance(clip.repair(), clip).mean() > 0.02]
     assert moved in ([], ["Death_B"])  # its feet do slide, all one way
+    loops = [clip.repair() for clip in clips if clip.looping]
+    assert all(loop.looping and loop.info["repair"]["bridged"] == [] for loop in loops)
 
 
 @pytest.mark.parametrize("name", ["braced_hang_hop_up", "getting_up"])

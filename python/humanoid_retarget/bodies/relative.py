@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import _core
 from ..base import backend, quaternions
-from ..base.arrays import Flags, Float32s, Float64s, check_pose_values
+from ..base.arrays import Flags, Float32s, Float64s, Floats, check_pose_values
 from ..base.axes import character_frame
 from ..base.errors import PoseError
 from ..base.geometry import local_poses
@@ -20,6 +20,7 @@ _ROOT, _CONTACTS = 4, 4  # columns
 _X, _Y, _Z = np.eye(3)
 _AGREE_M = 1e-3  # rounding stays under this, and no model's output does
 _SLIDES_M = 1e-4  # a bone that strays less from its place keeps it exactly
+_POSES_AT_ONCE, _FEWEST_AT_ONCE = 1 << 15, 256  # decoding takes ten times their memory
 
 
 class _Pelvis(NamedTuple):
@@ -71,26 +72,34 @@ def decode(features: Float64s, rig: Rig, fps: float) -> Clip:
     heading = quaternions.from_rotation_vector(_before(root[:, 2] / fps)[:, None] * _Y)
     facing = quaternions.multiply(character_frame(rig.up, rig.forward), heading)[:, None]
     steps = quaternions.rotate(facing, (root[:, :1] * _X + root[:, 1:2] * _Z)[:, None]) / fps
-    from_floor = offsets.reshape(frames, bones, 3) + root[:, 3, None, None] * _Y
-    joints = _before(steps) + quaternions.rotate(facing, from_floor)
+    path, hangs = _before(steps), _pelvis(rig).hangs
+    poses = from_rotations(sixes.astype(np.float32).reshape(frames, bones, 6), "6d_columns")
+    strays, disagreement = np.zeros(bones), 0.0
+    for start in range(0, frames, length := max(_POSES_AT_ONCE // bones, _FEWEST_AT_ONCE)):
+        rows, more = slice(start, start + length), slice(start, start + length + 1)
+        from_floor = offsets[more].reshape(-1, bones, 3) + root[more, 3, None, None] * _Y
+        joints = path[more] + quaternions.rotate(facing[more], from_floor)
+        _place(rig, part := poses[rows], joints[:length], facing[rows, 0])
+        moves = quaternions.rotate(facing[more], velocities[more].reshape(-1, bones, 3))[:-1] / fps
+        disagreement = np.abs(np.diff(joints, axis=0) - moves).max(initial=disagreement)
+        strays = np.maximum(strays, np.abs(part[..., :3] - rig.reference[:, :3]).max(axis=(0, 2)))
 
-    poses = from_rotations(sixes.reshape(frames, bones, 6), "6d_columns")
+    # Positions can tell that a bone slides, but in a model's output they are only noise on it.
+    rigid = hangs & ~((disagreement < _AGREE_M) & (strays * rig.meters_per_unit > _SLIDES_M))
+    poses[:, rigid, :3] = rig.reference[rigid, :3]
+    return Clip(rig, poses, fps, contacts=contacts > 0.5).centered()
+
+
+def _place(rig: Rig, poses: Floats, joints: Float64s, facing: Float64s) -> None:
+    """Gives the poses their translations, and turns the bones that do not hang from the hips."""
     hangs = _pelvis(rig).hangs
     world = np.empty(poses.shape)
     world[..., :3] = joints / rig.meters_per_unit
     for bone in skeleton_of(rig).order.tolist():
-        frame = world[:, rig.parents[bone], 3:] if hangs[bone] else facing[:, 0]
+        frame = world[:, rig.parents[bone], 3:] if hangs[bone] else facing
         world[:, bone, 3:] = quaternions.multiply(frame, poses[:, bone, 3:])
     local = local_poses(world, rig.parents)
     poses[..., :3], poses[:, ~hangs, 3:] = local[..., :3], local[:, ~hangs, 3:]
-
-    # Positions can tell that a bone slides, but in a model's output they are only noise on it.
-    moves = quaternions.rotate(facing, velocities.reshape(frames, bones, 3))[:-1] / fps
-    is_exact = np.abs(np.diff(joints, axis=0) - moves).max(initial=0) < _AGREE_M
-    strays = np.abs(poses[..., :3] - rig.reference[:, :3]).max(axis=(0, 2), initial=0)
-    rigid = hangs & ~(is_exact & (strays * rig.meters_per_unit > _SLIDES_M))
-    poses[:, rigid, :3] = rig.reference[rigid, :3]
-    return Clip(rig, poses.astype(np.float32), fps, contacts=contacts > 0.5).centered()
 
 
 def _before(steps: Float64s) -> Float64s:

@@ -87,4 +87,6 @@ def _restored(
             f"with at least one frame. {remedy}."
         )
     shift, scale = statistics_of({"mean": mean, "std": std}, Limits(), width) or (0.0, 1.0)
-    return finite_numbers(values, "features").astype(np.float64) * scale + shift
+    restored: Float64s = np.multiply(finite_numbers(values, "features"), scale, dtype=np.float64)
+    restored += shift
+    return restored

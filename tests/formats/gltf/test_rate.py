@@ -71,5 +71,9 @@ def test_two_keys_three_days_apart_are_refused_but_leave_the_rig(tmp_path):
 def test_a_channel_for_an_unknown_path_is_left_out_with_a_warning(tmp_path):
     file = Builder().key(1, "translation", [0, 1], [[0, 0, 0], [1, 0, 0]])
     file.doc["animations"][0]["channels"][0]["target"]["path"] = "TRANSLATION"
-    with pytest.warns(hr.RetargetWarning, match="'TRANSLATION'.*Did you mean 'translation'"):
+    file.doc["animations"][0]["channels"] *= 3
+    with pytest.warns(
+        hr.RetargetWarning, match="'TRANSLATION'.*Did you mean 'translation'"
+    ) as caught:
         hr.load(file.save(tmp_path / "x.glb"))
+    assert sum("TRANSLATION" in str(warning.message) for warning in caught) == 1

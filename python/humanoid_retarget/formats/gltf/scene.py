@@ -29,6 +29,7 @@ def read_bones(root: JsonObject, limits: Limits) -> Bones:
 
 def node_channels(animation: JsonObject) -> Iterator[tuple[JsonObject, int, str]]:
     """Each channel that moves a node, with that node and the part of it."""
+    unknown = set()
     for channel in animation.items("channels"):
         target = channel.child("target")
         if "node" in target and (part := target.text("path")) in PARTS:
@@ -37,9 +38,10 @@ def node_channels(animation: JsonObject) -> Iterator[tuple[JsonObject, int, str]
             match = _NODE_POINTER.fullmatch(pointer.text("pointer"))
             if match and int(match[1]) < len(target.top.array("nodes")):
                 yield channel, int(match[1]), match[2]
-        elif "node" in target and part != "weights":
+        elif "node" in target and part != "weights" and part not in unknown:
+            unknown.add(part)
             warn(
-                f"the channel for {part!r} is left out, as glTF has no such path. "
+                f"each channel for {part!r} is left out, as glTF has no such path. "
                 + suggest(part, [*PARTS, "weights"]),
                 place=target.place,
             )

@@ -144,5 +144,8 @@ class MeasuredMotion:
         spans = tuple((start + self.first, stop + self.first) for start, stop in where.spans)
         is_whole = self.frames > 1 and where.spans == ((0, self.frames),)
         when = "throughout" if is_whole else when_in_words(frame, spans)
+        if self.rig.joints and "clip.repair()" in remedy:  # which refuses robots
+            cause = "a motion that this robot cannot follow, or a fault of its source"
+            remedy = "Check the source, and repair it before it goes onto the robot."
         message = f"{what.format(size=size)} {when}. Likely cause: {cause}. {remedy}"
         return Finding(kind, role, frame, spans, size, unit, message, "source", cause, remedy)

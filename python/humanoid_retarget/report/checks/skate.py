@@ -54,7 +54,7 @@ def _one_way(motion: MeasuredMotion, bearing: Flags) -> Flags | None:
     windows &= net > motion.window_sums(limit * bearing, limits.SKATE_S)
     windows &= net > limits.SKATE_ONE_WAY * length
     wrong &= motion.covered(windows, motion.frames)
-    return wrong
+    return np.asarray(wrong)
 
 
 def _with_the_hips(motion: MeasuredMotion, bearing: Flags) -> Flags | None:

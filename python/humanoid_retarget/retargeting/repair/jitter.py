@@ -55,7 +55,7 @@ def smooth_jitter(shot: Shot) -> dict[str, float]:
 def calm_bursts(shot: Shot) -> dict[str, float]:
     """Smooths the stretches that shake in an otherwise calm clip, as when a limb was hidden."""
     lag = shot.frames_in(1 / _BURST_FPS)
-    if not shot.shows_trends or len(shot) < 2 * _NOISE_ORDER * lag:
+    if shot.is_loop or len(shot) < max(shot.fps, 2 * _NOISE_ORDER * lag):
         return {}
     steps = np.diff(shot.points[..., ::lag])
     half, gain = _NOISE_ORDER // 2, math.comb(2 * _NOISE_ORDER, _NOISE_ORDER)

@@ -41,6 +41,9 @@ def repaired(clip: Clip, **switches: bool) -> Clip:
         _require_bridgeable(clip, lost, switches["glitches"])
         _bridge(clip, poses, tracks, lost)
     glitches, cuts = find_leaps(tracks, len(poses), clip.fps)
+    work = Clip(clip.rig, poses, clip.fps, contacts=labels, looping=clip._looping)
+    if glitches[:1].any() != glitches[-1:].any() and work.looping:  # each end vouches for the other
+        glitches[[0, -1]] = False
     if switches["glitches"]:
         ends = cuts
         _bridge(clip, poses, tracks, glitches)
@@ -48,9 +51,8 @@ def repaired(clip: Clip, **switches: bool) -> Clip:
         ends, glitches = sorted({*cuts, *runs_of(glitches).ravel()} - {0, len(poses)}), lost
     info: dict[str, Any] = {"bridged": np.flatnonzero(lost | glitches).tolist(), "cuts": cuts}
     steps = [step for step, name in _STEPS.items() if switches[name]]
-    work = Clip(clip.rig, poses, clip.fps, contacts=labels, looping=clip._looping)
-    if steps and not ends and len(work) >= FEWEST_FRAMES and work.looping:
-        info |= _mend_loop(work, steps)
+    if steps and len(work) >= FEWEST_FRAMES and work.looping:
+        info |= _mend_loop(work, [s for s in steps if not ends or s is not smooth_jitter])
     else:
         info |= _mend(work, tracks, ends, steps)
     result = clip._derive(poses.astype(clip.poses.dtype, copy=False), clip.fps, labels)
