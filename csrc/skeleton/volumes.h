@@ -9,9 +9,8 @@ typedef struct {
     hr_vec from, to; /* in the bone's frame; the same for a sphere */
     double radius;
     int32_t bone;
-    int16_t role; /* the part of the body that it belongs to */
-    int16_t
-        fitted; /* 1 if it was measured; 0 if guessed from proportions, which is weak evidence */
+    int16_t role;   /* the part of the body that it belongs to */
+    int16_t fitted; /* 1 if measured; 0 if guessed from proportions, which is weak evidence */
 } hr_volume;
 
 typedef struct {

@@ -8,7 +8,7 @@ import pytest
 
 import humanoid_retarget as hr
 from humanoid_retarget.cli import main
-from humanoid_retarget.retargeting.repair.tracks import smooth_rows
+from humanoid_retarget.retargeting.repair.filters import smooth_rows
 from support import damage
 from support.corpus import case_clip, case_file, case_rig, corpus_clip, corpus_file, need_module
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from .. import _core
 from ..base.arrays import Float32s, Floats, packed
 from ..base.errors import warn
-from ..detect.stance.figure import sample_frames
+from ..base.frames import sample_frames
 from ..model.rig import Rig
 from ..skeleton.roles import ARMS, LEGS, SIDES
 from .sticks import Sticks, role_sticks

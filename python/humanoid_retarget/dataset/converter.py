@@ -102,7 +102,9 @@ class Converter:
     ) -> Outcome:
         source, takes = order.source, file.takes(order.source.named)
         if not takes and source.named:
-            raise FormatError("the file holds a rig, but no motion.", place=source.path)
+            raise FormatError(
+                "the file holds a rig, but no motion. Use it as the target.", place=source.path
+            )
         names = clip_names(source.stem, [take.name for _, take in takes], source.reserved_labels)
         rows: list[EncodedRow] = []
         describer, rig = Describer(self._references, order.reference, self._options_hash), None

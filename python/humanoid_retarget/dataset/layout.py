@@ -161,5 +161,5 @@ def _examine(path: str) -> tuple[int, Problem | None]:
     except OSError as error:
         return 0, Problem("unreadable", describe_error(error))
     if not stat.S_ISREG(status.st_mode):  # a pipe would block its worker for good
-        return 0, Problem("unreadable", f"{path}: not a regular file.")
+        return 0, Problem("unreadable", f"{path}: not a regular file. Copy it to one.")
     return status.st_size, None

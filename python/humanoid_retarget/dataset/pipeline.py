@@ -116,7 +116,9 @@ class Pipeline:
         if full_disk is not None:
             raise full_disk
         if not outcomes:
-            raise RetargetError(f"{self._ticket.path} was removed while the conversion ran.")
+            raise RetargetError(
+                f"{self._ticket.path} was removed while the conversion ran. Run it again."
+            )
         self._again += slots[len(outcomes) :]
 
     def _retry(self, slots: list[_Slot], error: Exception) -> None:

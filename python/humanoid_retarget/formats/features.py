@@ -8,7 +8,7 @@ from ..base.errors import PoseError, RetargetError, check_choice
 from ..base.files import PathLike
 from ..base.limits import Limits
 from ..bodies import humanml3d, relative
-from ..model.clip import Clip
+from ..model.clip import Clip, checked_clip
 from ..model.rig import Rig, checked_rig
 from ..retargeting.retargeter import retarget
 from .humanml3d.reader import clip_of_features
@@ -28,8 +28,7 @@ def as_features(clip: Clip, layout: str) -> Float32s:
             is that dataset's 263 columns: on the SMPL body, at 20 fps, without the last frame.
     """
     check_choice("layout", layout, LAYOUTS)
-    if not isinstance(clip, Clip):
-        raise RetargetError(f"as_features takes a Clip, not {type(clip).__name__}. Use load().")
+    checked_clip(clip)
     if layout == "relative":
         return relative.encode(clip)
     if needed := needed_rig(clip.rig, {}):

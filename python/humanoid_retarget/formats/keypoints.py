@@ -5,11 +5,11 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ..base.errors import FormatError, PoseError, warn
+from ..base.frames import sample_frames
 from ..base.limits import check_limit
 from ..bodies.humanml3d import FPS
 from ..bodies.keypoints import JOINT_COUNTS, named_keypoints
 from ..bodies.positions import Fitting, fit_clip, keypoints_for
-from ..detect.stance.figure import sample_frames
 from ..model.clip import Clip
 from ..model.rig import description_of, skeleton_of
 from .contents import Contents, Motion, Take

@@ -159,7 +159,10 @@ def _read_array(
 def finite_numbers(array: NDArray[Any], place: object) -> NDArray[Any]:
     """`array`, if float32 can hold all of it."""
     if array.dtype.kind not in "fiu":
-        raise FormatError(f"has dtype {array.dtype}, but must hold real numbers.", place=place)
+        raise FormatError(
+            f"has dtype {array.dtype}, but must hold real numbers. Convert it to float32.",
+            place=place,
+        )
     largest = np.finfo(np.float32).max / 4
     if array.size and not -largest < array.min() <= array.max() < largest:
         index = np.argwhere(~(np.abs(np.atleast_1d(array)) < largest))[0].tolist()

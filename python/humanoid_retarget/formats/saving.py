@@ -41,7 +41,7 @@ def save_clips(
     check_keywords(options, "save", entry, path)
     listed = [clips] if isinstance(clips, Clip) else list(clips)
     if not listed:
-        raise RetargetError("there is no clip to save.", place=path)
+        raise RetargetError("there is no clip to save. Pass at least one.", place=path)
     if len(listed) > 1 and not entry.holds_several_clips:
         several = ", ".join(other.name for other in FORMATS if other.holds_several_clips)
         raise FormatError(
@@ -53,7 +53,9 @@ def save_clips(
         place = f"{path}, clip {number}" if len(listed) > 1 else str(path)
         if not isinstance(clip, Clip):
             raise RetargetError(
-                f"only a Clip can be saved, not {type(clip).__name__}.", place=place
+                f"only a Clip can be saved, not {type(clip).__name__}. "
+                "Wrap an array with Clip(rig, poses, fps).",
+                place=place,
             )
         if not move_alike(clip.rig, listed[0].rig):
             raise RetargetError("its rig differs from the first clip's. Retarget it.", place=place)

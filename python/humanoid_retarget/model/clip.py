@@ -197,6 +197,15 @@ class Clip:
         return clip_html(self)
 
 
+def checked_clip(clip: object, what: str = "clip") -> Clip:
+    if not isinstance(clip, Clip):
+        raise RetargetError(
+            f"The {what} must be a Clip, not {type(clip).__name__}. "
+            "Read a file with load(), or wrap an array with Clip(rig, poses, fps)."
+        )
+    return clip
+
+
 def contacts_of(clip: Clip) -> Flags | None:
     """The clip's contacts, unless its poses have since been given another number of frames."""
     if clip.contacts is None or len(clip.contacts) == len(clip):

@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 
 from ..base.arrays import Float64s, Floats
+from ..base.frames import sample_frames
 from ..base.quaternions import cross, normalize
-from ..detect.stance.figure import sample_frames
 from ..model.rig import Rig
 from ..skeleton.roles import BODY_ROLES, FINGER_ROLES, SIDES, TRUNK
 

@@ -13,7 +13,7 @@ from .comparison import REAL, check_comparable, compare
 from .corrections import account_for_bends, bend_in_words, unreached_goals
 from .findings import Inquiry, unreached
 from .guidance import guidance_of
-from .intent import ABSOLUTE, driven_roles, read_intent
+from .intent import ABSOLUTE, driven_roles, read_intent, stated_preset
 from .pairing import figure_of, pairing_of
 from .redistribution import untransferred_roles
 from .robots.likeness import as_humans, bones_of
@@ -60,7 +60,7 @@ class Assessment:
         source, result = as_humans(source, result)
         wanted = [role for role in driven_roles(source, result) if role in theirs and role in ours]
         pairing = pairing_of(source.rig, result.rig, tuple(wanted))
-        guidance = guidance_of(source.rig, pairing, result.info.get("preset") == "classic")
+        guidance = guidance_of(source.rig, pairing, stated_preset(result) == "classic")
         self._unjudged, self._chained = guidance.unjudged, guidance.chained
         self.titles = (_title(source, "source"), _title(result, "result", named=False))
         self.fps, self.frames, self.roles = source.fps, len(source), pairing.roles

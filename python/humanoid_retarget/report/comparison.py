@@ -11,11 +11,15 @@ from ..base import backend, quaternions
 from ..base.arrays import Float32s, Float64s, Indices, check_pose_values, packed
 from ..base.errors import PoseError, RetargetError
 from ..base.limits import checked_rate
-from ..model.clip import Clip
+from ..model.clip import Clip, checked_clip
 from .pairing import Pairing
 
 DIRECTION, ROTATION = _core.DIRECTION_ERROR, _core.ROTATION_ERROR
 POSITION, REAL = _core.POSITION_ERROR, _core.REAL_ERROR
+OUT_OF_RANGE = (
+    "A pose holds numbers too large or too small to compute with. Normalise the rotations, "
+    "and check the positions."
+)
 _SAME_RATE = 5e-4  # BVH rounds its frame time, and 29.97 is not 30
 
 
@@ -30,12 +34,8 @@ class Comparison(NamedTuple):
 
 
 def check_comparable(source: Clip, result: Clip) -> None:
-    for what, clip in (("source", source), ("result", result)):
-        if not isinstance(clip, Clip):
-            raise RetargetError(
-                f"The {what} must be a Clip, not {type(clip).__name__}. "
-                "Read a file with load(), or wrap an array with Clip(rig, poses, fps)."
-            )
+    checked_clip(source, "source")
+    checked_clip(result, "result")
     if not math.isclose(source.fps, result.fps, rel_tol=_SAME_RATE):
         raise RetargetError(
             f"The source has a frame rate of {source.fps:g} fps, but the result {result.fps:g} "
@@ -47,7 +47,9 @@ def check_comparable(source: Clip, result: Clip) -> None:
             f"{len(result)}. Cut both to the same frames, as in source[start:stop]."
         )
     if not len(source):
-        raise RetargetError("The clips have no frames, so there is nothing to compare.")
+        raise RetargetError(
+            "The clips have no frames, so there is nothing to compare. Check the slice."
+        )
     checked_rate(source.fps)
 
 
@@ -92,7 +94,4 @@ def _bad_pose(source: Clip, result: Clip) -> PoseError:
             check_pose_values(packed(clip.poses), clip.rig.names)
         except PoseError as error:
             return PoseError(f"In the {what}: {error}")
-    return PoseError(
-        "A pose holds numbers too large or too small to compute with. Normalise the rotations, "
-        "and check the positions."
-    )
+    return PoseError(OUT_OF_RANGE)

@@ -13,6 +13,7 @@ from ..retargeting.retargeter import retarget
 from ..skeleton.roles import BODY_ROLES, CHAIN_OF
 from . import tolerances
 from .comparison import degrees_apart
+from .intent import stated_preset
 from .statistics import median
 
 Bends = dict[str, dict[str, float]]  # role, then switch: the most degrees that its joint was turned
@@ -32,9 +33,8 @@ def account_for_bends(source: Clip, result: Clip, roles: list[str], real: Float3
     rows = [row for row, role in enumerate(roles) if role in _LIMB_DOWN_TO]
     if not (real.max(axis=1)[rows] > tolerances.ERROR_DEG).any():
         return bends
-    preset = "classic" if result.info.get("preset") == "classic" else "default"
     try:
-        meant = retarget(source, result.rig, preset=preset)
+        meant = retarget(source, result.rig, preset=stated_preset(result))
     except RetargetError:
         return bends
     again = _recorded(meant)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..base.arrays import Flags, Float32s
+from ..base.frames import runs_of
 from ..skeleton.roles import SIDES
 from . import tolerances
 from .comparison import DIRECTION, REAL, Comparison
@@ -68,14 +68,8 @@ class Inquiry:
         found += self._drift()
         return (*found, *self._jerk(found))
 
-    def _runs(self, flagged: Flags, gap_s: float) -> NDArray[np.intp]:
-        """(runs, 2) starts and stops; a frame must be flagged."""
-        frames = np.flatnonzero(flagged)
-        starts, stops = runs_of(frames, 1 + gap_s * self.fps)
-        return np.array([frames[starts], frames[stops - 1] + 1]).T
-
     def _spans(self, flagged: Flags) -> Spans:
-        return tuple(map(tuple, self._runs(flagged, tolerances.SPAN_GAP_S).tolist()))
+        return tuple(map(tuple, runs_of(flagged, tolerances.SPAN_GAP_S * self.fps).tolist()))
 
     def _worst(self, series: Float32s, flagged: Flags) -> tuple[int, Spans, str]:
         frame, spans = int(np.where(flagged, series, -1).argmax()), self._spans(flagged)
@@ -109,7 +103,7 @@ class Inquiry:
         for side, planted, slide in zip(SIDES, self.travel.planted, self.travel.slide, strict=True):
             if not np.maximum(slide, 0).sum() > tolerances.SLIDE_LEGS:
                 continue
-            starts, stops = self._runs(planted, tolerances.CONTACT_GAP_S).T
+            starts, stops = runs_of(planted, tolerances.CONTACT_GAP_S * self.fps).T
             slid = np.add.reduceat(slide, starts)
             speeds = slid * self.fps / (stops - starts)
             wrong = (slid > tolerances.SLIDE_LEGS) & (speeds > tolerances.SLIDE_LEGS_S)
@@ -168,12 +162,6 @@ class Inquiry:
             size = float(added[frame]) * self.cm_per_leg / 100 * self.fps**3
             message = f"The motion shakes, with up to {size:,.0f} m/s³ of added jerk {when}."
             yield Finding("jerk", "hips", frame, spans, size, "m/s^3", message)
-
-
-def runs_of(frames: NDArray[np.intp], step: float) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The places in `frames` at which runs start and stop. A longer step ends a run."""
-    edges = np.concatenate([[True], frames[1:] - frames[:-1] > step, [True]]).nonzero()[0]
-    return edges[:-1], edges[1:]
 
 
 def findings_in_words(findings: tuple[Finding, ...]) -> str:

@@ -153,3 +153,7 @@ def _levelled(offsets: Float64s, seen: Float64s) -> Float64s:
 def _tilts(turns: Float64s, offsets: list[Float64s]) -> Floats:
     """Each grows with the typical angle to the floor of a sole with that offset."""
     return median(1 - quaternions.rotate(quaternions.multiply(turns[:, None], offsets), UP)[..., 1])
+
+
+def stated_preset(result: Clip) -> str:
+    return "classic" if result.info.get("preset") == "classic" else "default"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ... import _core
-from ...base.arrays import Float64s, Floats, Indices
+from ...base.arrays import Floats, Indices
 from ...base.axes import AXES
 from ...skeleton.body import rig_arguments
 from ...skeleton.cache import remembered
@@ -17,8 +17,6 @@ from .neutrality import Posture
 DIRECTIONS = {name: tuple(axis.tolist()) for name, axis in AXES.items()}
 _AXIS_NAMES = {direction: name for name, direction in DIRECTIONS.items()}
 _ESSENTIAL = ("hips", "left_upper_leg", "right_upper_leg")
-# Multiples of the golden ratio spread evenly, and unlike a stride never fall in step with a gait.
-_SPREAD = [number * (5**0.5 - 1) / 2 % 1 for number in range(1, 65)]
 
 
 class Figure:
@@ -71,12 +69,3 @@ def figure_of(skeleton: Skeleton, roles: Mapping[str, str]) -> Figure:
 @remembered
 def _first_seen(figure: Figure) -> Figure:
     return figure
-
-
-def sample_frames(motion: Floats, count: int) -> Float64s:
-    """A float64 copy of at most `count` frames, from all over the clip."""
-    if len(motion) > count:
-        frames = [int(share * len(motion)) for share in _SPREAD[:count]]
-        # `take` is the quicker, but would copy all of a strided array first.
-        motion = motion.take(frames, axis=0) if motion.flags.c_contiguous else motion[frames]
-    return np.array(motion, np.float64, order="C")

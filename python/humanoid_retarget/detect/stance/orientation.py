@@ -10,9 +10,10 @@ from ...base import quaternions
 from ...base.arrays import Floats
 from ...base.axes import AXES, usual_forward
 from ...base.errors import Doubt, RetargetError
+from ...base.frames import sample_frames
 from ...skeleton.description import Evidence
 from ...skeleton.roles import SIDES
-from .figure import Figure, sample_frames
+from .figure import Figure
 from .neutrality import Posture
 
 _FIRST_SAMPLES, _SAMPLES = 6, 48

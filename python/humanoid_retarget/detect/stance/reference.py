@@ -8,10 +8,11 @@ import numpy as np
 from ...base import quaternions
 from ...base.arrays import POSE_WIDTH, Float64s, Floats, frozen
 from ...base.errors import Doubt
+from ...base.frames import sample_frames
 from ...skeleton.cache import remembered
 from ...skeleton.description import Description, Evidence, Traits
 from .calibration import find_splice
-from .figure import Figure, sample_frames
+from .figure import Figure
 from .inference import contradicts, degrees_apart, stance_from_geometry, stance_from_poses
 from .neutrality import Posture
 from .placement import faced, placed, turned

@@ -9,9 +9,10 @@ import numpy as np
 from ...base import quaternions
 from ...base.arrays import Float64s, Floats
 from ...base.errors import Doubt
+from ...base.frames import sample_frames
 from ...skeleton.cache import remembered
 from ...skeleton.roles import SIDES
-from .figure import Figure, sample_frames
+from .figure import Figure
 
 _SAMPLES = 16
 _HANGING_COSINE = 0.35  # between tip and forearm at rest; either way from a right angle

@@ -150,5 +150,8 @@ def _poses(rows: Float32s, asf: Asf, in_radians: bool, path: Path) -> Float32s:
             poses[:, bone, :3] = poses[:, bone, :3] @ asf.axes[bone].T
         poses += np.pad(offsets, ((0, 0), (0, 4))).astype(np.float32)
     if not np.isfinite(poses).all():
-        raise FormatError("its numbers are too large for float32. The file is damaged.", place=path)
+        raise FormatError(
+            "its numbers are too large for float32. The file is damaged; export it again.",
+            place=path,
+        )
     return poses

@@ -67,7 +67,10 @@ def parse_rows(
     width, pose_bytes = hierarchy.width, 4 * POSE_WIDTH * len(hierarchy.columns)
     values, line_ends = _parse_numbers(data, header, width, limits, path)
     if width == 0 and len(values):
-        raise LineError(line_at(data, header.end), "numbers follow, but no joint has CHANNELS.")
+        raise LineError(
+            line_at(data, header.end),
+            "numbers follow, but no joint has CHANNELS. Export the file again.",
+        )
     # Without channels only the header counts the frames, and each needs at least its own line.
     frames = len(values) // width if width else min(max(header.frames or 0, 0), len(line_ends))
     check_limit(limits, "max_bytes", frames * pose_bytes, path)

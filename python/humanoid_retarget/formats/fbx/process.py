@@ -118,7 +118,8 @@ def _run(path: Path, request: dict[str, Any], limits: Limits) -> Answer:
         running = _running(request["sys_path"])
     except OSError as error:
         raise FormatError(
-            f"the process that reads FBX did not start: {error}.", place=path
+            f"the process that reads FBX did not start: {error}. Convert the file to .glb.",
+            place=path,
         ) from None
     answer, start = None, time.monotonic()
     try:

@@ -19,7 +19,11 @@ _REATTACH = "save Clip(load_rig(character_path), clip.poses, clip.fps)"
 def rig_to_save(clips: Sequence[Clip], kind_of_origin: type, path: Path) -> Rig:
     """The rigs are equal, but some may have lost their character on a trip through an .npz."""
     if not all(map(len, clips)):
-        raise FormatError("an animation needs a frame, but the clip has none.", place=path)
+        raise FormatError(
+            "an animation needs a frame, but the clip has none. "
+            "To save only the rig, use Clip(rig, rig.rest[None], fps).",
+            place=path,
+        )
     rigs = (clip.rig for clip in clips)
     return max(rigs, key=lambda rig: isinstance(origin_of(rig), kind_of_origin))
 

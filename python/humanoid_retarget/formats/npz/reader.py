@@ -40,7 +40,10 @@ def read(path: Path, options: LoadOptions) -> Contents:
             except FormatError:
                 raise
             except (ValueError, RecursionError) as error:
-                raise FormatError(f"the stored clip is damaged. {error}", place=path) from None
+                raise FormatError(
+                    f"the stored clip is damaged. {str(error).rstrip('.')}. Save it again.",
+                    place=path,
+                ) from None
         if "body_pos_w" in arrays or "dof_positions" in arrays:
             raise NoMotionError(
                 "it holds a robot's motion as mjlab or Isaac Lab trains on it, which is written "

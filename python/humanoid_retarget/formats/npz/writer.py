@@ -22,7 +22,7 @@ def write(clips: Sequence[Clip], path: Path, options: SaveOptions) -> None:
         info = _to_json(clip.info).encode()
     except (TypeError, ValueError) as error:
         raise FormatError(
-            f"clip.info must be JSON-ready to be stored: {error}.", place=path
+            f"clip.info must be JSON-ready to be stored: {error}. Remove that entry.", place=path
         ) from None
     rig = clip.rig
     role_of = {name: role for role, name in rig.roles.items()}

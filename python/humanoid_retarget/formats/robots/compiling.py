@@ -22,7 +22,9 @@ def compiled(path: Path) -> tuple[Any, dict[str, float]]:
     text = re.sub(r"(?s)<!--.*?-->", lambda comment: "\n" * comment[0].count("\n"), text)
     if not re.search(r"<(mujoco|robot)[\s>]", text):
         raise NoMotionError(
-            "it is neither MJCF nor URDF, which begin with <mujoco> and <robot>.", place=path
+            "it is neither MJCF nor URDF, which begin with <mujoco> and <robot>. "
+            "Name the robot's main file.",
+            place=path,
         )
     if _XACRO.search(text):
         raise FormatError(

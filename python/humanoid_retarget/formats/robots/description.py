@@ -42,7 +42,10 @@ _RIMS = np.array(
 def read(path: Path, options: LoadOptions) -> Contents:
     model, speeds = compiled(path)
     if not model.njnt:
-        raise FormatError("it describes no robot: it has no bodies with joints.", place=path)
+        raise FormatError(
+            "it describes no robot: it has no bodies with joints. Name the robot's main file.",
+            place=path,
+        )
     root = np.bincount(model.body_rootid[model.jnt_bodyid]).argmax()
     bodies = np.flatnonzero(model.body_rootid == root)  # MuJoCo numbers a tree's bodies in a row
     check_limit(limits_of(options), "max_bones", len(bodies), path)

@@ -12,7 +12,7 @@ from ...base.axes import axis_name
 from ...base.errors import FormatError, PoseError, RetargetError, check_choice, warn
 from ...base.files import PathLike
 from ...bodies.smpl import BODY_JOINTS, MODELS, SMPL
-from ...model.clip import Clip
+from ...model.clip import Clip, checked_clip
 from ...retargeting.retargeter import retarget
 from ..loading import clip_of, load_rig, rig_of
 from ..options import LoadOptions, SaveOptions
@@ -78,8 +78,7 @@ def as_smpl(
         up: The up axis of the result's world; by default the clip's.
         body_model: Your own model's .npz, or (joints, 3) rest positions, to place the pelvis.
     """
-    if not isinstance(clip, Clip):
-        raise RetargetError(f"as_smpl takes a Clip, not {type(clip).__name__}.")
+    checked_clip(clip)
     if error := first_bad_pose(as_poses(clip.poses, len(clip.rig.names)), clip.rig.names):
         raise error
     options: SaveOptions = {"body_model": body_model}

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from ...base.arrays import Float64s, as_array, check_pose_values, settle_signs
 from ...base.errors import PoseError, RetargetError
-from ..clip import Clip
+from ..clip import Clip, checked_clip
 from ..rig import Rig, checked_rig, label_of
 from .angles import columns_of, poses_of, qpos_of
 
@@ -15,8 +15,7 @@ def as_qpos(clip: Clip) -> Float64s:
 
     A ball joint takes four columns, wxyz. What no joint can do is left out.
     """
-    if not isinstance(clip, Clip):
-        raise RetargetError(f"Expected a Clip, not a {type(clip).__name__}.")
+    checked_clip(clip)
     rig = _robot(clip.rig)
     check_pose_values(clip.poses, rig.names)
     return qpos_of(rig, clip.poses)

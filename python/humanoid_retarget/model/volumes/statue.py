@@ -5,32 +5,21 @@ import numpy as np
 from ...base import quaternions
 from ...base.arrays import Float64s
 from ...base.geometry import from_segment
-from ...skeleton.body import find_landmarks
-from ...skeleton.roles import ROLE_NUMBER, ROLES, TRUNK
+from ...skeleton.roles import ROLE_NUMBER, TRUNK
 from ...skeleton.skin import Skin
-from ..rig import Rig, body_of, description_of, skeleton_of
+from ..resting import RestingBody
+from ..rig import Rig, description_of, skeleton_of
 from .costume import bare_head, bare_trunk
 
-_SHORTEST_LEGS = 1e-3
 _LOAN_REACH = 1.3  # of a role's own girth; what lies further out is hair, cloth or a prop
 _SKULL_LEGS = 0.22  # some heads keep only the jaw, and leave the skull to a child
 _FEWEST_OWN = 8
 _MOSTLY = 0.95  # of a role's points; to lose fewer is not worth telling
 
 
-class Statue:
-    """In leg lengths, with X to the left, Y up from the floor, and Z forward."""
-
+class Statue(RestingBody):
     def __init__(self, rig: Rig) -> None:
-        body = body_of(rig)
-        back = quaternions.inverse(body.frame)
-        self.leg_length = body.leg_length
-        self.bone = {role: rig.index(role) for role in rig.roles}
-        self.positions = quaternions.rotate(back, body.rest[:, :3]) / body.leg_length
-        self.rotations = quaternions.multiply(back, body.rest[:, 3:])
-        landmarks = find_landmarks(body, _SHORTEST_LEGS)
-        self._later = landmarks.later
-        self._extents = quaternions.rotate(back, landmarks.extents) / body.leg_length
+        super().__init__(rig)
         self._skins: dict[str, Float64s] = {}
         self.trimmed: set[str] = set()  # the roles that carry something besides flesh
         if skin := description_of(rig).skin:
@@ -39,13 +28,10 @@ class Statue:
     def mapped(self, *roles: str) -> list[str]:
         return [role for role in roles if role in self.bone]
 
-    def joint(self, role: str) -> Float64s:
-        return np.asarray(self.positions[self.bone[role]])
-
     def segment(self, role: str) -> Float64s:
         """To the next joint of its chain, or else to its end; zero without either."""
-        if (later := self._later[ROLE_NUMBER[role]]) >= 0:
-            return self.joint(ROLES[later]) - self.joint(role)
+        if later := self.later(role):
+            return self.joint(later) - self.joint(role)
         return np.asarray(self._extents[ROLE_NUMBER[role]])
 
     def skin(self, *roles: str) -> Float64s:

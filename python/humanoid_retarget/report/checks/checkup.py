@@ -7,8 +7,7 @@ from typing import Any
 
 from ... import _core
 from ...base.arrays import Float32s
-from ...base.errors import RetargetError
-from ...model.clip import Clip
+from ...model.clip import Clip, checked_clip
 from ..calibration import calibration_frames
 from ..findings import Finding, findings_in_words
 from ..markup import card, count, duration, folded, table, tag
@@ -26,16 +25,11 @@ _SPLICED_FRAMES = 3
 
 def check(clip: Clip) -> "Checkup":
     """Find what a person could not do in one clip, with its likely cause and its remedy."""
-    if not isinstance(clip, Clip):
-        raise RetargetError(
-            f"check needs a Clip, not {type(clip).__name__}. "
-            "Read a file with load(), or wrap an array with Clip(rig, poses, fps)."
-        )
+    checked_clip(clip)
     motion = MeasuredMotion(clip)
     opening = motion.series[_core.HIPS_STEP : _core.POSE_STEP + 1, : _SPLICED_FRAMES + 1]
-    if opening.max(initial=0) > limits.POSE_CUT_LEGS and 0 < (
-        first := calibration_frames(clip)
-    ) < len(clip):
+    jumps = opening.max(initial=0) > limits.POSE_CUT_LEGS
+    if jumps and 0 < (first := calibration_frames(clip)) < len(clip):
         motion = MeasuredMotion(clip, first)
     return Checkup(motion)
 

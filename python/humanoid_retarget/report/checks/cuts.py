@@ -77,15 +77,10 @@ def _finding(
 def impossible_speed(motion: MeasuredMotion) -> Iterator[Finding]:
     limit = limits.FASTEST_LEGS_S / motion.fps
     steps = motion.series[_core.HIPS_STEP]
-    if (
-        where := motion.stretches(steps, limit, limits.FASTEST_S)
-    ) and motion.extent > limits.FASTEST_LEGS_S * limits.FASTEST_S:
-        where = where._replace(
-            size=float(np.median(steps[steps > limit * motion.strictness]))
-            * motion.fps
-            * motion.cm
-            / 100
-        )
+    where = motion.stretches(steps, limit, limits.FASTEST_S)
+    if where and motion.extent > limits.FASTEST_LEGS_S * limits.FASTEST_S:
+        step = float(np.median(steps[steps > limit * motion.strictness]))
+        where = where._replace(size=step * motion.fps * motion.cm / 100)
         cause = (
             "travel in another unit than the bones, a wrong rate, or features whose first "
             "three columns are absolute and were summed as speeds"

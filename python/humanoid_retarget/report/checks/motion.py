@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 
 from ... import _core
 from ...base import backend
-from ...base.arrays import Flags, Float32s, first_bad_pose, packed
+from ...base.arrays import Flags, Float32s, first_bad_pose
 from ...base.errors import PoseError
+from ...base.frames import split_runs
 from ...model.clip import Clip
-from ..findings import Finding, Spans, runs_of, when_in_words
+from ..comparison import OUT_OF_RANGE
+from ..findings import Finding, Spans, when_in_words
 from . import limits
 from .probes import GROUPS, probes_of
 
@@ -55,8 +57,7 @@ class MeasuredMotion:
                 backend=backend.active,
             )
         except _core.Fault:
-            too_large = PoseError("A pose holds numbers too large or too small to compute with.")
-            raise first_bad_pose(packed(clip.poses), clip.rig.names) or too_large from None
+            raise first_bad_pose(clip.poses, clip.rig.names) or PoseError(OUT_OF_RANGE) from None
         self.series = series[:, : self.frames]
         self.lowest: Float32s = self.series[_core.LOWEST]
         self.path: Float32s = self.series[_core.HIPS_X : _core.HIPS_X + 2]
@@ -106,7 +107,7 @@ class MeasuredMotion:
         if np.count_nonzero(wrong) < max(least, 1):
             return None
         frames = np.flatnonzero(wrong)
-        starts, stops = runs_of(frames, self.frames_in(limits.SPAN_GAP_S))
+        starts, stops = split_runs(frames, self.frames_in(limits.SPAN_GAP_S))
         if not (kept := stops - starts >= least).any():
             return None
         spans = zip(

@@ -22,7 +22,7 @@ _TWINS = {  # the kinds that tell of the same fault, by comparing
     "collision": ("penetration",),
 }
 _RETARGETING = "the retargeting, as the source has no such fault"
-_RESULT_REMEDY = "Check both maps and reference poses with the inspect command."
+_REMEDY = "Check both maps and reference poses with the inspect command."
 
 
 def check_both(source: Clip, result: Clip) -> tuple[Checkup, list[Finding]]:
@@ -90,9 +90,8 @@ def _of_result(finding: Finding) -> Finding:
     if finding.kind in ("collision", "wrong_reading"):
         return replace(finding, origin="result")
     what = finding.message.partition(" Likely cause: ")[0]
-    remedy = _RESULT_REMEDY
-    message = f"{what} Likely cause: {_RETARGETING}. {remedy}"
-    return replace(finding, origin="result", cause=_RETARGETING, remedy=remedy, message=message)
+    message = f"{what} Likely cause: {_RETARGETING}. {_REMEDY}"
+    return replace(finding, origin="result", cause=_RETARGETING, remedy=_REMEDY, message=message)
 
 
 def _missed_supports(source: Checkup, result: Checkup) -> Iterator[Finding]:

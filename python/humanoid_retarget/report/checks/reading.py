@@ -9,8 +9,8 @@ from ... import _core
 from ...base import quaternions
 from ...base.arrays import Float64s
 from ...base.axes import AXES, nearest_axis
-from ...detect.stance.figure import sample_frames
-from ...model.rig import Rig
+from ...base.frames import sample_frames
+from ...model.rig import Rig, skeleton_of
 from ...skeleton.cache import remembered
 from ...skeleton.roles import BODY_ROLES, TRUNK
 from ..anomalies import backward_parts, looks_like_wxyz
@@ -63,22 +63,14 @@ def _stiff_joints(rig: Rig) -> tuple[NDArray[np.intp], Float64s] | None:
     """
     if not np.allclose(np.abs(rig.reference[1:, 6]), 1, atol=limits.UNTURNED):
         return None
-    children: dict[int, list[int]] = {}
-    for bone, parent in enumerate(rig.parents.tolist()):
-        children.setdefault(parent, []).append(bone)
-    place: dict[int, int] = {}
-    waiting = children[-1][::-1]
-    while waiting:
-        bone = waiting.pop()
-        place[bone] = len(place)
-        waiting += children.get(bone, [])[::-1]
+    place = skeleton_of(rig).order.argsort()
     figure, projections = figure_of(rig), {}
     for role in BODY_ROLES:
         for part, axes in _STIFF.items():
             if role.endswith(part) and role in figure.bone:
                 bone = figure.bone[role]
                 projections[bone] = quaternions.as_matrix(figure.rotations[bone]).T * axes
-    bones = np.array([list(projections), [place[bone] for bone in projections]])
+    bones = np.array([list(projections), place[list(projections)]])
     return None if (bones[0] == bones[1]).all() else (bones, np.array(list(projections.values())))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ... import _core
+from ...base.frames import runs_of
 from ..findings import Finding
 from . import limits
 from .motion import MeasuredMotion, Stretches
@@ -88,9 +89,8 @@ def off_the_floor(motion: MeasuredMotion) -> Iterator[Finding]:
 
 def gravity(motion: MeasuredMotion) -> Iterator[Finding]:
     """A small character may fall as fast as things do, or as a person does for their size."""
-    aloft = motion.clearance > limits.FLIGHT_LEGS
-    edges = np.flatnonzero(aloft[1:] != aloft[:-1])[int(aloft[0]) :] + 1
-    flights = edges[: len(edges) // 2 * 2].reshape(-1, 2)
+    flights = runs_of(motion.clearance > limits.FLIGHT_LEGS)
+    flights = flights[(flights[:, 0] > 0) & (flights[:, 1] < motion.frames)]
     flights = flights[flights[:, 1] - flights[:, 0] >= limits.FLIGHT_FRAMES]
     if not len(flights):
         return

@@ -5,12 +5,14 @@ import numpy as np
 from ...base import quaternions
 from ...base.arrays import check_pose_values
 from ...base.errors import RetargetError, hearing
+from ...base.geometry import local_poses
 from ...model.clip import Clip, contacts_of
 from ...model.rig import Rig
 from ...model.robots.stand_in import stand_in_of
 from ...retargeting.cleanup.options import WITHOUT_TRAVEL
 from ...retargeting.retargeter import retarget
 from ...skeleton.roles import SPINE
+from ..intent import stated_preset
 
 _ALWAYS = ("spine2", "left_hand", "right_hand")  # the chest, and the ends of the arms
 
@@ -31,11 +33,13 @@ def as_humans(source: Clip, result: Clip) -> tuple[Clip, Clip]:
 
 def retargeted_again(source: Clip, result: Clip) -> Clip | None:
     """What the robot can do at best, which a saved file does not say."""
-    preset = "classic" if result.info.get("preset") == "classic" else "default"
     try:
         with hearing():
             return retarget(
-                source, result.rig, preset=preset, hip_scale=result.info.get("hip_scale")
+                source,
+                result.rig,
+                preset=stated_preset(result),
+                hip_scale=result.info.get("hip_scale"),
             )
     except RetargetError:
         return None
@@ -51,11 +55,7 @@ def as_human(clip: Clip) -> Clip:
     world, t_pose = clip.world()[:, carriers], stand_in.anatomy.world[carriers]
     turns = quaternions.multiply(world[..., 3:], quaternions.inverse(t_pose[:, 3:]))
     places = world[..., :3] + quaternions.rotate(turns, rig.world(rig.rest)[:, :3] - t_pose[:, :3])
-    above = rig.parents[1:]
-    back = quaternions.inverse(turns[:, above])
-    places[:, 1:] = quaternions.rotate(back, places[:, 1:] - places[:, above])
-    turns[:, 1:] = quaternions.multiply(back, turns[:, 1:])
-    poses = np.concatenate([places, turns], axis=-1, dtype=np.float32)
+    poses = local_poses(np.concatenate([places, turns], axis=-1), rig.parents).astype(np.float32)
     human = Clip(rig, poses, clip.fps, name=clip.name, contacts=contacts_of(clip))
     human.info, human.looping = clip.info, clip._looping
     return human

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...base.arrays import Float32s, Float64s
+from ...base.frames import runs_of
 from ...model.clip import Clip
 from ...model.rig import skeleton_of
 from ...model.robots.angles import columns_of, unwrapped
@@ -68,9 +69,7 @@ class JointInquiry(Inquiry):
         held = self.at_limit.sum(axis=1)
         order = [number for number in np.argsort(-held, kind="stable") if held[number]]
         return {
-            self.rig.joints[number].name: tuple(
-                map(tuple, self._runs(self.at_limit[number], 0).tolist())
-            )
+            self.rig.joints[number].name: tuple(map(tuple, runs_of(self.at_limit[number]).tolist()))
             for number in order
         }
 

@@ -8,8 +8,10 @@ import math
 import numpy as np
 
 from ...base.arrays import Float32s, settle_signs
+from ...base.frames import runs_of
+from .filters import faded, smooth_rows, smoothed, widened
 from .shot import Shot
-from .tracks import HIPS, faded, runs_of, smooth_rows, smoothed, widened
+from .tracks import HIPS
 
 _NOISE_ORDER = 6  # of the differences in which only noise is left
 _LEAST_NOISE = 2.5e-3  # leg lengths along each axis; a good capture has less

@@ -6,8 +6,10 @@ import numpy as np
 
 from ...base import quaternions
 from ...base.arrays import Float32s, Float64s, Floats
+from ...base.frames import runs_of
+from .filters import faded, smoothed, widened
 from .shot import Shot
-from .tracks import FEET, GROUND, HIPS, SHOULDERS, faded, runs_of, smoothed, widened
+from .tracks import FEET, GROUND, HIPS, SHOULDERS
 
 # Lengths are in leg lengths, and slopes are tangents.
 _LONGEST_FLIGHT_S = 1.2

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...base.arrays import Flags, Float32s, first_bad_pose
 from ...base.errors import PoseError, RetargetError
+from ...base.frames import runs_of
 from ...model.clip import Clip, contacts_of
 from ...model.edits.bridging import bridge, in_short_gaps
 from ...model.loops import FEWEST_FRAMES
@@ -18,7 +19,7 @@ from .jitter import calm_bursts, smooth_jitter
 from .level import level_floor
 from .shot import Shot
 from .skate import stop_skating
-from .tracks import runs_of, trace
+from .tracks import trace
 
 _Step = Callable[[Shot], dict[str, float]]
 

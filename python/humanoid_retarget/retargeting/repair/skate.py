@@ -7,8 +7,9 @@ from ...base import backend, quaternions
 from ...base.arrays import Flags, Float32s
 from ...model.rig import Rig, body_of
 from ...skeleton.cache import remembered
+from .filters import faded, smoothed, widened
 from .shot import Shot
-from .tracks import FEET, GROUND, HIPS, faded, smoothed, widened
+from .tracks import FEET, GROUND, HIPS
 
 # Lengths are in leg lengths, and speeds in leg lengths a second.
 _STRIDE_S = 0.7  # in which some foot comes down

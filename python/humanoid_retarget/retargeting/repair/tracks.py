@@ -7,11 +7,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from ... import _core
 from ...base import backend, quaternions
-from ...base.arrays import Flags, Float32s, Float64s, Floats, Indices
+from ...base.arrays import Flags, Float32s, Float64s, Indices
+from ...model.resting import RestingBody
 from ...model.rig import Rig, body_of
 from ...skeleton.cache import remembered
 from ...skeleton.roles import LEGS, SIDES
@@ -33,10 +33,8 @@ class BodyPoints(NamedTuple):
 
 @remembered
 def body_points_of(rig: Rig) -> BodyPoints:
-    body = body_of(rig)
-    back = quaternions.inverse(body.frame)
-    places = quaternions.rotate(back, body.rest[:, :3]) / body.leg_length
-    joint = {role: places[rig.index(role)] for role in rig.roles}
+    body = RestingBody(rig)
+    joint = {role: body.joint(role) for role in rig.roles}
     rows = []  # role, place, lowest
     for side in SIDES:
         role = [role for role in LEGS[side][:3] if role in joint][-1]
@@ -55,8 +53,8 @@ def body_points_of(rig: Rig) -> BodyPoints:
     rows += [(role, joint[role] + _LEVER, -math.inf) for role in ends if role in joint]
     roles, points, lowest = zip(*rows, strict=True)
     bones = np.array([rig.index(role) for role in roles], np.int32)
-    to_bone = quaternions.multiply(quaternions.inverse(body.rest[bones, 3:]), body.frame)
-    offsets = quaternions.rotate(to_bone, np.array(points) - places[bones])
+    to_bone = quaternions.inverse(body.rotations[bones])
+    offsets = quaternions.rotate(to_bone, np.array(points) - body.positions[bones])
     return BodyPoints(bones, offsets, np.array(lowest, np.float32))
 
 
@@ -75,43 +73,3 @@ def trace(rig: Rig, poses: Float32s) -> tuple[Float32s, Flags]:
         backend=backend.active,
     )
     return tracks, np.isnan(faults[: len(poses)])
-
-
-def smooth_rows(
-    rows: Float32s, cycles_per_frame: float, order: int, weights: Float32s | None = None
-) -> None:
-    """Halves that frequency in each column of (frames, columns), in place."""
-    stiffness = min((2 * math.sin(math.pi * min(cycles_per_frame, 0.5))) ** (-2 * order), 1e11)
-    _core.smooth_rows(
-        rows=rows, weights=weights, order=order, stiffness=stiffness, backend=backend.active
-    )
-
-
-def smoothed(
-    tracks: Floats, cycles_per_frame: float, order: int, weights: Float32s | None = None
-) -> Float32s:
-    """Frames of little weight are bridged."""
-    rows = np.array(np.atleast_2d(tracks).T, np.float32, order="C")
-    weights = None if weights is None else (weights + 1e-4).astype(np.float32)
-    smooth_rows(rows, cycles_per_frame, order, weights)
-    return np.ascontiguousarray(rows.T).reshape(tracks.shape)
-
-
-def widened(track: Float32s, radius: int, pick: np.ufunc) -> Float32s:
-    """The least or the greatest value within so many frames."""
-    radius = min(radius, len(track))
-    wide = np.concatenate([track[:1].repeat(radius), track, track[-1:].repeat(radius)])
-    covered = 1
-    while (more := min(covered, 2 * radius + 1 - covered)) > 0:
-        wide, covered = pick(wide[more:], wide[:-more]), covered + more
-    return wide
-
-
-def faded(values: ArrayLike, full: float, none: float) -> Float32s:
-    """1 at `full`, 0 at `none`, and linear between."""
-    return np.asarray(np.clip((np.asarray(values) - none) * (1 / (full - none)), 0, 1), np.float32)
-
-
-def runs_of(flags: Flags) -> NDArray[np.intp]:
-    """(runs, 2): the start and the stop of each."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
