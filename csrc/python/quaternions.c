@@ -1,9 +1,9 @@
-/* The products of base/quaternions.py, as NumPy's generalised ufuncs, which broadcast. */
+/* The busiest functions of base/quaternions.py, as NumPy's generalised ufuncs, which broadcast. */
 #include "python/binding.h"
 
 #include <numpy/ufuncobject.h>
 
-static double part(const char *row, npy_intp step, int index) {
+static double part(const char *row, npy_intp step, npy_intp index) {
     return *(const double *)(row + index * step);
 }
 
@@ -50,20 +50,42 @@ static void cross(char **arrays, const npy_intp *rows, const npy_intp *steps, vo
     }
 }
 
-static int add_ufunc(PyObject *module, const char *name, PyUFuncGenericFunction *loop,
-                     const char *signature) {
-    static const char TYPES[] = {NPY_FLOAT64, NPY_FLOAT64, NPY_FLOAT64};
-    static void *const NO_DATA[] = {NULL};
-    return hr_add_new(module, name,
-                      PyUFunc_FromFuncAndDataAndSignature(loop, NO_DATA, TYPES, 1, 2, 1,
-                                                          PyUFunc_None, name, NULL, 0, signature));
+/* `sizes` holds the rows, and then the parts of one. */
+static void normalize(char **arrays, const npy_intp *sizes, const npy_intp *steps, void *unused) {
+    (void)unused;
+    for (npy_intp row = 0; row < sizes[0]; row++) {
+        const char *given = arrays[0] + row * steps[0];
+        double square = 0;
+        for (npy_intp index = 0; index < sizes[1]; index++) {
+            square += part(given, steps[2], index) * part(given, steps[2], index);
+        }
+        double length = isgreater(square, 0) ? sqrt(square) : 1;
+        for (npy_intp index = 0; index < sizes[1]; index++) {
+            *(double *)(arrays[1] + row * steps[1] + index * steps[3]) =
+                part(given, steps[2], index) / length;
+        }
+    }
 }
 
 int hr_add_quaternion_ufuncs(PyObject *module) {
-    static PyUFuncGenericFunction loops[] = {multiply, rotate, cross};
-    bool failed = PyUFunc_ImportUFuncAPI() < 0 ||
-                  add_ufunc(module, "multiply_quaternions", loops, "(4),(4)->(4)") < 0 ||
-                  add_ufunc(module, "rotate_vectors", loops + 1, "(4),(3)->(3)") < 0 ||
-                  add_ufunc(module, "cross_vectors", loops + 2, "(3),(3)->(3)") < 0;
-    return failed ? -1 : 0;
+    static const char TYPES[] = {NPY_FLOAT64, NPY_FLOAT64, NPY_FLOAT64};
+    static void *const NO_DATA[] = {NULL};
+    static struct {
+        const char *name, *signature;
+        PyUFuncGenericFunction loop;
+        int inputs;
+    } ufuncs[] = {
+        {"multiply_quaternions", "(4),(4)->(4)", multiply, 2},
+        {"rotate_vectors", "(4),(3)->(3)", rotate, 2},
+        {"cross_vectors", "(3),(3)->(3)", cross, 2},
+        {"normalize_vectors", "(n)->(n)", normalize, 1},
+    };
+    int status = PyUFunc_ImportUFuncAPI();
+    for (size_t at = 0; status == 0 && at < sizeof ufuncs / sizeof *ufuncs; at++) {
+        PyObject *ufunc = PyUFunc_FromFuncAndDataAndSignature(
+            &ufuncs[at].loop, NO_DATA, TYPES, 1, ufuncs[at].inputs, 1, PyUFunc_None,
+            ufuncs[at].name, NULL, 0, ufuncs[at].signature);
+        status = hr_add_new(module, ufuncs[at].name, ufunc);
+    }
+    return status;
 }

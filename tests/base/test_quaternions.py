@@ -21,6 +21,11 @@ def test_products_read_any_layout(stored):
     np.testing.assert_allclose(crossed, np.cross(VECTORS, VECTORS[::-1]), atol=1e-6)
 
 
+def test_normalize_takes_any_width_and_leaves_zero():
+    assert quaternions.normalize([[3, 4], [0, 0]]).tolist() == [[0.6, 0.8], [0, 0]]
+    np.testing.assert_allclose(quaternions.normalize(3 * FIRST.as_quat()), FIRST.as_quat())
+
+
 def test_products_broadcast():
     rotated = quaternions.rotate(FIRST.as_quat()[:, None], VECTORS)
     np.testing.assert_allclose(rotated, [turn.apply(VECTORS) for turn in FIRST], atol=1e-12)

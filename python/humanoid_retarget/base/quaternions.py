@@ -18,9 +18,7 @@ def _parts(values: ArrayLike) -> list[Float64s]:
 
 def normalize(vectors: ArrayLike) -> Float64s:
     """Unit quaternions or vectors; zero stays zero."""
-    array = np.asarray(vectors, np.float64)
-    length = np.sqrt(np.einsum("...i,...i", array, array))[..., None]
-    return np.asarray(array / np.where(length > 0, length, 1.0))
+    return _core.normalize_vectors(np.asarray(vectors, np.float64))
 
 
 def multiply(a: ArrayLike, b: ArrayLike) -> Float64s:

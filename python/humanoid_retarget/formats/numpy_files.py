@@ -21,6 +21,7 @@ from ..base.files import check_file, note_read, replacing
 from ..base.limits import Limits, check_limit
 
 _CHUNK_BYTES = 1 << 18
+_MOST_BUFFERED_BYTES = 1 << 22
 _FIRST_DAY = (1980, 1, 1, 0, 0, 0)  # the earliest that a zip file can hold
 _MOST_DEFLATION = 1032  # the best ratio that the deflate method can reach
 # What zipfile and NumPy's header parser raise for damaged data.
@@ -45,11 +46,29 @@ def read_npy(path: Path, limits: Limits) -> NDArray[Any]:
 
 def write_npz(path: Path, arrays: Mapping[str, ArrayLike]) -> None:
     """Uncompressed, and with a fixed date, so that equal arrays give equal bytes."""
-    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+    members = {key: np.asarray(array, order="C") for key, array in arrays.items()}
+    with replacing(path) as file:
+        if sum(array.nbytes for array in members.values()) > _MOST_BUFFERED_BYTES:
+            _zip(file, members)
+        else:  # zipfile seeks back after each array, which on a file takes six system calls
+            _zip(buffer := io.BytesIO(), members)
+            file.write(buffer.getbuffer())
+
+
+def _zip(file: IO[bytes], arrays: Mapping[str, NDArray[Any]]) -> None:
+    with zipfile.ZipFile(file, "w") as archive:
         for key, array in arrays.items():
             entry = zipfile.ZipInfo(f"{key}.npy", _FIRST_DAY)
             with archive.open(entry, "w", force_zip64=True) as member:
-                npy.write_array(member, np.asarray(array, order="C"), allow_pickle=False)
+                member.write(_header_of(array.shape, array.dtype))
+                member.write(array.reshape(-1).view(np.uint8).data)
+
+
+@lru_cache(maxsize=256)
+def _header_of(shape: tuple[int, ...], dtype: np.dtype[Any]) -> bytes:
+    fields = {"descr": npy.dtype_to_descr(dtype), "fortran_order": False, "shape": shape}
+    npy.write_array_header_1_0(header := io.BytesIO(), fields)
+    return header.getvalue()
 
 
 class Archive(Mapping[str, NDArray[Any]]):

@@ -12,8 +12,9 @@ def first_odd_row(
     `line_ends` counts the numbers up to the end of each line, and there is at least one number.
     A short last row is no damage.
     """
-    counts = np.diff(line_ends, prepend=0)
-    lines = np.flatnonzero(counts)
+    counts = line_ends.copy()
+    counts[1:] -= line_ends[:-1]
+    lines = counts.nonzero()[0]
     counts, ends = counts[lines], line_ends[lines]
     whole = counts == width
     if whole[:-1].all() and counts[-1] <= width:

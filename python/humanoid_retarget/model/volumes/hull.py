@@ -32,10 +32,18 @@ def box_of(points: Float64s) -> Float64s:
 def filling(box: Float64s, axis: int, radius: float, *across: int) -> Rows:
     """Capsules along an axis of a box: one in the middle, doubled for each axis `across`."""
     radius = max(radius, THINNEST)
-    reach = np.diag(np.maximum((box[1] - box[0]) / 2 - radius, 0))
-    sides = np.array([*itertools.product((-1.0, 1.0), repeat=len(across))])
-    middles = box.mean(axis=0) + sides @ reach[list(across)]
-    return np.column_stack([middles - reach[axis], middles + reach[axis], [radius] * len(sides)])
+    # Plain floats, as a rig takes some forty of these, each of a few numbers.
+    middle = [(low + high) / 2 for low, high in box.T.tolist()]
+    reach = [max((high - low) / 2 - radius, 0) for low, high in box.T.tolist()]
+    rows = []
+    for sides in itertools.product((-1, 1), repeat=len(across)):
+        place = middle.copy()
+        for other, side in zip(across, sides, strict=True):
+            place[other] += side * reach[other]
+        rows.append([*place, *place, radius])
+        rows[-1][axis] -= reach[axis]
+        rows[-1][3 + axis] += reach[axis]
+    return np.array(rows)
 
 
 def _reaches(rows: Rows, ways: Float64s) -> Float64s:

@@ -117,10 +117,10 @@ def _head(statue: Statue) -> Iterator[Capsule]:
 
 def _axes_along(direction: Float64s) -> Float64s:
     """(3, 3) rows: the direction, the one nearest to forward, and a third."""
-    along = direction / np.linalg.norm(direction)
+    along = quaternions.normalize(direction)
     hint = _Z if abs(along[2]) < 0.9 else _Y
-    (x, y, z), (u, v, w) = along, (ahead := quaternions.normalize(hint - along * (hint @ along)))
-    return np.array([along, ahead, [y * w - z * v, z * u - x * w, x * v - y * u]])
+    ahead = quaternions.normalize(hint - along * (hint @ along))
+    return np.array([along, ahead, quaternions.cross(along, ahead)])
 
 
 def _outward(role: str) -> Float64s:

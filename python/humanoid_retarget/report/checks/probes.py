@@ -1,5 +1,7 @@
 """Probes: the points and joints of one rig that the kernel follows."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -90,34 +92,40 @@ class Probes:
         return points.T.ravel()
 
     def _joints(self) -> dict[str, tuple[object, ...]]:
-        """By the role that turns: its parent's, its range, its direction, and where it bends to."""
-        chest = self._nearest(SPINE[-1])
-        wanted = [("head", chest, "head", UP, FORWARD), (chest, "hips", "chest", UP, FORWARD)]
-        for side, outward in zip(SIDES, (LEFT, -LEFT), strict=True):
-            thigh, shin, upper = (f"{side}_{p}" for p in ("upper_leg", "lower_leg", "upper_arm"))
-            wanted += [
-                (thigh, "hips", "upper_leg", -UP, FORWARD),
-                (shin, thigh, "lower_leg", -UP, -FORWARD),
-                (f"{side}_foot", shin, "foot", -UP, FORWARD),
-                (f"{side}_lower_arm", upper, "lower_arm", outward, FORWARD),
-            ]
-        bone = self.figure.bone
-        return {
-            role: self._joint([bone[parent], bone[role]], part, along, toward)
-            for role, parent, part, along, toward in wanted
-            if role != parent and role in bone and parent in bone
-        }
+        """By the role that turns, the rows of those that the rig has."""
+        bone, chest = self.figure.bone, self._nearest(SPINE[-1])
+        joints: dict[str, tuple[object, ...]] = {}
+        for above, own, frames, most in _judged_joints():
+            parent, role = (chest if each == "chest" else each for each in (above, own))
+            if role != parent and role in bone and parent in bone:
+                bones = [bone[parent], bone[role]]
+                unrest = quaternions.inverse(self.figure.rotations[bones])
+                joints[role] = bones, quaternions.multiply(unrest, frames), most
+        return joints
 
-    def _joint(
-        self, bones: list[int], part: str, along: Float64s, toward: Float64s
-    ) -> tuple[object, ...]:
+
+@cache
+def _judged_joints() -> list[tuple[str, str, Float64s, list[float]]]:
+    """Each with its parent, its role, its two frames in character axes, and its range."""
+    # The parent, the role, the range, the bone's direction, and where it bends to.
+    wanted = [("chest", "head", "head", UP, FORWARD), ("hips", "chest", "chest", UP, FORWARD)]
+    for side, outward in zip(SIDES, (LEFT, -LEFT), strict=True):
+        thigh, shin, upper = (f"{side}_{p}" for p in ("upper_leg", "lower_leg", "upper_arm"))
+        wanted += [
+            ("hips", thigh, "upper_leg", -UP, FORWARD),
+            (thigh, shin, "lower_leg", -UP, -FORWARD),
+            (shin, f"{side}_foot", "foot", -UP, FORWARD),
+            (upper, f"{side}_lower_arm", "lower_arm", outward, FORWARD),
+        ]
+    joints = []
+    for parent, role, part, along, toward in wanted:
         (least, most), *others = RANGES[part]
         hinge = np.cross(along, toward)
         frame = quaternions.from_matrix(np.stack([along, toward, hinge], axis=-1))
         middle = quaternions.from_rotation_vector(hinge * np.radians(least + most) / 2)
         frames = np.array([quaternions.multiply(middle, frame), frame])
-        unrest = quaternions.inverse(self.figure.rotations[bones])
-        return bones, quaternions.multiply(unrest, frames), [(most - least) / 2, *others]
+        joints.append((parent, role, frames, [(most - least) / 2, *others]))
+    return joints
 
 
 def _as_rows(table: NDArray[np.void]) -> Indices:

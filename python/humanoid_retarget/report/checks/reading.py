@@ -43,9 +43,9 @@ def joint_order(motion: MeasuredMotion) -> Iterator[Finding]:
     if (stiff := _stiff_joints(motion.rig)) is None:
         return
     bones, projections = stiff
-    sample = motion.poses[:: -(-motion.frames // _SAMPLES), bones, 3:].astype(np.float64)
-    squares = ((sample[..., None, :3] @ projections) ** 2).sum(axis=(-2, -1))
-    sines = np.sqrt((squares / (sample * sample).sum(axis=-1)).mean(axis=(0, 2)))
+    sample = quaternions.normalize(motion.poses[:: -(-motion.frames // _SAMPLES), bones, 3:])
+    turns = sample[..., :3].transpose(1, 2, 0, 3) @ projections
+    sines = np.sqrt((turns * turns).reshape(2, -1).sum(axis=1) / (len(sample) * len(projections)))
     stored, reordered = np.degrees(2 * np.arcsin(np.minimum(sines, 1)))
     if stored > limits.REORDERED_DEG and reordered < limits.REORDERED_RELIEF * stored:
         what = "Joints turn by about {size:.0f}° where they should be stiff"

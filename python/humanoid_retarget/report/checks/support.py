@@ -23,9 +23,10 @@ def slope_of(motion: MeasuredMotion) -> tuple[float, float]:
         return 0.0, 0.0
     places = np.vstack([motion.path[:, frames], motion.lowest[frames]]).astype(np.float64)
     places -= places.mean(axis=1, keepdims=True)
-    spread = places @ places.T / len(frames)
+    (xx, xz, xy), (_, zz, zy) = (places[:2] @ places.T / len(frames)).tolist()
     # A straight path says nothing of the slope across it.
-    slope = np.linalg.solve(spread[:2, :2] + limits.TILT_DAMPING_LEGS**2 * np.eye(2), spread[:2, 2])
+    xx, zz = xx + limits.TILT_DAMPING_LEGS**2, zz + limits.TILT_DAMPING_LEGS**2
+    slope = np.array([zz * xy - xz * zy, xx * zy - xz * xy]) / (xx * zz - xz * xz or np.inf)
     plane = slope @ places[:2]
     if np.abs(places[2] - plane).max() > limits.OFF_PLANE_SHARE * np.ptp(plane):
         return 0.0, 0.0
@@ -106,7 +107,9 @@ def gravity(motion: MeasuredMotion) -> Iterator[Finding]:
         bowl = times**2 - times @ times / count
         rise, climb = -(heights @ bowl) / (bowl @ bowl), (heights @ times) / (times @ times)
         misfits = heights + rise * bowl - climb * times
-        if rise > limits.JUMP_LEGS and misfits.std() < limits.PARABOLA_MISFIT * rise:
+        misfits -= misfits.sum() / count
+        misfit = (misfits @ misfits / count) ** 0.5
+        if rise > limits.JUMP_LEGS and misfit < limits.PARABOLA_MISFIT * rise:
             falls[start, stop] = 8 * rise * (motion.fps / (count - 1)) ** 2 / _GRAVITY_M_S2
     if not falls:
         return
