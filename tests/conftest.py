@@ -3,6 +3,7 @@ from hypothesis import HealthCheck, settings
 
 from humanoid_retarget import _core
 from humanoid_retarget.base import backend as backend_module
+from support.corpus import need_module
 
 settings.register_profile(
     "seeded",
@@ -19,6 +20,14 @@ def backend(request, monkeypatch):
     """Runs the test once on every backend that this CPU has."""
     monkeypatch.setattr(backend_module, "active", _core.BACKENDS[request.param])
     return request.param
+
+
+@pytest.fixture(scope="session")
+def torch():
+    need_module("torch")
+    import torch
+
+    return torch
 
 
 def pytest_addoption(parser):

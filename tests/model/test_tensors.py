@@ -3,25 +3,17 @@ import multiprocessing
 import runpy
 import subprocess
 import sys
-import tracemalloc
 from importlib.util import find_spec
 
 import numpy as np
 import pytest
 
 import humanoid_retarget as hr
-from support.corpus import ROOT, need_module
+from support.corpus import ROOT
+from support.memory import peak_bytes
 from support.ml import walk
 
 EXAMPLE = ROOT / "examples" / "dataloader.py"
-
-
-@pytest.fixture
-def torch():
-    need_module("torch")
-    import torch
-
-    return torch
 
 
 @pytest.fixture(scope="module")
@@ -32,16 +24,6 @@ def retargeter():
 @pytest.fixture
 def poses():
     return np.resize(walk().poses, (4000, 24, 7))
-
-
-def peak_bytes(function):
-    function()
-    tracemalloc.start()
-    try:
-        function()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
 
 
 @pytest.mark.parametrize(
@@ -61,6 +43,7 @@ def test_tensors_are_read_and_filled_in_place(torch, retargeter, poses, view):
     out = torch.empty(expected.shape)
     assert retargeter.solve(tensor, out=out) is out
     np.testing.assert_array_equal(out.numpy(), expected)
+    retargeter.solve(tensor, out=out)  # the first call may import
     assert peak_bytes(lambda: retargeter.solve(tensor, out=out)) < poses.nbytes / 20
 
 

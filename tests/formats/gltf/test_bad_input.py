@@ -1,6 +1,5 @@
 import copy
 import json
-import tracemalloc
 import warnings
 
 import numpy as np
@@ -13,6 +12,7 @@ from humanoid_retarget.formats.gltf.reader import read
 from humanoid_retarget.formats.gltf.storage import FileRange
 from humanoid_retarget.model.rig import assemble, description_of
 from support.gltf_files import Builder, glb_bytes, local_matrix, turn, world_matrices
+from support.memory import peak_bytes
 
 LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12345\n"
 
@@ -21,15 +21,6 @@ def refused(path, pattern, **options):
     with pytest.raises(hr.FormatError, match=pattern) as caught:
         hr.load(path, **options)
     assert path.name in str(caught.value)
-
-
-def peak_bytes(work):
-    tracemalloc.start()
-    try:
-        work()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
 
 
 @pytest.mark.parametrize("suffix", [".glb", ".gltf"])

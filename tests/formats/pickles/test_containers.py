@@ -69,14 +69,6 @@ def joblib():
     return joblib
 
 
-@pytest.fixture(scope="module")
-def torch():
-    need_module("torch")
-    import torch
-
-    return torch
-
-
 @pytest.mark.parametrize("protocol", [2, 3, 4, 5])
 def test_pickle_protocols(path, protocol):
     data = collections.defaultdict(dict, **ARRAYS, **NUMPY_ONLY, **OTHERS, again=GRID)
