@@ -7,7 +7,7 @@
 /* GCC would unroll the loop over four numbers first, and then fail to vectorize it. */
 #define AS_ONE_VECTOR _Pragma("GCC unroll 1")
 
-enum { BLOCK = 8 }; /* frames for which a bone's map stays in registers */
+enum { BLOCK = 16 }; /* frames for which a bone's map stays in registers */
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `number` is a type
 #define DEFINE_MIRROR(name, number)                                                                \

@@ -22,6 +22,8 @@ from .robots.obeying import obeying
 if TYPE_CHECKING:
     from ..formats.options import SaveOptions
 
+_PLAIN = frozenset({str, float, int, bool})
+
 
 @public
 class Clip:
@@ -220,10 +222,10 @@ def contacts_of(clip: Clip) -> Flags | None:
 def _copied(value: Any) -> Any:
     """A deep copy. For plain JSON, `deepcopy` alone would take longer than a short clip's edit."""
     if type(value) is dict:
-        return {key: item if type(item) is str else _copied(item) for key, item in value.items()}
+        return {key: it if type(it) in _PLAIN else _copied(it) for key, it in value.items()}
     if type(value) is list:
         return list(map(_copied, value))
-    return value if type(value) in (str, float, int, bool) else copy.deepcopy(value)
+    return value if type(value) in _PLAIN else copy.deepcopy(value)
 
 
 def _checked_contacts(values: ArrayLike, frames: int) -> Flags:

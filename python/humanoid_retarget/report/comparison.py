@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..base import backend, quaternions
-from ..base.arrays import Float32s, Float64s, Indices, check_pose_values, packed
+from ..base import backend
+from ..base.arrays import Float32s, Indices, check_pose_values, packed
 from ..base.errors import PoseError, RetargetError
 from ..base.limits import checked_rate
 from ..model.clip import Clip, checked_clip
-from .pairing import Pairing
+from .pairing import Pairing, pairing_of
 
 DIRECTION, ROTATION = _core.DIRECTION_ERROR, _core.ROTATION_ERROR
 POSITION, REAL = _core.POSITION_ERROR, _core.REAL_ERROR
@@ -81,11 +81,10 @@ def compare(source: Clip, result: Clip, pairing: Pairing, table: NDArray[np.void
     return out
 
 
-def degrees_apart(first: Clip, second: Clip, roles: list[str]) -> Float64s:
+def degrees_apart(first: Clip, second: Clip, roles: list[str]) -> Float32s:
     """(roles, frames) between the world rotations of two clips on one rig."""
-    bones = [first.rig.index(role) for role in roles]
-    theirs, ours = (clip.world()[..., 3:].swapaxes(0, 1)[bones] for clip in (first, second))
-    return np.degrees(quaternions.apart(theirs, ours))
+    pairing = pairing_of(second.rig, second.rig, tuple(roles))
+    return np.asarray(compare(first, second, pairing, pairing.table).errors[ROTATION])
 
 
 def _bad_pose(source: Clip, result: Clip) -> PoseError:

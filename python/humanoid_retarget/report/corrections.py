@@ -39,13 +39,12 @@ def account_for_bends(source: Clip, result: Clip, roles: list[str], real: Float3
         return bends
     again = _recorded(meant)
     totals = {role: sum(of.values()) for role, of in again.items()}
-    # A bound on how far a bone was turned: by its own joint, and by those above it in its limb.
-    swings = {row: sum(totals.get(r, 0) for r in _LIMB_DOWN_TO[roles[row]]) for row in rows}
-    rows = [row for row in rows if swings[row]]
     aparts = degrees_apart(meant, result, [roles[row] for row in rows])
-    for row, apart, usual in zip(rows, aparts, median(aparts.T), strict=True):
-        if usual < tolerances.AS_CORRECTED_DEG:
-            real[row] = np.maximum(apart, real[row] - swings[row])
+    for row, apart, usual in zip(rows, aparts, median(aparts.T).tolist(), strict=True):
+        # A bound on how far a bone was turned: by its own joint, and by those above it in its limb.
+        swing = sum([totals.get(role, 0) for role in _LIMB_DOWN_TO[roles[row]]])
+        if swing and usual < tolerances.AS_CORRECTED_DEG:
+            real[row] = np.maximum(apart, real[row] - swing)
             if "bent" not in result.info and apart.max() < tolerances.SAME_POSE_DEG:
                 bends[roles[row]] = again.get(roles[row], {})
     return bends

@@ -26,7 +26,7 @@ def _departures(source: Clip, result: Clip, roles: list[str]) -> Float32s | floa
     """(roles, frames): degrees from where the robot's joints bring each link at best."""
     if (again := retargeted_again(source, result)) is None:
         return np.inf
-    return degrees_apart(as_human(again), as_human(result), roles).astype(np.float32)
+    return degrees_apart(as_human(again), as_human(result), roles)
 
 
 class JointInquiry(Inquiry):
