@@ -86,14 +86,13 @@ def _joints(rig: Rig) -> NDArray[np.intp]:
 
 def _is_plainly_open(rig: Rig, poses: Floats) -> bool:
     """A quick answer for most clips: the gap is several steps wide."""
-    turns = poses[_ENDS][:, _joints(rig), 3:].astype(float)
+    joints = _joints(rig)
     with np.errstate(all="ignore"):
-        dots = np.einsum("aji,bji->abj", turns, turns)
-        lengths = dots.diagonal().T
-        # The squared sines of half the angles.
-        sines = 1 - dots.diagonal(1).T ** 2 / (lengths[1:] * lengths[:-1])
-    arriving, gap, leaving = sines.sum(axis=1).tolist()
-    return bool(gap > _WIDE_GAP**2 * max(arriving, leaving) + len(sines[0]) * _SAME_POSE_RAD**2)
+        turns = quaternions.normalize(poses[_ENDS].take(joints, axis=1)[..., 3:])
+        cosines = (turns[1:] * turns[:-1]).sum(axis=-1)
+    # Each sums the squared sines of the joints' half angles.
+    arriving, gap, leaving = (len(joints) - float(step @ step) for step in cosines)
+    return gap > _WIDE_GAP**2 * max(arriving, leaving) + len(joints) * _SAME_POSE_RAD**2
 
 
 def _seam(rig: Rig, poses: Floats) -> _Seam:
@@ -107,11 +106,11 @@ def _seam(rig: Rig, poses: Floats) -> _Seam:
         rows = np.copysign(2, agreement) * turns
         if "hips" in rig.roles:
             rows = np.concatenate([rows, _posture(rig, ends)[:, None]], axis=1)
-        arriving, gap, leaving = np.diff(rows, axis=0)
+        arriving, gap, leaving = rows[1:] - rows[:-1]
         # Keyed motion often has a corner at the seam, and then only one side foretells the gap.
         guesses = (arriving, leaving, (arriving + leaving) / 2)
         step = min(guesses, key=lambda guess: np.linalg.norm(gap - guess))
-        steps = (gap * step).sum() / (step * step).sum()
+        steps = np.vdot(gap, step) / np.vdot(step, step)
         follows = np.linalg.norm(gap - steps * step) < _OFF_COURSE * np.linalg.norm(step)
         widest, stride = np.linalg.norm([gap, guesses[2]], axis=-1).max(axis=1).tolist()
         return _Seam(widest, stride, bool(follows and _ONE_STEP[0] < steps < _ONE_STEP[1]))

@@ -9,7 +9,9 @@ from .. import _core
 from ..base.arrays import Float32s
 from ..base.errors import RetargetError
 from ..model.clip import Clip
-from ..retargeting.retargeter import retarget
+from ..model.rig import Rig
+from ..retargeting.retargeter import Retargeter
+from ..skeleton.cache import remembered
 from ..skeleton.roles import BODY_ROLES, CHAIN_OF
 from . import tolerances
 from .comparison import degrees_apart
@@ -17,6 +19,7 @@ from .intent import stated_preset
 from .statistics import median
 
 Bends = dict[str, dict[str, float]]  # role, then switch: the most degrees that its joint was turned
+_MOST_KEPT_FRAMES = 2000  # a Retargeter holds on to the scratch of its longest clip
 _LIMB_DOWN_TO = {
     role: [above for above in BODY_ROLES[: at + 1] if CHAIN_OF[above] == CHAIN_OF[role]]
     for at, role in enumerate(BODY_ROLES)
@@ -34,7 +37,8 @@ def account_for_bends(source: Clip, result: Clip, roles: list[str], real: Float3
     if not (real.max(axis=1)[rows] > tolerances.ERROR_DEG).any():
         return bends
     try:
-        meant = retarget(source, result.rig, preset=stated_preset(result))
+        prepare = _kept_retargeter if len(source) <= _MOST_KEPT_FRAMES else _retargeter
+        meant = prepare(source.rig, result.rig, stated_preset(result))(source)
     except RetargetError:
         return bends
     again = _recorded(meant)
@@ -48,6 +52,13 @@ def account_for_bends(source: Clip, result: Clip, roles: list[str], real: Float3
             if "bent" not in result.info and apart.max() < tolerances.SAME_POSE_DEG:
                 bends[roles[row]] = again.get(roles[row], {})
     return bends
+
+
+def _retargeter(source: Rig, target: Rig, preset: str) -> Retargeter:
+    return Retargeter(source, target, preset=preset)
+
+
+_kept_retargeter = remembered(_retargeter)
 
 
 def bend_in_words(bends: dict[str, float]) -> str:
