@@ -110,4 +110,4 @@ def _role_row(facts: Assessment, row: int) -> Html:
         for cell in _cells(facts.figures[at, row], 1 + (at == POSITION), is_wrong and at == REAL)
     ]
     name = tag("td", role, title=f"{' → '.join(facts.bones[row])} ({facts.modes[row]})")
-    return tag("tr", name, tag("td", facts.intended[row], class_="hr-faint"), *cells)
+    return tag("tr", name, tag("td", facts.intended[row], class_="hr-faint hr-words"), *cells)

@@ -122,6 +122,14 @@ def test_binary_and_both_ascii_versions_agree():
         assert rig.roles == binary.roles
 
 
+def test_ascii_with_carriage_returns_alone(path):
+    name = "fbx/humanik_7400_ascii.fbx"
+    path.write_bytes(b"\r".join(corpus_file(name).read_bytes().splitlines()))
+    np.testing.assert_array_equal(hr.load_rig(path).rest, corpus_rig(name).rest)
+    (result := hr.retarget(hr.load("standard")[:5], path)).save(saved := path.with_stem("saved"))
+    np.testing.assert_allclose(hr.load(saved).world()[..., :3], result.world()[..., :3], atol=0.01)
+
+
 def limb_directions(clip):
     world = clip.world()[..., :3]
     limbs = ("upper_arm", "lower_arm", "hand"), ("upper_leg", "lower_leg", "foot", "toe")

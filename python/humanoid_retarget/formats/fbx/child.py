@@ -47,7 +47,10 @@ def _load(ufbx: Any, path: str) -> tuple[Any, int]:
         "space_conversion": ufbx.SpaceConversion.MODIFY_GEOMETRY,
     }
     with open(path, "rb") as file:
-        data = _keep(file.read())
+        data = file.read()
+    if b"\n" not in data and not data.startswith(b"Kaydara"):  # to ufbx, a lone CR ends no comment
+        data = data.replace(b"\r", b"\n")
+    _keep(data)
     scene = _keep(ufbx.load_memory(data, **options))
     if _keep(scene.metadata).ascii and _is_cut_short(data):
         raise EOFError("the text ends early")
