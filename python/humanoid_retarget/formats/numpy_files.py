@@ -21,7 +21,6 @@ from ..base.files import check_file, note_read, replacing
 from ..base.limits import Limits, check_limit
 
 _CHUNK_BYTES = 1 << 18
-_MOST_BUFFERED_BYTES = 1 << 22
 _FIRST_DAY = (1980, 1, 1, 0, 0, 0)  # the earliest that a zip file can hold
 _MOST_DEFLATION = 1032  # the best ratio that the deflate method can reach
 # What zipfile and NumPy's header parser raise for damaged data.
@@ -46,18 +45,9 @@ def read_npy(path: Path, limits: Limits) -> NDArray[Any]:
 
 def write_npz(path: Path, arrays: Mapping[str, ArrayLike]) -> None:
     """Uncompressed, and with a fixed date, so that equal arrays give equal bytes."""
-    members = {key: np.asarray(array, order="C") for key, array in arrays.items()}
-    with replacing(path) as file:
-        if sum(array.nbytes for array in members.values()) > _MOST_BUFFERED_BYTES:
-            _zip(file, members)
-        else:  # zipfile seeks back after each array, which on a file takes six system calls
-            _zip(buffer := io.BytesIO(), members)
-            file.write(buffer.getbuffer())
-
-
-def _zip(file: IO[bytes], arrays: Mapping[str, NDArray[Any]]) -> None:
-    with zipfile.ZipFile(file, "w") as archive:
-        for key, array in arrays.items():
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for key, given in arrays.items():
+            array = np.asarray(given, order="C")
             entry = zipfile.ZipInfo(f"{key}.npy", _FIRST_DAY)
             with archive.open(entry, "w", force_zip64=True) as member:
                 member.write(_header_of(array.shape, array.dtype))
