@@ -10,7 +10,7 @@ from ...base.limits import Limits
 from .document import Document, FbxRecord, Label, Value
 
 # A string, a comment, a brace or a record's name. All between them is part of some values.
-_MARK = re.compile(rb'"[^"]*"|;[^\r\n]*|[{}]|(?<![\w|-])([A-Za-z_][\w|-]*)[ \t]*:')
+_MARK = re.compile(rb'"[^"]*"|;[^\n]*|[{}]|(?<![\w|-])([A-Za-z_][\w|-]*)[ \t]*:')
 _VALUE = re.compile(rb'"([^"]*)"|([-+]?\d{1,20})(?![^\s,])|[^\s,]+')
 _NUMBERS_IN_A_LINE = 64
 
@@ -20,6 +20,7 @@ class TextDocument(Document):
 
     def __init__(self, place: Path, limits: Limits, data: bytes) -> None:
         super().__init__(place, limits)
+        data = data if b"\n" in data else data.replace(b"\r", b"\n")
         self._opening = b""
         self.top.children = top = list[FbxRecord]()
         blocks, at = [top], 0
