@@ -12,16 +12,17 @@ from ...base import quaternions
 from ...base.arrays import Float64s, frozen
 from ...base.axes import AXES, nearest_axis
 from ...base.errors import MappingError
+from ...base.geometry import carried, local_poses
 from ...skeleton.description import Description
 from ...skeleton.hierarchy import Skeleton
-from ...skeleton.roles import SIDES
+from ...skeleton.roles import LIMB_JOINTS, SIDES
 from .linkage import Linkage
 
 _SPLAYED = math.radians(12)  # a leg that leans out further takes its foot along
 _BENT = math.radians(25)
 _ANKLE_HEIGHT = 0.07  # of a leg, where the foot has no shape
-_PARTS = {"leg": ("upper_leg", "lower_leg", "foot"), "arm": ("upper_arm", "lower_arm", "hand")}
-NEEDED = tuple(f"{side}_{part}" for side in SIDES for part in (*_PARTS["leg"], *_PARTS["arm"][:2]))
+_NEEDED_PARTS = (*LIMB_JOINTS["leg"], *LIMB_JOINTS["arm"][:2])
+NEEDED = tuple(f"{side}_{part}" for side in SIDES for part in _NEEDED_PARTS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ def anatomy_of(linkage: Linkage, roles: dict[str, str], label: str) -> Anatomy:
     for side in SIDES:
         bones.setdefault(f"{side}_hand", bones[f"{side}_lower_arm"])
         for limb, base in (("leg", "hips"), ("arm", "chest")):
-            names = [f"{side}_{part}" for part in _PARTS[limb]]
+            names = [f"{side}_{part}" for part in LIMB_JOINTS[limb]]
             found = _centres(linkage, [bones[role] for role in (base, *names)], limb, label)
             centres |= dict(zip(names, found, strict=True))
     up = AXES[nearest_axis(_both(centres, "upper_arm") - _both(centres, "foot"))]
@@ -76,11 +77,7 @@ def with_t_pose(skeleton: Skeleton, description: Description, label: str) -> Des
     assert description.mechanism
     linkage = Linkage(skeleton, description.mechanism)
     world = anatomy_of(linkage, description.roles, label).world
-    local, above = world.copy(), world[skeleton.parents[1:]]
-    back = quaternions.inverse(above[:, 3:])
-    local[1:, :3] = quaternions.rotate(back, world[1:, :3] - above[:, :3])
-    local[1:, 3:] = quaternions.multiply(back, world[1:, 3:])
-    return replace(description, reference=frozen(local))
+    return replace(description, reference=frozen(local_poses(world, skeleton.parents)))
 
 
 def _both(centres: dict[str, Float64s], part: str) -> Float64s:
@@ -158,7 +155,7 @@ def _straighten(
     toward: Float64s,
 ) -> dict[int, tuple[float, float]]:
     """Lay a limb `along` a direction, so that it bends `toward` another."""
-    roles = [f"{side}_{part}" for part in _PARTS[limb]]
+    roles = [f"{side}_{part}" for part in LIMB_JOINTS[limb]]
     upper, lower, end = (bones[role] for role in roles)
     first, middle, last = (centres[role] for role in roles)
     joints = linkage.between(upper, lower)
@@ -194,6 +191,5 @@ def _floor(
     balls = linkage.balls[np.isin(linkage.balls["bone"], feet)]
     if not len(balls):
         return float(_both(centres, "foot") @ up - _ANKLE_HEIGHT * leg)
-    poses = world[balls["bone"]]
-    points = poses[:, :3] + quaternions.rotate(poses[:, 3:], balls["place"])
+    points = carried(world[balls["bone"]], balls["place"])
     return float((points @ up - balls["radius"]).min())

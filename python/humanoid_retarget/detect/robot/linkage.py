@@ -4,6 +4,7 @@ import numpy as np
 
 from ...base import quaternions
 from ...base.arrays import Float64s
+from ...base.geometry import carried
 from ...skeleton.hierarchy import Skeleton
 from ...skeleton.mechanism import Mechanism
 
@@ -32,8 +33,7 @@ class Linkage:
                 self.below[above].append(bone)
 
     def placed(self, bones: list[int], points: object) -> Float64s:
-        local = np.asarray(points, np.float64).reshape(-1, 3)
-        return self.world[bones, :3] + quaternions.rotate(self.world[bones, 3:], local)
+        return carried(self.world[bones], np.asarray(points, np.float64).reshape(-1, 3))
 
     def path(self, above: int, bone: int) -> list[int]:
         """The bones that lead to `bone`, without those that also lead to `above`."""

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.arrays import Float64s
+from ...base.arrays import Float64s, frozen
 from ...skeleton.cache import remembered
 from ...skeleton.roles import ROLE_NUMBER
 from ...skeleton.volumes import VOLUME, Volumes
@@ -36,9 +36,7 @@ def capsules_of_robot(rig: Rig) -> tuple[Volumes, NDArray[np.bool_]]:
             collides.append(own["collides"][0])
     volumes = np.array(rows, VOLUME)
     order = np.argsort(volumes["role"], kind="stable")
-    volumes = volumes[order]
-    volumes.flags.writeable = False
-    return volumes, np.array(collides, np.bool_)[order]
+    return frozen(volumes[order]), np.array(collides, np.bool_)[order]
 
 
 def _roles_of_bones(rig: Rig) -> list[int]:
