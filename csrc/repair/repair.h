@@ -12,7 +12,7 @@ typedef struct {
     const hr_vec *offset; /* [points]; in the bone's frame, in leg lengths */
     float *tracks;        /* [points][3][stride]; in body space */
     float *faults;        /* [stride]; 0 where all of a frame's poses are sound, else NaN */
-    ptrdiff_t stride;     /* the frames, in whole blocks */
+    ptrdiff_t stride;     /* at least the frames, and a block more */
 } hr_tracing;
 
 static inline size_t hr_tracing_scratch_bytes(const hr_tracing *job) {

@@ -45,3 +45,17 @@ def from_segment(points: Floats, along: Floats) -> Float64s:
     squares = np.maximum((along * along).sum(axis=-1), np.finfo(float).tiny)
     shares = np.clip((points * along).sum(axis=-1), 0, squares) / squares
     return np.asarray(np.linalg.norm(points - shares[..., None] * along, axis=-1))
+
+
+def outline(reach: Floats, most: int, slack: float) -> list[int]:
+    """A few points that stand for all. `reach` is (directions, points): how far each lies.
+
+    The first leads in the first direction, and each next is the one the others miss by most.
+    """
+    taken = [int(reach[0].argmax())]
+    while len(taken) < most:
+        missed = reach.max(axis=1) - reach[:, taken].max(axis=1)
+        if missed.max() < slack:
+            break
+        taken.append(int(reach[missed.argmax()].argmax()))
+    return taken

@@ -10,6 +10,7 @@ import numpy as np
 from ...base import quaternions
 from ...base.arrays import Float64s
 from ...base.errors import FormatError, MappingError, warn
+from ...base.geometry import outline
 from ...base.limits import check_limit
 from ...base.quaternions import XYZW
 from ...detect.robot.anatomy import NEEDED, with_t_pose
@@ -142,16 +143,10 @@ def _balls(model: Any, bodies: Any) -> Any:
 
 
 def _corners(vertices: Any) -> Float64s:
-    """A few that outline the mesh. Each is the one that the others miss by most."""
+    """A few that outline the mesh."""
     ways = _AROUND.astype(np.float32)
     outer = vertices[np.unique([(vertices @ way).argmax() for way in ways])]
-    reach = ways @ outer.T
-    taken = [int(reach[0].argmax())]
-    while len(taken) < _MOST_CORNERS:
-        missed = reach.max(axis=1) - reach[:, taken].max(axis=1)
-        if missed.max() < _ROUGH * np.ptp(outer, axis=0).max():
-            break
-        taken.append(int(reach[missed.argmax()].argmax()))
+    taken = outline(ways @ outer.T, _MOST_CORNERS, _ROUGH * np.ptp(outer, axis=0).max())
     return np.asarray(outer[taken], np.float64)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base import quaternions
-from ...base.arrays import check_pose_values
+from ...base.arrays import Float64s, check_pose_values
 from ...base.errors import hearing
 from ...detect.robot.anatomy import Anatomy, anatomy_of
 from ...detect.robot.linkage import Linkage
@@ -79,18 +79,23 @@ def stand_in_of(robot: Rig) -> StandIn:
     return StandIn(rig, anatomy, {row[0]: row[3] for row in rows})
 
 
-def on_stand_in(clip: Clip) -> Clip:
-    """A robot's clip as a human's, whose joints lie at the centres of the robot's."""
+def carried_joints(clip: Clip, placed: slice = slice(None)) -> tuple[Float64s, Float64s]:
+    """Where a robot's links carry these joints of its stand-in, and how they turn all of them."""
     stand_in = stand_in_of(clip.rig)
     check_pose_values(clip.poses, clip.rig.names)
     rig, carriers = stand_in.rig, list(stand_in.carriers.values())
     world, t_pose = clip.world()[:, carriers], stand_in.anatomy.world[carriers]
     turns = quaternions.multiply(world[..., 3:], quaternions.inverse(t_pose[:, 3:]))
+    offsets = rig.world(rig.rest)[placed, :3] - t_pose[placed, :3]
+    return world[:, placed, :3] + quaternions.rotate(turns[:, placed], offsets), turns
+
+
+def on_stand_in(clip: Clip) -> Clip:
+    """A robot's clip as a human's, whose joints lie at the centres of the robot's."""
+    rig = stand_in_of(clip.rig).rig
+    hips, turns = carried_joints(clip, slice(1))
     poses = np.tile(rig.rest.astype(clip.poses.dtype), (len(clip), 1, 1))
-    poses[:, 0, :3] = world[:, 0, :3] + quaternions.rotate(
-        turns[:, 0], rig.rest[0, :3] - t_pose[0, :3]
-    )
-    poses[:, 0, 3:] = turns[:, 0]
+    poses[:, 0, :3], poses[:, 0, 3:] = hips[:, 0], turns[:, 0]
     poses[:, 1:, 3:] = quaternions.multiply(
         quaternions.inverse(turns[:, rig.parents[1:]]), turns[:, 1:]
     )

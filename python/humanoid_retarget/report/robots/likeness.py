@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from ...base import quaternions
-from ...base.arrays import check_pose_values
 from ...base.errors import RetargetError, hearing
 from ...base.geometry import local_poses
 from ...model.clip import Clip, contacts_of
 from ...model.rig import Rig
-from ...model.robots.stand_in import stand_in_of
+from ...model.robots.stand_in import carried_joints, stand_in_of
 from ...retargeting.cleanup.options import WITHOUT_TRAVEL
 from ...retargeting.retargeter import retarget
 from ...skeleton.roles import SPINE
@@ -49,13 +47,8 @@ def as_human(clip: Clip) -> Clip:
     """On the stand-in, each of whose joints is where a link carries it. Other clips stay."""
     if not clip.rig.joints:
         return clip
-    check_pose_values(clip.poses, clip.rig.names)
-    stand_in = stand_in_of(clip.rig)
-    rig, carriers = stand_in.rig, list(stand_in.carriers.values())
-    world, t_pose = clip.world()[:, carriers], stand_in.anatomy.world[carriers]
-    turns = quaternions.multiply(world[..., 3:], quaternions.inverse(t_pose[:, 3:]))
-    places = world[..., :3] + quaternions.rotate(turns, rig.world(rig.rest)[:, :3] - t_pose[:, :3])
-    poses = local_poses(np.concatenate([places, turns], axis=-1), rig.parents).astype(np.float32)
+    world, rig = np.concatenate(carried_joints(clip), axis=-1), stand_in_of(clip.rig).rig
+    poses = local_poses(world, rig.parents).astype(np.float32)
     human = Clip(rig, poses, clip.fps, name=clip.name, contacts=contacts_of(clip))
     human.info, human.looping = clip.info, clip._looping
     return human

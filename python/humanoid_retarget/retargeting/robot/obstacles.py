@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ... import _core
 from ...base import quaternions
 from ...base.arrays import Float64s
+from ...base.geometry import from_segment, outline
 from ...model.rig import Rig
 from ...model.robots.solids import capsules_of_robot
 from ...skeleton.roles import SIDES
@@ -78,13 +79,7 @@ def _sole(hinges: Hinges, shapes: Table, side: str) -> Table:
         own = _balls(hinges.node[foot], hinges.in_legs(points), 0)
     inward = -1 if side == "left" else 1
     ways = hinges.at_rest(foot, quaternions.normalize(_DOWNWARD * [1, inward, 1]))
-    reach = ways @ own["centre"].T + own["radius"]
-    taken = [reach[0].argmax()]
-    while len(taken) < _core.SOLE_BALLS:  # each is the one that the others miss by most
-        missed = reach.max(axis=1) - reach[:, taken].max(axis=1)
-        if missed.max() < 1e-6:
-            break
-        taken.append(reach[missed.argmax()].argmax())
+    taken = outline(ways @ own["centre"].T + own["radius"], _core.SOLE_BALLS, 1e-6)
     return np.asarray(own[np.resize(taken, _core.SOLE_BALLS)])
 
 
@@ -135,7 +130,6 @@ def collision_tables(robot: Rig, hinges: Hinges) -> dict[str, Table]:
 
 def _essential(nodes: NDArray[np.int_], ends: Float64s, radii: Float64s) -> list[int]:
     """Of each node, the capsules that stand out furthest from those already taken."""
-    middles, halves = ends.mean(axis=1), (ends[:, 1] - ends[:, 0]) / 2
     kept = []
     for node in np.unique(nodes):
         own = np.flatnonzero(nodes == node)
@@ -143,7 +137,7 @@ def _essential(nodes: NDArray[np.int_], ends: Float64s, radii: Float64s) -> list
         outside, taken = np.full(points.shape[:2], np.inf), own[radii[own].argmax()]
         for _ in range(_MOST_CAPSULES):
             kept.append(taken)
-            gaps = _from_segment(points - middles[taken], halves[taken])
+            gaps = from_segment(points - ends[taken, 0], ends[taken, 1] - ends[taken, 0])
             outside = np.minimum(outside, gaps + radii[own] - radii[taken])
             if outside.max() < _SLIGHT:
                 break
@@ -159,16 +153,10 @@ def _bound(ends: Float64s, radii: Float64s) -> tuple[Float64s, Float64s, float]:
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     axis = np.linalg.svd(points - middle, full_matrices=False)[2][0]
     half = axis * abs((points - middle) @ axis).max()
-    return middle, half, (_from_segment(points - middle, half) + radii.repeat(2)).max()
+    return middle, half, (from_segment(points - middle + half, 2 * half) + radii.repeat(2)).max()
 
 
 def _distances(apart: Float64s, first: Float64s, second: Float64s) -> Float64s:
     """Between segments, given by the gap of their middles and by their halves."""
     points = apart + np.linspace(-1, 1, 17)[:, None, None] * first
-    return np.asarray(_from_segment(points, second).min(axis=0))
-
-
-def _from_segment(points: Float64s, half: Float64s) -> Float64s:
-    """The points are given from its middle."""
-    along = (points * half).sum(axis=-1) / ((half * half).sum(axis=-1) + 1e-12)
-    return np.asarray(np.linalg.norm(points - np.clip(along, -1, 1)[..., None] * half, axis=-1))
+    return np.asarray(from_segment(points + second, 2 * second).min(axis=0))
