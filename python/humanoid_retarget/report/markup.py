@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib import resources
 
+from ..base.printing import printable
+
 
 class Html(str):
     """Markup that is safe as it stands."""
@@ -12,13 +14,8 @@ class Html(str):
     __slots__ = ()
 
 
-def printable(value: object) -> str:
-    """A file's name may hold bytes that are no text."""
-    return str(value).encode("utf-8", "backslashreplace").decode()
-
-
 def escape(value: object) -> Html:
-    return value if isinstance(value, Html) else Html(html.escape(printable(value)))
+    return value if isinstance(value, Html) else Html(html.escape(printable(str(value))))
 
 
 def join(parts: Iterable[object]) -> Html:
@@ -28,7 +25,7 @@ def join(parts: Iterable[object]) -> Html:
 def tag(name: str, /, *children: object, **attributes: object) -> Html:
     """`class_` stands for the attribute `class`; an attribute of None is left out."""
     pairs = "".join(
-        f' {key.rstrip("_")}="{html.escape(printable(value))}"'
+        f' {key.rstrip("_")}="{html.escape(printable(str(value)))}"'
         for key, value in attributes.items()
         if value is not None
     )

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..base.arrays import Float32s
 from ..base.errors import check_choice, import_extra
+from ..base.printing import printable
 from .assessment import MEASURES, Assessment
-from .markup import printable
 from .palette import FULL_SCALE, HEAT
 from .statistics import MAXIMUM
 

@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base.printing import printable
 from ..model.clip import Clip, contacts_of
 from ..model.volumes.flesh import volumes_of
 from ..skeleton.roles import FINGER_ROLES
 from .assessment import MEASURES, Assessment
 from .figure import MeasuredFigure
-from .markup import printable
 from .pairing import figure_of
 from .palette import BONE, FULL_SCALE, HEAT
 from .stick_figure import Point, points_of, positions_of, volume_ends
