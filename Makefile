@@ -40,5 +40,5 @@ clean:
 	touch $@
 
 .venv-benchmark/installed: $(BUILD_FILES) $(C_SOURCES) $(PYTHON_SOURCES) benchmarks/requirements.txt | .venv-benchmark/bin/pip
-	.venv-benchmark/bin/pip install --quiet '.[robots]' -r benchmarks/requirements.txt
+	.venv-benchmark/bin/pip install --quiet '.[fbx,robots]' -r benchmarks/requirements.txt
 	touch $@

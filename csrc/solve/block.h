@@ -31,8 +31,9 @@ typedef struct {
     ptrdiff_t rows;
     const float *input;     /* [rows] rows of [source_bones * 7] */
     ptrdiff_t input_stride; /* in floats */
-    float *staged;          /* [rows][target_bones * 7], prefilled with the program's reference */
+    float *output;          /* [rows][target_bones * 7] */
     void *registers;        /* hr_register_bytes(), aligned to HR_ALIGNMENT */
+    bool fills;             /* false if `output` already holds the program's reference */
     bool normalizes;        /* false is faster, and refuses rotations that are not of unit length */
 } hr_solve_task;
 
@@ -41,7 +42,7 @@ static inline size_t hr_register_bytes(const hr_program *program) {
            sizeof(float);
 }
 
-/* False if it refuses a number; `staged` is then not usable. The traffic is done either way. */
+/* False if it refuses a number; `output` is then not usable. The traffic is done either way. */
 typedef bool hr_solve_block_fn(const hr_program *program, const hr_solve_task *block,
                                const hr_traffic *traffic);
 HR_DECLARE_KERNEL(hr_solve_block_fn, hr_solve_block);

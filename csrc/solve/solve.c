@@ -10,8 +10,9 @@
 
 enum {
     BLOCK = HR_MAX_LANES,
-    /* In bytes of input plus output. Below these, the cache serves better than streaming, and a
-     * thread costs more to start than it saves. */
+    /* In bytes of input plus output. Below these, staging does not pay, the cache serves better
+     * than streaming, and a thread costs more to start than it saves. */
+    SMALL_BYTES = 2 << 20,
     STREAMING_BYTES = 16 << 20,
     BYTES_PER_THREAD = 4 << 20,
     BYTES_PER_REQUESTED_THREAD = 1 << 20,
@@ -22,7 +23,7 @@ typedef struct {
     const hr_program *program;
     const hr_job *job;
     ptrdiff_t first, end;
-    bool streams;
+    bool is_small, streams;
     hr_outcome outcome;
 } chunk;
 
@@ -109,21 +110,36 @@ static bool solve_block(chunk *work, scratch *space, ptrdiff_t first) {
         }
         run_kernel(work, space, input);
     }
-    ptrdiff_t count = input.count < rows ? input.count : rows;
-    deliver(work, space, (hr_block){space->task.staged, space->output_width, first, count, NULL});
     return true;
 }
 
-static void solve_blocks(chunk *work, scratch *space) {
-    for (ptrdiff_t row = 0; row < 2 * space->task.rows && work->first + row < work->end; row++) {
-        memcpy(space->staged[0] + row * space->output_width, work->program->reference,
-               (size_t)space->output_width * sizeof(float));
-    }
-    for (ptrdiff_t first = work->first; first < work->end; first += space->task.rows) {
-        space->task.staged = space->staged[(first - work->first) / space->task.rows % 2];
+/* For a result that stays in the cache. The last block overlaps the one before, and is whole. */
+static void solve_directly(chunk *work, scratch *space, float *output) {
+    ptrdiff_t rows = space->task.rows;
+    space->task.fills = true;
+    for (ptrdiff_t next = work->first; next < work->end; next += rows) {
+        ptrdiff_t first = next + rows <= work->end ? next : work->end - rows;
+        space->task.output = output + (first - work->first) * space->output_width;
         if (!solve_block(work, space, first)) {
             break;
         }
+    }
+}
+
+static void solve_in_stages(chunk *work, scratch *space) {
+    ptrdiff_t rows = space->task.rows;
+    for (ptrdiff_t row = 0; row < 2 * rows && work->first + row < work->end; row++) {
+        memcpy(space->staged[0] + row * space->output_width, work->program->reference,
+               (size_t)space->output_width * sizeof(float));
+    }
+    for (ptrdiff_t first = work->first; first < work->end; first += rows) {
+        space->task.output = space->staged[(first - work->first) / rows % 2];
+        if (!solve_block(work, space, first)) {
+            break;
+        }
+        ptrdiff_t count = work->end - first < rows ? work->end - first : rows;
+        deliver(work, space,
+                (hr_block){space->task.output, space->output_width, first, count, NULL});
     }
     HR_PICK_KERNEL(hr_flush_traffic, work->job->backend)(&space->traffic);
 }
@@ -145,7 +161,14 @@ static void solve_chunk(void *argument) {
     space.staged[0] = (float *)(void *)(aligned + register_bytes);
     space.staged[1] = space.staged[0] + space.task.rows * space.output_width;
     space.gathered = space.staged[1] + BLOCK * space.output_width;
-    solve_blocks(work, &space);
+    hr_rows output = hr_packed_rows(&work->job->output, work->first);
+    ptrdiff_t frames = work->end - work->first;
+    if (work->is_small && frames >= BLOCK && output.frames >= frames &&
+        output.stride == space.output_width && output.stride >= HR_MAX_LANES) {
+        solve_directly(work, &space, output.rows);
+    } else {
+        solve_in_stages(work, &space);
+    }
     free(memory);
 }
 
@@ -163,14 +186,14 @@ hr_outcome hr_solve(const hr_program *program, const hr_job *job) {
            job->output.bones == program->target_bones);
     double bytes = (double)job->input.frames * (program->source_bones + program->target_bones) *
                    HR_POSE_WIDTH * sizeof(float);
+    bool is_small = bytes < SMALL_BYTES, streams = bytes >= STREAMING_BYTES;
     int threads = count_threads(job->threads, bytes);
     ptrdiff_t share = (job->input.frames / threads / BLOCK + 1) * BLOCK;
     chunk chunks[HR_MAX_THREADS];
     int count = 0;
     for (ptrdiff_t first = 0; first < job->input.frames; first += share) {
         ptrdiff_t end = job->input.frames - first < share ? job->input.frames : first + share;
-        chunks[count++] =
-            (chunk){program, job, first, end, bytes >= STREAMING_BYTES, {HR_SOLVED, 0, 0}};
+        chunks[count++] = (chunk){program, job, first, end, is_small, streams, {HR_SOLVED, 0, 0}};
     }
     hr_run_in_parallel(solve_chunk, chunks, sizeof *chunks, count);
     for (int at = 0; at < count; at++) {

@@ -38,6 +38,17 @@ def test_long_clips_give_the_same_bits_on_any_threads(backend, threads):
     assert out.tobytes() == expected.tobytes()
 
 
+def test_every_short_length_fills_its_result_with_a_long_clips_bits(backend):
+    walk = hr.load("standard_body")
+    retargeter = hr.Retargeter(walk.rig, "smplx")  # whose fingers and face keep still
+    long = retargeter.solve(np.tile(walk.poses, (20, 1, 1)))
+    for frames in range(1, 50):
+        out = np.full_like(long[: frames + 2], np.nan)
+        retargeter.solve(walk.poses[:frames], out=out[1:-1])
+        np.testing.assert_array_equal(out[1:-1], long[:frames])
+        assert np.isnan(out[[0, -1]]).all()
+
+
 def test_any_leading_shape_and_stride(backend):
     expected = RETARGETER.solve(POSES)
     for view in (
