@@ -3,14 +3,18 @@
 import json
 import shutil
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import humanoid_retarget as hr
 from humanoid_retarget.cli import main
+from humanoid_retarget.model.rig import assemble, description_of, skeleton_of
+from humanoid_retarget.skeleton.description import Traits
+from humanoid_retarget.skeleton.skin import thinned
 from support.corpus import corpus_file
-from support.datasets import convert, files, outputs, rows, walk, write_walks
+from support.datasets import convert, files, outputs, rows, start, walk, write_walks
 
 
 def quietly(*arguments, **options):
@@ -61,6 +65,31 @@ def test_a_second_folder_with_other_options_is_a_mix(data, out, tmp_path, other)
         hr.RetargetWarning, match=f"with 3 that were made with another {next(iter(other))}"
     ):
         convert(second, out, **other)
+
+
+def test_an_option_that_only_the_earlier_clips_had_is_a_mix(data, out, tmp_path):
+    convert(data, out, repair=True)
+    with pytest.warns(hr.RetargetWarning, match="with 3 that were made with another repair"):
+        convert(write_walks(tmp_path / "second", "z.bvh"), out)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"skin": thinned(np.zeros(1, int), np.full((1, 3), 0.2), 2.0)},
+        {"traits": Traits(dummy_digits=("thumb",))},
+    ],
+    ids=["skin", "traits"],
+)
+def test_another_body_on_the_same_bones_is_another_target(data, out, tmp_path, change):
+    rig = hr.load_rig("standard")
+    slim = replace(description_of(rig), skin=thinned(np.zeros(1, int), np.full((1, 3), 0.1), 2.0))
+    for description in (slim, replace(slim, **change)):
+        target = assemble(skeleton_of(rig), description, "hero")
+        assert [convert(data, out, target=target).converted for _ in range(2)] == [3, 0]
+    second = write_walks(tmp_path / "second", "z.bvh")
+    with pytest.warns(hr.RetargetWarning, match="with 3 that were made with another target"):
+        convert(second, out, target=assemble(skeleton_of(rig), slim, "hero"))
 
 
 def test_clips_of_another_release_are_kept_with_a_warning(data, out):
@@ -133,6 +162,18 @@ def test_a_list_of_files_as_tools_write_it(tmp_path, out, line):
     words = ["convert", "--files-from", str(listed), "--to", "smpl", "-o", str(out), "--jobs", "1"]
     assert main(words) == 0
     assert outputs(out) == ["a b.npz", "c.npz"]
+
+
+def test_a_list_of_files_is_read_where_python_takes_names_for_ascii(tmp_path, out):
+    data = write_walks(tmp_path / "data", "été.bvh")
+    (listed := tmp_path / "list.txt").write_text(str(data / "été.bvh"), "utf-16")
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    process = start(
+        "convert", "--files-from", listed, "--to", "smpl", "-o", out, environment=locale
+    )
+    _, errors = process.communicate()
+    assert process.returncode == 0, errors
+    assert (out / "été.npz").exists()
 
 
 def test_escape_codes_in_names_are_shown_as_text(tmp_path, out, capsys):

@@ -25,10 +25,9 @@ def warn_of_a_mix(job: Job, manifest: Manifest) -> None:
             continue
         if row.get("version") != VERSION:
             releases[str(row.get("version"))] += 1
-        if (made := row.get("options", {})) != job.options:
-            differing = {key for key in job.options if made.get(key) != job.options[key]}
-            others += not differing <= _PER_SOURCE
-            options |= differing - _PER_SOURCE
+        if differing := job.changes_since(row) - _PER_SOURCE:
+            others += 1
+            options |= differing
     if others:
         warn(
             f"the manifest mixes this run's clips with {others:,} that were made with another "

@@ -20,7 +20,7 @@ from ..formats.registry import Format
 from ..model.rig import Rig
 from ..version import VERSION
 from .folder import STATE
-from .schema import keywords_to_json, retargeting_to_json, target_hash
+from .schema import body_hash, keywords_to_json, retargeting_to_json, target_hash
 
 _JOB_SUFFIX = ".job"
 
@@ -57,6 +57,17 @@ class Job:
             "load": keywords_to_json(self.load_options),
             "save": keywords_to_json(self.save_options),
         }
+
+    @cached_property
+    def target_body(self) -> str:
+        return body_hash(self.target)
+
+    def changes_since(self, row: Mapping[str, Any]) -> set[str]:
+        """The names of the options that differ between this run and a manifest's row."""
+        made, now = row.get("options") or {}, self.options
+        names = {name for name in {*made, *now} if made.get(name) != now.get(name)}
+        is_same_body = row.get("target_body", self.target_body) == self.target_body
+        return names if is_same_body else names | {"target"}
 
 
 class Ticket(NamedTuple):

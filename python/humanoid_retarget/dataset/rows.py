@@ -71,6 +71,7 @@ def blank_row(source: Source, job: Job) -> Row:
         "stem": source.stem,
         "clip": job.clip,
         "target": label_of(job.target),
+        "target_body": job.target_body,
         "options": job.options,
         "version": VERSION,
         "manifest_version": MANIFEST_VERSION,
@@ -143,7 +144,7 @@ class EarlierRows:
             shared = row["status"] == "ok" and row["rig"]["reference_id"]
             return (
                 (row["status"], row["stem"], row["clip"]) == ("ok", self._source.stem, job.clip)
-                and row["options"] == job.options
+                and not job.changes_since(row)
                 and row["frames"] >= job.min_frames
                 and not (
                     job.quality

@@ -59,6 +59,14 @@ def target_hash(rig: Rig, format: str) -> str:
     return hash_bytes(ascii(_plain(parts)).encode())
 
 
+def body_hash(rig: Rig) -> str:
+    """What else of a target shapes the result. Rows of release 0.1 lack it, so it stands apart."""
+    traits, skin = description_of(rig).traits, description_of(rig).skin
+    surface = skin and (skin.step, skin.rows, skin.laden)
+    parts = (traits.feet_swing_with_legs, traits.dummy_digits, surface)
+    return hash_bytes(ascii(_plain(parts)).encode())
+
+
 def _origin_to_json(origin: Origin) -> Json | None:
     """mypy finds a kind of origin that is missing here."""
     match origin:

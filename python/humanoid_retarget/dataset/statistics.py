@@ -41,7 +41,7 @@ def write_statistics(job: Job, manifest: Manifest, workers: Workers, layout: str
     paths = (
         str(job.output / row["output"])
         for row in manifest.rows()
-        if row["status"] == "ok" and row["options"] == job.options
+        if row["status"] == "ok" and not job.changes_since(row)
         if (job.output / row["output"]).exists()
     )
     normalized = {key: value for key, value in job.save_options.items() if key in ("mean", "std")}
