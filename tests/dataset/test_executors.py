@@ -123,6 +123,26 @@ def test_dask_gives_the_same_bytes_also_when_a_worker_is_killed(data, expected, 
         assert files(tmp_path / "client") == expected
 
 
+def test_a_write_that_the_executor_repeats_unseen_leaves_no_partial_file(data, expected, out):
+    """Dask runs a dead worker's task again, and its future shows nothing of that."""
+
+    class Repeats(Inline):
+        def submit(self, function, task):
+            if hasattr(task, "orders"):  # the tasks for statistics only read
+                (out / ".cut-short.hr-partial").write_bytes(b"PK")
+            return super().submit(function, task)
+
+    convert(data, out, executor=Repeats(), **OPTIONS)
+    assert files(out) == expected
+
+
+def test_the_partial_files_of_a_dataset_inside_the_folder_are_left_to_it(data, out):
+    convert(data / "s0/000.bvh", out / "inner")
+    (in_progress := out / "inner/.being-written.hr-partial").write_bytes(b"PK")
+    convert(data / "s0/000.bvh", out, executor=Inline())
+    assert in_progress.exists()
+
+
 @pytest.mark.external
 def test_a_file_that_kills_workers_fails_alone(poisoned, out):
     summary = convert(poisoned, out, executor=None, jobs=2)

@@ -47,6 +47,8 @@ class Workers:
         self._executor: Executor | None = executor
         self._local = ExitStack()
         self._is_local = executor is None
+        # Dask, for one, runs a dead worker's task again without telling.
+        self.may_hide_losses = executor is not None
 
     def close(self) -> None:
         self._local.close()

@@ -60,8 +60,9 @@ def _try_lock(descriptor: int) -> bool:
 
 
 def remove_partial_files(output: Path) -> None:
-    """Those that a killed writer left."""
-    for folder, _, names in os.walk(output):
+    """Those that a killed writer left. A dataset inside this one may have a run of its own."""
+    for folder, inner, names in os.walk(output):
+        inner[:] = [name for name in inner if not os.path.isdir(os.path.join(folder, name, STATE))]
         for name in names:
             if name.endswith(TEMPORARY_SUFFIX):
                 with suppress(OSError):

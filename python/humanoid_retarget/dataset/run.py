@@ -72,7 +72,7 @@ def run(
         with suppress(OSError):  # on a full disk the journal stays, for the next run to commit
             manifest.commit()
         raise
-    if pipeline.lost_a_worker:
+    if pipeline.lost_a_worker or workers.may_hide_losses:
         remove_partial_files(job.output)
     manifest.commit(finished=layout.selection.covers)
     claims.finish()
