@@ -11,6 +11,7 @@ import pytest
 
 import humanoid_retarget as hr
 from humanoid_retarget.cli import main
+from humanoid_retarget.dataset.executors import Workers
 from support.corpus import need_module
 from support.datasets import (
     TARGET,
@@ -172,6 +173,18 @@ def test_a_file_that_kills_dask_workers_fails_alone(poisoned, out, tmp_path):
         cluster.get_client() as client,
     ):
         assert_only_the_poison_failed(convert(poisoned, out, executor=client.get_executor()))
+
+
+@pytest.mark.external
+def test_a_dask_result_that_cannot_be_fetched_is_an_error_and_no_endless_wait(tmp_path):
+    class Unreadable:
+        def __reduce__(self):
+            return int, ("no number",)
+
+    with local_cluster(tmp_path) as cluster, cluster.get_client() as client:
+        for executor in (client, client.get_executor()):
+            future = Workers(executor, jobs=1, most=1).submit(lambda _: Unreadable(), None)
+            assert "no number" in str(future.exception(timeout=30))
 
 
 @pytest.mark.external

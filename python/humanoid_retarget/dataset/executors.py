@@ -1,5 +1,6 @@
 """Where tasks run: on the user's executor, or else on local processes, which loky manages."""
 
+import asyncio
 import io
 import multiprocessing
 import os
@@ -54,6 +55,8 @@ class Workers:
         self._local.close()
 
     def submit(self, function: Callable[[_Task], _Result], task: _Task) -> Future[_Result]:
+        if type(self._executor).__module__ == "distributed.cfexecutor":
+            return _submit_to_dask(self._executor, function, task)
         try:
             if self._executor is not None:
                 return self._executor.submit(function, task)
@@ -72,6 +75,18 @@ class Workers:
             self._local.callback(pool.shutdown, kill_workers=True)
             self._executor, self._is_local = cast(Executor, pool), True
             return self._executor.submit(function, task)  # this starts the processes
+
+
+def _submit_to_dask(
+    executor: Any, function: Callable[[_Task], _Result], task: _Task
+) -> Future[_Result]:
+    """Its own futures never end if fetching a result fails, as it may when a worker dies."""
+    remote = executor._client.submit(function, task, **executor._kwargs)
+
+    async def fetch() -> _Result:
+        return cast(_Result, await remote)
+
+    return asyncio.run_coroutine_threadsafe(fetch(), executor._client.loop.asyncio_loop)
 
 
 def _width(executor: Any) -> Any:
