@@ -47,9 +47,7 @@ class Workers:
         self._local_count = min(self.count, jobs or loky.cpu_count())
         self._executor: Executor | None = executor
         self._local = ExitStack()
-        self._is_local = executor is None
-        # Dask, for one, runs a dead worker's task again without telling.
-        self.may_hide_losses = executor is not None
+        self.is_local = executor is None
 
     def close(self) -> None:
         self._local.close()
@@ -61,7 +59,7 @@ class Workers:
             if self._executor is not None:
                 return self._executor.submit(function, task)
         except BrokenExecutor:
-            if not self._is_local:
+            if not self.is_local:
                 warn("The executor broke when a worker died. Local workers convert the rest.")
         self.close()
         lifeline, _ = map(self._local.enter_context, multiprocessing.Pipe(duplex=False))
@@ -73,7 +71,7 @@ class Workers:
                 env=_ENVIRONMENT | dict(os.environ),
             )
             self._local.callback(pool.shutdown, kill_workers=True)
-            self._executor, self._is_local = cast(Executor, pool), True
+            self._executor, self.is_local = cast(Executor, pool), True
             return self._executor.submit(function, task)  # this starts the processes
 
 

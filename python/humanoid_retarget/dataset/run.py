@@ -72,7 +72,8 @@ def run(
         with suppress(OSError):  # on a full disk the journal stays, for the next run to commit
             manifest.commit()
         raise
-    if pipeline.lost_a_worker or workers.may_hide_losses:
+    # Another executor, such as Dask, may run a dead worker's task again without telling.
+    if pipeline.lost_a_worker or not workers.is_local:
         remove_partial_files(job.output)
     manifest.commit(finished=layout.selection.covers)
     claims.finish()
