@@ -20,16 +20,17 @@
 #define HR_ARM_FREEDOM 1e5f
 
 /* For each pass: its most iterations, its damping, and the radians of one step. The damping rises,
- * so that the last passes serve only the stiff springs and keep the smoothness that they find. */
+ * so that the last passes serve only the stiff springs and keep the smoothness that they find.
+ * Steps among obstacles are short, or neighbouring frames would jump to different ways round. */
 #define HR_SEED_EFFORT 4, 0.01f, 0.7f
 #define HR_FOLLOW_EFFORT 2, 0.01f, 0.7f
-#define HR_AVOID_EFFORT 3, 0.1f, 0.3f
-#define HR_TOUCH_EFFORT 2, 0.15f, 0.3f
-#define HR_FINISH_EFFORT 3, 0.7f, 0.3f
+#define HR_AVOID_EFFORT 3, 0.15f, 0.15f
+#define HR_TOUCH_EFFORT 2, 0.15f, 0.15f
+#define HR_FINISH_EFFORT 4, 0.8f, 0.06f
 #define HR_SLOW_EFFORT 2, 1.0f, 0.3f
 #define HR_SLOW_ROUNDS 6
 #define HR_SETTLED_STEP 0.025f
-#define HR_CALM_S 0.04f /* over which the corrections are smoothed between passes */
+#define HR_CALM_S 0.045f /* over which the corrections are smoothed between passes */
 
 #define HR_CUSHION 0.009f /* capsules this near already resist, so that they do not bounce */
 #define HR_FLOOR_CUSHION 0.01f

@@ -20,8 +20,8 @@ JUMPS = ["cmu_01_01_jumps", "mocopi_jump", "sfu_two_feet_jump", "cmurenamed_jump
 DANCES, FALL = ["cmudaz_60_10_salsa", "rokoko_dance"], "lafan1_fall_getup"
 FIGURES = ("limb", "slide", "sole", "deepest_sole", "deepest_body", "colliding", "illegal", "step")
 WORST_CLIP = {
-    G1: (2.7, 1.7, 1.0, 0.7, 1.2, 1.0, 0, 33),
-    T1: (3.5, 2.0, 0.9, 0.6, 1.2, 2.0, 0, 33),
+    G1: (2.7, 1.5, 1.0, 0.7, 1.2, 0.5, 0, 33),
+    T1: (3.5, 2.0, 0.9, 0.6, 1.2, 1.0, 0, 33),
 }
 MEAN_CLIP = {G1: {"limb": 1.4, "slide": 0.7}, T1: {"limb": 1.9, "slide": 1.0}}
 # These arms have three hinges, which cannot point both the upper arm and the forearm.
@@ -89,6 +89,7 @@ def test_an_excerpt_settles_on_the_whole_take_within_a_second(robot):
     assert lying >= 4
     assert np.mean(errors) < 0.3
     assert np.mean(errors, axis=(1, 2)).max() < 1.5
+    assert np.mean(np.max(errors, axis=2) > 5) < 0.03
 
 
 @pytest.mark.parametrize("name", [*DANCES, FALL])
