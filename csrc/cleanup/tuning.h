@@ -52,7 +52,9 @@ typedef struct {
 #define HR_TILT_EVIDENCE_S 0.15
 #define HR_CLEARING_SHARE 0.1 /* of the frames at the usual tilt */
 #define HR_LARGE_TILT_EVIDENCE_S 0.4
+#define HR_LOPSIDED_TILT 0.13f /* beyond the other foot's */
 #define HR_LOPSIDED_EVIDENCE_S 0.8
+#define HR_MIRRORED_EVIDENCE_S 0.06
 #define HR_NEVER_STEPS 0.9 /* the share of the frames in which such a foot rests */
 
 /* Foot planting. It starts well before a contact, since following the source does no harm. */

@@ -118,10 +118,12 @@ static bool stands_on(const floor_finder *self, const hr_run *run, float level, 
 }
 
 /* A rig with no floor of its own does not know its soles either, so it takes a level near 0 on
- * trust. It also takes any level under 0, as its origin may be the hips or a camera. */
+ * trust. It also takes any level under 0, as its origin may be the hips or a camera, unless the
+ * body only lies there, no deeper than its guessed thickness. */
 static float find_floor(const floor_finder *self, const hr_run *run, float level) {
     if (!self->authored && level < HR_ON_THE_FLOOR) {
-        return level;
+        bool may_lie = level < 0 && level > -HR_FAR_BELOW;
+        return may_lie && !stands_on(self, run, level, HR_ON_THE_FLOOR) ? 0 : level;
     }
     bool is_near = level < HR_OWN_FLOOR && level > -HR_OWN_FLOOR_DIP;
     if (self->authored && (is_near || stands_on(self, run, 0, HR_OWN_FLOOR))) {

@@ -17,6 +17,7 @@ SPEED_WINDOW_S = 1 / 30
 CONTACT_GAP_S = 0.1  # a shorter pause does not end a contact
 GROUND_SHARE = 0.05  # the quantile of a foot point's heights that counts as its lowest
 UNEVEN_FLOOR_LEGS = 0.05  # how far under its typical level a floor may reach
+RAISED_HEEL_LEGS = 0.05  # without toes to compare, the lowest heel may still be off the floor
 NEAR_FLOOR_LEGS = 0.15
 SAME_FLOOR_LEGS = 0.015
 SAME_FLOOR_SHARE = 0.1

@@ -60,7 +60,8 @@ def measure_travel(source: Clip, result: Clip, pairing: Pairing, compared: Compa
         ours = np.where(off_the_floor & (theirs < 0), theirs, ours)
         floors = (0.0, 0.0)
     else:
-        floors = _floors(theirs, ours, touching, lowest, grounded)
+        unseen = 0 if pairing.has_point[_TOES].any() else tolerances.RAISED_HEEL_LEGS
+        floors = _floors(theirs, ours, touching, lowest, unseen, grounded)
     theirs, ours = theirs - floors[0], ours - floors[1]
     floating = np.maximum(ours - np.maximum(theirs, 0), 0) * touching
     penetration = np.maximum(np.minimum(theirs, 0) - ours, 0)
@@ -106,9 +107,12 @@ def _keeps_the_floor(result: Clip) -> bool:
 
 
 def _floors(
-    theirs: Float32s, ours: Float32s, touching: Flags, lowest: float, grounded: bool
+    theirs: Float32s, ours: Float32s, touching: Flags, lowest: float, unseen: float, grounded: bool
 ) -> tuple[float, float]:
-    """The source's floor is where its feet stand. The result's is at 0, or is the source's."""
+    """The source's floor is where its feet stand, or up to `unseen` lower.
+
+    The result's is at 0, or is the source's.
+    """
     if not touching.any():  # no foot to compare
         return 0.0, 0.0
     levels = theirs[touching]
@@ -117,8 +121,8 @@ def _floors(
     if not grounded and abs(lowered) < min(margin, abs(lowered - floor)):
         return floor, floor
     # A captured floor is uneven, so a result may be grounded on any level that the feet reach.
-    band = (max(min(lowest, levels.min()), floor - tolerances.UNEVEN_FLOOR_LEGS), levels.max())
-    is_level = abs(lowered - min(max(lowered, band[0]), band[1])) < tolerances.SAME_FLOOR_LEGS
+    bottom = max(min(lowest, levels.min()), floor - tolerances.UNEVEN_FLOOR_LEGS) - unseen
+    is_level = abs(lowered - min(max(lowered, bottom), levels.max())) < tolerances.SAME_FLOOR_LEGS
     return lowered if is_level else floor, 0.0
 
 

@@ -10,8 +10,6 @@ from support.corpus import corpus_clip, corpus_file, corpus_names
 from support.stance import redetected, strict
 
 pytestmark = strict
-# The clean-up levels these files' soles by what a few seconds show, which most excerpts lack.
-SOLE_SHORTFALL_DEG = {"bvh/arena_louise.bvh": 20, "bvh/rokoko_dance.bvh": 18}
 
 
 @pytest.mark.parametrize("name", corpus_names("bvh/*.bvh"))
@@ -21,8 +19,14 @@ def test_a_sample_of_excerpts_agrees_with_the_whole_file(name):
     assert not [each for each in found if each.is_silently_wrong]
     assert sum(each.warned for each in found) <= len(found) / 3
     for each in found:
-        assert each.cleaned_deg < SOLE_SHORTFALL_DEG.get(name, LIMIT_DEG), each
+        assert each.cleaned_deg < LIMIT_DEG, each
         assert each.floor_m < 0.16, each
+
+
+def test_an_excerpt_in_which_only_one_of_two_unequal_soles_stands():
+    """A shortfall: the whole take levels the other sole, and this excerpt has to mirror."""
+    (excerpt,) = excerpts(corpus_file("bvh/arena_louise.bvh"), slice(575, 576))
+    assert excerpt.cleaned_deg == pytest.approx(14.4, abs=0.3)
 
 
 def test_wrists_that_stay_bent_through_an_excerpt():

@@ -43,6 +43,8 @@ RIGS = [
 ]
 # These never stand flat for long enough to measure a tilt.
 NEVER_FLAT = {"bvh/cmurenamed_jumping_jacks.bvh", "bvh/humanik_walk.bvh"}
+# This rests once, on the edge of one foot, and must stay so.
+ON_AN_EDGE = "bvh/rokoko_dance.bvh"
 STICKS = hr.Cleanup(supports=False, collisions=False)
 # By default each clip meets every fourth rig; ALL_PAIRS=1 runs them all.
 EVERY = 1 if os.environ.get("ALL_PAIRS") else 4
@@ -91,7 +93,10 @@ def test_planted_toes_have_the_height_of_the_source_and_soles_are_flat(name):
     for rig, figures in figures_of(name, STICKS).items():
         assert figures.height <= 0.0024, rig
         assert figures.worst_height <= 0.016, rig
-        assert np.isnan(figures.tilt) if name in NEVER_FLAT else figures.tilt <= 1.05, rig
+        if name in NEVER_FLAT:
+            assert np.isnan(figures.tilt), rig
+        else:
+            assert figures.tilt == pytest.approx(17.4 * (name == ON_AN_EDGE), abs=1.05), rig
 
 
 @pytest.mark.parametrize("rig", ["fbx/100style_character.fbx", "gltf/mesh2motion_male.glb"])

@@ -234,6 +234,22 @@ def test_a_few_still_frames_on_tiptoe_set_neither_floor_nor_soles():
     assert max(info["sole_tilt"]) < 0.1
 
 
+def test_one_foot_alone_does_not_show_that_the_soles_are_tilted():
+    poses = standing(60)
+    pitch(poses, "foot", np.radians(17))
+    poses[:, RIG.index("right_lower_leg"), 3:] = Rotation.from_rotvec([1.5, 0, 0]).as_quat()
+    assert hr.retarget(with_poses(poses), UNLIKE).info["sole_tilt"] == [0, 0]
+
+
+@pytest.mark.parametrize(("ankle_raised", "levelled"), [(0, 12), (0.03, 0)])
+def test_a_raised_heel_is_told_from_a_tilted_reference_by_the_ankles(ankle_raised, levelled):
+    poses = standing(60)
+    poses[:, RIG.index("left_foot"), 3:] = Rotation.from_euler("x", 12, degrees=True).as_quat()
+    poses[:, RIG.index("left_foot"), 1] += ankle_raised
+    tilts = hr.retarget(with_poses(poses), UNLIKE).info["sole_tilt"]
+    assert tilts == pytest.approx([levelled, 0], abs=0.5)
+
+
 def test_a_result_does_not_depend_on_the_clips_before_it():
     retargeter = hr.Retargeter(RIG, UNLIKE)
     clips = [WALK[:40], raised(0.3), WALK[100:103], WALK.resample(240), WALK[:40]] * 4

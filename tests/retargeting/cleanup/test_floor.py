@@ -63,6 +63,12 @@ def test_a_capture_that_lies_under_height_zero_is_lifted():
     assert 0 < hr.retarget(clip, RIG).poses[0, 0, 1] < 0.2
 
 
+def test_a_slim_capture_that_lies_on_height_zero_keeps_that_floor():
+    poses = still(-90)
+    poses[:, 0, 1] = 0.04
+    assert hr.retarget(hr.Clip(without_a_floor(RIG), poses, 30), RIG).info["floor"] == 0
+
+
 def test_a_body_that_climbs_down_from_its_floor_keeps_it():
     poses = np.concatenate([still(), still(shift=(0, -2, 0))])
     assert hr.retarget(hr.Clip(RIG, poses, 30), RIG).info["floor"] == 0
