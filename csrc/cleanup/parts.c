@@ -15,7 +15,7 @@ hr_limb hr_plan_bearing_limb(hr_bone_set *set, const hr_cleanup_request *request
 static int group_of(const hr_body *body, hr_resting_ball ball, bool bends) {
     int part = ball.role < HR_BODY_ROLES ? hr_part_of(ball.role) : HR_HAND;
     if (part <= HR_CLAVICLE) {
-        return HR_TORSO;
+        return bends && ball.role == HR_HEAD && hr_is_skinned(body) ? HR_SKULL : HR_TORSO;
     }
     int side = hr_side_of(ball.role), limb = side + (part < HR_UPPER_LEG ? HR_SIDES : 0);
     if (!hr_has_limb(body, side, hr_first_part(limb))) {

@@ -1,12 +1,12 @@
 /* The nine parts that can bear a body: the trunk with the head, and each limb's middle joint and
- * end. The tips of a skinned body's feet, which bend, are two more groups of balls. */
+ * end. On a skinned body, the tips of the feet and the head bend, and are groups of their own. */
 #pragma once
 
 #include "cleanup/solids.h"
 
 enum { HR_LIMBS = 2 * HR_SIDES }; /* the legs, then the arms */
 enum { HR_JOINTS = 0, HR_ENDS = HR_LIMBS, HR_TORSO = 2 * HR_LIMBS, HR_BEARERS };
-enum { HR_TIPS = HR_BEARERS, HR_BALL_GROUPS = HR_TIPS + HR_SIDES };
+enum { HR_TIPS = HR_BEARERS, HR_SKULL = HR_TIPS + HR_SIDES, HR_BALL_GROUPS };
 
 static inline bool hr_is_leg(int limb) {
     return limb < HR_SIDES;
@@ -23,5 +23,5 @@ static inline int32_t hr_tip_bone(const hr_body *body, int side) {
 /* It is usable if both rigs have it. */
 hr_limb hr_plan_bearing_limb(hr_bone_set *set, const hr_cleanup_request *request, int limb);
 
-/* Fills every group, but the tips only if the body `bends`. */
+/* Fills every group, but the tips and the head only if the body `bends`. */
 void hr_gather_bearers(hr_balls *balls, hr_bone_set *set, const hr_body *body, bool bends);

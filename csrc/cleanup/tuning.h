@@ -123,6 +123,7 @@ typedef struct {
 #define HR_TIP_BLEND_S 0.06
 #define HR_LARGEST_TOE_CURL 0.6f /* and the largest turn of a foot that has no toe */
 #define HR_LARGEST_TOE_BEND 1.2f
+#define HR_LARGEST_NOD 0.6f
 #define HR_SOLE_DOWN ((hr_fade){-0.3f, -0.7f}) /* the cosine of the sole's tilt */
 #define HR_SOFT_BEND 0.25f /* a straight limb bends as if it were bent this much already */
 #define HR_SOFT_JOINT ((hr_fade){0.1f, 0.8f})  /* the bends at which it does */

@@ -1,9 +1,11 @@
 /* Supports: whatever rests on the source's floor rests on the target's, and nothing enters it.
  *
  * The lowest of the parts that can bear the body vote on the height of the hips. The hips then come
- * down until the hands can reach, and go up until all that cannot bend is clear. The toes bend
- * against the floor, and what is left for each limb is handed on to the pass `bearing`. */
+ * down until the hands can reach, and go up until all that cannot bend is clear. The toes and the
+ * head bend against the floor, and what is left for each limb is handed on to the pass `bearing`.
+ */
 #include "cleanup/passes/grips.h"
+#include "cleanup/passes/nods.h"
 #include "cleanup/passes/tips.h"
 
 typedef struct {
@@ -14,6 +16,7 @@ typedef struct {
         float *footing;           /* the feet's share of the votes */
         float *depth[HR_LIMBS];   /* of the end, under the floor */
         float *tip_bend[HR_SIDES], *tip_curl[HR_SIDES];
+        hr_nods nods;
     } own;
 } all_tracks;
 
@@ -25,7 +28,8 @@ typedef struct {
     hr_limb limb[HR_LIMBS];
     hr_tip tip[HR_SIDES];
     hr_balls balls;
-    float skinned; /* 1 if the target's volumes are known, else 0 */
+    hr_point skull; /* its middle */
+    float skinned;  /* 1 if the target's volumes are known, else 0 */
 } supports;
 
 static const char *plan(void *state, const hr_planning *planning) {
@@ -43,6 +47,7 @@ static const char *plan(void *state, const hr_planning *planning) {
     }
     self->skinned = hr_is_skinned(target);
     hr_gather_bearers(&self->balls, &self->bones, target, true);
+    self->skull = hr_middle_of_skull(&self->balls);
     return NULL;
 }
 
@@ -196,6 +201,18 @@ HR_INLINE scene scene_of(const supports *self, const hr_run *run, ptrdiff_t fram
                    hr_target_floor(self->floor, run->plan)};
 }
 
+/* The head rests with the trunk, but gives way to the arms. */
+HR_INLINE void measure_head(const supports *self, const hr_poses *world, scene source, wish *trunk,
+                            ballot *hips, ptrdiff_t frame) {
+    wish head = wish_of(self, source, hr_load(self->clearances->of[HR_TORSO] + frame),
+                        hr_underside(&self->balls, HR_SKULL, world));
+    hr_lanes depth = head.depth - HR_FLESH_GIVE;
+    hr_lanes give = hr_measure_nod(&self->tracks.own.nods, self->skull, world, depth, frame);
+    trunk->rise = hr_max(trunk->rise, head.rise);
+    hips->lowest_easy = depth;
+    hips->lowest = hr_max(hips->lowest, depth - give);
+}
+
 static void measure(const void *state, const hr_run *run, hr_block block) {
     const supports *self = state;
     hr_poses *world = hr_place_set(run, &self->bones, block, false);
@@ -215,6 +232,9 @@ static void measure(const void *state, const hr_run *run, hr_block block) {
     ballot hips = {.votes = hr_splat(HR_IDLE_VOTE),
                    .lowest_easy = hr_splat(-HR_FARTHEST),
                    .lowest = wishes[HR_TORSO].depth - HR_FLESH_GIVE};
+    if (self->skull.slot) {
+        measure_head(self, world, source, &wishes[HR_TORSO], &hips, block.first);
+    }
     cast_vote(&hips, wishes[HR_TORSO], HR_TRUNK_VOTE);
     for (int limb = 0; limb < HR_LIMBS; limb++) {
         if (self->limb[limb].usable) {
@@ -303,6 +323,9 @@ static void decide(void *state, const hr_run *run) {
     hr_smooth_in_place(run, lift, HR_LIFT_BLEND_S);
     hr_keep_within(run, lift, highest, -1, HR_LIFT_BLEND_S);
     hr_keep_within(run, lift, lowest, 1, HR_LIFT_BLEND_S);
+    if (self->skull.slot) {
+        hr_decide_nods(&self->tracks.own.nods, run, lift);
+    }
     for (int limb = 0; limb < HR_LIMBS; limb++) {
         if (!self->limb[limb].usable) {
             continue;
@@ -329,6 +352,9 @@ static void edit(const void *state, const hr_run *run, hr_block block) {
     hr_lanes lift = hr_load(self->tracks.out.lift + block.first);
     if (hr_any(hr_less(hr_splat(0), hr_abs(lift)))) {
         hr_lift_hips(run, block, lift);
+    }
+    if (self->skull.slot) {
+        hr_nod(&self->tracks.own.nods, block, self->bones.slots[self->skull.slot].bone);
     }
     for (int side = 0; side < HR_SIDES; side++) {
         if (self->limb[side].usable && self->skinned > 0) {
