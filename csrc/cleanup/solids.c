@@ -32,10 +32,11 @@ void hr_add_ball(hr_balls *balls, hr_bone_set *set, const hr_body *body, hr_rest
     }
 }
 
-static void add_obstacles(hr_capsules *capsules, hr_bone_set *set, const hr_body *body) {
+static void add_obstacles(hr_capsules *capsules, hr_bone_set *set, const hr_body *body,
+                          bool thighs) {
     for (int32_t i = 0; i < body->volumes.count && capsules->count < HR_MOST_CAPSULES; i++) {
         const hr_volume *volume = &body->volumes.each[i];
-        if (volume->role <= HR_HEAD || hr_part_of(volume->role) == HR_UPPER_LEG) {
+        if (thighs ? hr_part_of(volume->role) == HR_UPPER_LEG : volume->role <= HR_HEAD) {
             hr_vec along = in_legs(body, hr_sub(volume->to, volume->from));
             capsules->capsule[capsules->count++] =
                 (hr_capsule){{hr_include(set, volume->bone), in_legs(body, volume->from)},
@@ -58,7 +59,9 @@ void hr_gather_figure(hr_figure *to, hr_bone_set *set, const hr_body *body, bool
         }
         to->hands.start[side + 1] = to->hands.count;
     }
-    add_obstacles(&to->body, set, body);
+    add_obstacles(&to->body, set, body, true);
+    to->body.thighs = to->body.count;
+    add_obstacles(&to->body, set, body, false);
 }
 
 float hr_radius_of(const hr_body *body, int role) {

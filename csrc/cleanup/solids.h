@@ -25,7 +25,7 @@ typedef struct {
 } hr_capsule;
 
 typedef struct {
-    int count;
+    int count, thighs; /* those come first */
     hr_capsule capsule[HR_MOST_CAPSULES];
 } hr_capsules;
 

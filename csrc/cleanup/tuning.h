@@ -140,9 +140,10 @@ typedef struct {
 /* Collisions. Gaps are between surfaces. */
 #define HR_TOUCHES ((hr_fade){0.04f, 0.1f})
 #define HR_STAYS                                                                                   \
-    ((hr_fade){0.9f, 0.5f})  /* the share of HR_LONGEST_WINDOW_S in which it touches               \
-                              */
-#define HR_GUESSED_GAP 0.04f /* may be none on the real body */
+    ((hr_fade){0.9f, 0.5f}) /* the share of HR_LONGEST_WINDOW_S in which it touches                \
+                             */
+#define HR_IN_THE_LAP ((hr_fade){0.03f, 0.07f}) /* a thigh's gap beyond the smallest */
+#define HR_GUESSED_GAP 0.04f                    /* may be none on the real body */
 /* A trunk that is long for its legs is a cartoon's, and stouter than the guess by this share of the
  * excess, up to a limit. */
 #define HR_ADULT_TRUNK 0.6

@@ -53,7 +53,7 @@ typedef struct {
     hr_vecs to_middle; /* from the wrist; the hand keeps its rotation */
     hr_cluster hand;
     hr_vecs source_outward;
-    hr_lanes range, least_gap, most_gap;
+    hr_lanes range, least_gap, most_gap, most_lap_gap, in_lap;
     hr_lanes lowest_elbow, lowest_wrist;
     hr_vecs first_upper, first_lower;
 } arm_state;
@@ -104,6 +104,13 @@ HR_INLINE hr_proximity sense_hand(const hr_obstacles *body, const arm_state *arm
     return hr_sense(body, &arm->hand, hr_vecs_add(point_of(arm, 1), arm->to_middle), arm->range);
 }
 
+/* The largest gap that a hand may keep. */
+HR_INLINE hr_lanes drawn_in(const arm_state *arm, hr_lanes now, hr_lanes wanted, hr_lanes touch) {
+    now = hr_max(now, arm->least_gap);
+    hr_lanes pull = touch * hr_faded(now / arm->range, HR_IN_REACH);
+    return now + HR_OVERSHOOT - hr_max(now - hr_max(wanted, arm->least_gap), hr_splat(0)) * pull;
+}
+
 /* Guessed volumes push a hand out no further than the source's is. */
 static hr_proximity begin_arm(const collisions *self, const hr_run *run, int side,
                               const hr_obstacles *body, ptrdiff_t frame, arm_state *arm) {
@@ -126,10 +133,10 @@ static hr_proximity begin_arm(const collisions *self, const hr_run *run, int sid
     arm->least_gap = self->skinned ? hr_splat(HR_SKIN_GAP) : hr_min(gap, hr_splat(0));
     arm->range = HR_SENSED_CONTACT + (HR_SENSED_GAP - HR_SENSED_CONTACT) * touch;
     hr_proximity found = sense_hand(body, arm);
-    hr_lanes wanted = hr_max(gap, arm->least_gap);
-    hr_lanes now = hr_max(found.gap, arm->least_gap);
-    hr_lanes pull = touch * hr_faded(now / arm->range, HR_IN_REACH);
-    arm->most_gap = now + HR_OVERSHOOT - hr_max(now - wanted, hr_splat(0)) * pull;
+    hr_lanes lap_gap = hr_load(tracks->lap_gap + frame);
+    arm->most_gap = drawn_in(arm, found.gap, gap, touch);
+    arm->in_lap = touch * hr_faded(lap_gap - gap, HR_IN_THE_LAP);
+    arm->most_lap_gap = drawn_in(arm, found.lap_gap, lap_gap, hr_splat(1));
     return found;
 }
 
@@ -139,7 +146,12 @@ static bool push_hand(arm_state *arm, hr_proximity found) {
     hr_vecs out = hr_plus(found.outward, arm->source_outward,
                           HR_SOURCE_VOTE * hr_faded(depth, HR_LOST_INSIDE));
     out = hr_vecs_scale(out, 1.0f / hr_max(hr_vecs_length(out), hr_splat(HR_UNSURE_WAY)));
-    return push(arm, 1, out, depth - excess);
+    /* A hand in the lap may meet the belly first, and then slides down it. */
+    hr_lanes above = hr_max(found.lap_gap - arm->most_lap_gap - excess, hr_splat(0)) * arm->in_lap;
+    hr_vecs down =
+        hr_plus(found.lap_outward, found.outward, -hr_vecs_dot(found.lap_outward, found.outward));
+    bool slides = push(arm, 1, hr_vecs_unit(down), -above * hr_vecs_length(down));
+    return push(arm, 1, out, depth - excess) || slides;
 }
 
 static bool push_forearm(const hr_obstacles *body, arm_state *arm, float radius, float share) {

@@ -7,9 +7,9 @@
 #include "cleanup/undersides.h"
 
 typedef struct {
-    hr_vec_track axis; /* in the head's frame; its length is the radians that raise it by 1 */
-    float *give;       /* how far a nod may raise it */
-    float *depth;      /* under the floor; once decided, how far it does rise */
+    hr_vec_track turn; /* half the rotation vector of the largest nod, in the head's frame */
+    float *give;       /* how far that raises its underside */
+    float *depth;      /* under the floor; once decided, the share of that nod */
 } hr_nods;
 
 static inline hr_point hr_middle_of_skull(const hr_balls *balls) {
@@ -22,32 +22,35 @@ static inline hr_point hr_middle_of_skull(const hr_balls *balls) {
     return middle;
 }
 
-/* Returns the give. A head that hangs straight down has none. */
-HR_INLINE hr_lanes hr_measure_nod(const hr_nods *nods, hr_point middle, const hr_poses *world,
-                                  hr_lanes depth, ptrdiff_t frame) {
-    hr_vecs axis =
-        hr_vecs_cross(hr_vecs_splat(middle.offset), hr_up_in(world[middle.slot].rotation));
-    hr_lanes squared_lever = hr_vecs_dot(axis, axis) + 1e-12f;
-    hr_lanes give = HR_LARGEST_NOD * squared_lever / (float)(hr_length(middle.offset) + 1e-6);
-    hr_store_vecs(nods->axis, frame, hr_vecs_scale(axis, 1.0f / squared_lever));
+HR_INLINE hr_quats hr_nod_by(hr_vecs half_turn) {
+    return hr_quats_normalize((hr_quats){half_turn.x, half_turn.y, half_turn.z, hr_splat(1)});
+}
+
+/* Nods the head in `world`, and returns the give. A head that hangs straight down has none. */
+HR_INLINE hr_lanes hr_try_nod(const hr_nods *nods, const hr_balls *balls, hr_point middle,
+                              hr_poses *world, hr_lanes underside, ptrdiff_t frame) {
+    hr_quats *head = &world[middle.slot].rotation;
+    hr_vec lever = hr_scale(hr_unit(middle.offset), HR_LARGEST_NOD / 2);
+    hr_vecs turn = hr_vecs_cross(hr_vecs_splat(lever), hr_up_in(*head));
+    *head = hr_quats_mul(*head, hr_nod_by(turn));
+    hr_lanes give = hr_max(hr_underside(balls, HR_SKULL, world) - underside, hr_splat(0));
+    hr_store_vecs(nods->turn, frame, turn);
     hr_store(nods->give + frame, give);
-    hr_store(nods->depth + frame, depth);
     return give;
 }
 
 static inline void hr_decide_nods(const hr_nods *nods, const hr_run *run, const float *lift) {
     for (ptrdiff_t i = 0; i < run->frames; i += HR_LANES) {
-        hr_store(nods->depth + i,
-                 hr_max(hr_load(nods->depth + i) - hr_load(lift + i), hr_splat(0)));
+        hr_lanes left = hr_load(nods->depth + i) - hr_load(lift + i);
+        hr_store(nods->depth + i, hr_clamp(left / (hr_load(nods->give + i) + HR_FLESH_GIVE), 0, 1));
     }
     hr_smooth_in_place(run, nods->depth, HR_SUPPORT_BLEND_S);
 }
 
 static inline void hr_nod(const hr_nods *nods, hr_block block, int32_t bone) {
-    hr_lanes rise = hr_min(hr_load(nods->depth + block.first), hr_load(nods->give + block.first));
-    if (hr_any(hr_less(hr_splat(0), rise))) {
-        hr_vecs half = hr_vecs_scale(hr_load_vecs(nods->axis, block.first), rise * 0.5f);
-        hr_turn_locally(block, bone,
-                        hr_quats_normalize((hr_quats){half.x, half.y, half.z, hr_splat(1)}));
+    hr_lanes share = hr_load(nods->depth + block.first);
+    if (hr_any(hr_less(hr_splat(0), share))) {
+        hr_vecs turn = hr_load_vecs(nods->turn, block.first);
+        hr_turn_locally(block, bone, hr_nod_by(hr_vecs_scale(turn, share)));
     }
 }

@@ -86,6 +86,7 @@ typedef struct {
     hr_vec_track outward; /* from the source's body to its hand; up to 1 long */
     float *gap;           /* between the two, as the target is to have it; negative inside */
     float *touch;         /* 0 to 1 */
+    float *lap_gap;       /* as `gap`, to the thighs alone */
 } hr_hand_touches;
 
 typedef struct {

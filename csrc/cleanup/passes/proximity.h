@@ -11,7 +11,7 @@ typedef struct {
 } hr_placed_capsule;
 
 typedef struct {
-    int count;
+    int count, thighs;
     hr_placed_capsule capsule[HR_MOST_CAPSULES];
 } hr_obstacles;
 
@@ -26,11 +26,14 @@ typedef struct {
 typedef struct {
     hr_lanes gap;    /* the smallest, or the range that was asked for */
     hr_vecs outward; /* a mean in which the smallest gaps count most; shorter where they disagree */
+    hr_lanes lap_gap; /* the same, of the thighs alone */
+    hr_vecs lap_outward;
 } hr_proximity;
 
 static inline void hr_place_obstacles(const hr_capsules *body, const hr_poses *world,
                                       hr_obstacles *placed) {
     placed->count = body->count;
+    placed->thighs = body->thighs;
     for (int i = 0; i < body->count; i++) {
         const hr_capsule *capsule = &body->capsule[i];
         hr_poses bone = world[capsule->from.slot];
@@ -69,10 +72,14 @@ HR_INLINE hr_vecs hr_from_axis(const hr_placed_capsule *capsule, hr_vecs point) 
 /* What lies beyond `range` counts for exactly nothing, so skipping it changes no lane. */
 static inline hr_proximity hr_sense(const hr_obstacles *body, const hr_cluster *balls,
                                     hr_vecs middle, hr_lanes range) {
-    hr_proximity found = {range, hr_vecs_splat(HR_ORIGIN)};
+    hr_proximity found = {range, hr_vecs_splat(HR_ORIGIN), range, hr_vecs_splat(HR_ORIGIN)};
     hr_lanes total = hr_splat(1e-20f);
     for (const hr_placed_capsule *capsule = body->capsule; capsule < body->capsule + body->count;
          capsule++) {
+        if (capsule == body->capsule + body->thighs) {
+            found.lap_gap = found.gap;
+            found.lap_outward = hr_vecs_scale(found.outward, 1.0f / total);
+        }
         hr_vecs start = hr_vecs_sub(middle, capsule->from), away = hr_from_axis(capsule, start);
         hr_lanes near = range + balls->extent + capsule->radius;
         if (!hr_any(hr_less(hr_vecs_dot(away, away), near * near))) {

@@ -81,7 +81,7 @@ HR_INLINE wish wish_of(const supports *self, scene source, hr_lanes clearance, h
 
 typedef struct {
     hr_lanes pull, votes, footing;
-    hr_lanes lowest, lowest_easy; /* lifts: that the limbs can take, and that the arms like */
+    hr_lanes lowest, lowest_easy; /* lifts: that the limbs can take, and that arms and head like */
 } ballot;
 
 HR_INLINE void cast_vote(ballot *hips, wish part, float weight) {
@@ -202,12 +202,14 @@ HR_INLINE scene scene_of(const supports *self, const hr_run *run, ptrdiff_t fram
 }
 
 /* The head rests with the trunk, but gives way to the arms. */
-HR_INLINE void measure_head(const supports *self, const hr_poses *world, scene source, wish *trunk,
+HR_INLINE void measure_head(const supports *self, hr_poses *world, scene source, wish *trunk,
                             ballot *hips, ptrdiff_t frame) {
-    wish head = wish_of(self, source, hr_load(self->clearances->of[HR_TORSO] + frame),
-                        hr_underside(&self->balls, HR_SKULL, world));
+    const hr_nods *nods = &self->tracks.own.nods;
+    hr_lanes underside = hr_underside(&self->balls, HR_SKULL, world);
+    wish head = wish_of(self, source, hr_load(self->clearances->of[HR_TORSO] + frame), underside);
     hr_lanes depth = head.depth - HR_FLESH_GIVE;
-    hr_lanes give = hr_measure_nod(&self->tracks.own.nods, self->skull, world, depth, frame);
+    hr_lanes give = hr_try_nod(nods, &self->balls, self->skull, world, underside, frame);
+    hr_store(nods->depth + frame, depth);
     trunk->rise = hr_max(trunk->rise, head.rise);
     hips->lowest_easy = depth;
     hips->lowest = hr_max(hips->lowest, depth - give);
@@ -321,6 +323,9 @@ static void decide(void *state, const hr_run *run) {
         hr_store(highest + i, hr_max(hr_load(highest + i), hr_load(lowest + i)));
     }
     hr_smooth_in_place(run, lift, HR_LIFT_BLEND_S);
+    if (self->skull.slot) { /* so that only the hands can make it nod */
+        hr_keep_within(run, lift, self->tracks.own.nods.depth, 1, HR_LIFT_BLEND_S);
+    }
     hr_keep_within(run, lift, highest, -1, HR_LIFT_BLEND_S);
     hr_keep_within(run, lift, lowest, 1, HR_LIFT_BLEND_S);
     if (self->skull.slot) {

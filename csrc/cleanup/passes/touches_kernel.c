@@ -35,6 +35,7 @@ static void trace(const void *state, const hr_run *run, ptrdiff_t frame) {
         hr_lanes sure = hr_faded(found.gap, (hr_fade){HR_SENSED_GAP / 2, HR_SENSED_GAP});
         hr_store_vecs(tracks->outward, frame, hr_vecs_scale(found.outward, sure));
         hr_store(tracks->gap + frame, found.gap - self->slack);
+        hr_store(tracks->lap_gap + frame, found.lap_gap - self->slack);
         hr_store(tracks->touch + frame, hr_faded(found.gap - self->stoutness, HR_TOUCHES));
     }
 }

@@ -130,7 +130,7 @@ class Inquiry:
         sides = [side for side, own in zip(SIDES, heights, strict=True) if self._shows(own, limit)]
         if not sides:
             return
-        role, subject = ("hips", "The body") if len(sides) == 2 else (f"{sides[0]}_foot",) * 2
+        role, subject = ("hips", "Each foot") if len(sides) == 2 else (f"{sides[0]}_foot",) * 2
         series = heights.max(axis=0)
         frame, spans, when = self._worst(series, series > limit)
         size = float(series[frame]) * self.cm_per_leg

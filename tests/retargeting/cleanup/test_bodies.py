@@ -119,6 +119,19 @@ def test_a_stout_walker_neither_crouches_nor_flings_its_arms(character, mean):
     assert direction_error(Motion(clip), Motion(clean)) < mean
 
 
+def test_a_head_that_is_longer_than_the_arms_nods_to_let_them_bear(backend, tmp_path):
+    result = hr.retarget(clip_named("cartwheel"), character_named("mage"))
+    skin = Skin(result, range(126, 150, 4), tmp_path / "mage.glb")
+    # Without the nod, the hands are 0.3 to 0.45 above the floor. The mage is 5 of these units tall.
+    assert max(np.abs(skin.lowest(f"{side}_hand")).max() for side in ("left", "right")) < 0.08
+    assert skin.lowest("trunk").min() > -0.1
+    assert 10 < result.info["bent"]["head"]["supports"] < 35
+
+
+def test_a_head_that_only_lies_on_the_floor_does_not_nod():
+    assert "head" not in hr.retarget(clip_named("cough"), character_named("zombie")).info["bent"]
+
+
 def test_the_stout_bunny_cartwheels_on_the_floor(tmp_path):
     clip = clip_named("cartwheel")
     frames = range(0, len(clip), 8)
@@ -140,7 +153,7 @@ def test_the_stout_bunny_cartwheels_on_the_floor(tmp_path):
         ("plank_2", "readyplayerme", {"hand_slide": 0.01, "wrist_jerk": 1.2}),
         ("fall", "zombie", {"support": 0.03, "body_depth": 0.04}),
         ("sit_2", "zombie", {"inside": 0, "thigh_gap": 0.02}),
-        ("sit_2", "sintel", {"thigh_gap": 0.043}),  # this hand comes to lie against the belly
+        ("sit_2", "sintel", {"thigh_gap": 0.02}),  # this hand meets the belly first
     ],
 )
 def test_figures_on_the_mesh(tmp_path, clip, character, limits):
