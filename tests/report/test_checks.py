@@ -80,7 +80,7 @@ def joint_positions(clip):
     ("name", "kind", "frame", "size", "words"),
     [
         ("mirror_image_joints.npy", "wrong_reading", None, 180, "mirrored=True"),
-        ("simulator_joint_order.npz", "wrong_reading", None, 22, "joint order"),
+        ("simulator_joint_order.npz", "wrong_reading", None, 65, "joint order"),
         ("teleport.npz", "cut", 70, 200, "clip[:70]"),
         ("one_swapped_frame_joints.npy", "cut", 60, 50, "left and right"),
         ("skating.npz", "skate", None, 22, "repair()"),

@@ -29,9 +29,24 @@ SEGMENT_RATIO = 2.6  # between thigh and shin, or upper arm and forearm, however
 UNEQUAL_SIDES = 1.3  # between a segment and its partner
 BETTER_MAP = 1.15  # by which the detected map's proportions must beat those of a given one
 BACKWARD_KNEES = -0.02  # the mean of the kernel's lead; straight legs give 0
-REORDERED_RELIEF, REORDERED_DEG = 0.8, 12.0  # what another order leaves of the stiff joints' turn
+# How far each joint usually turns from a T-pose, about left, up and forward.
+USUAL_TURNS_DEG = {
+    "spine": (15, 10, 8),
+    "neck": (15, 10, 10),
+    "head": (15, 15, 10),
+    "clavicle": (15, 15, 15),
+    "upper_arm": (35, 35, 50),
+    "lower_arm": (30, 60, 15),
+    "hand": (30, 20, 20),
+    "upper_leg": (40, 15, 15),
+    "lower_leg": (50, 10, 10),
+    "foot": (20, 15, 10),
+    "toe": (15, 5, 5),
+}
+REORDERED_TURNS, REORDERED_RELIEF = 0.8, 0.96  # in those units, and what another order leaves
 LEANING, ALONG_AXIS = 0.5, 0.75  # cosines of the body's mean direction, with up and another axis
 RESTING_MASS_LEGS = 0.04  # a body on its side has its mass above the floor, not in it
+ON_FLOOR_SHARES = (0.02, 0.4)  # the lowest joint is at a floor between these quantiles
 LYING_LEGS = 0.25  # what lies or stands on a floor is this near to it
 
 LAG_S = 1 / 30  # differences span this time, whatever the rate
@@ -54,12 +69,13 @@ SKATE_S, SKATE_SHARE = 1.5, 0.85  # for this long, and in this share of the grou
 FEWEST_SKATE_S = 0.5  # of sliding within that time
 SKATE_ONE_WAY = 0.4  # the distance slid, over the length of its path
 # A slow or halting walk slides too little for that, but by a steady share of the hips' travel.
-SCALED_SHARE, SCALED_QUARTILE = 0.15, 0.05  # the median share, and the quartile nearer to none
+SCALED_SHARE, SCALED_QUARTILE = 0.11, 0.04  # the median share, and the quartile nearer to none
 SCALED_LEGS_S, SCALED_RUN_LEGS = 0.3, 1.0  # slower hips, and a shorter path, tell nothing
 IN_PLACE_LEGS = 0.7  # hips that stay within this have no travel to judge
 
 FLOOR_WINDOW_S = 1.2  # longer than any jump
 UNEVEN_LEGS = 0.15  # how far the lowest part may stay from the floor
+DRIFT_LEGS = 0.22  # and how far the footfalls may be from each other
 AT_ZERO_SHARE = 0.2  # of the footfalls, that make height 0 the floor
 OFF_ZERO_LEGS = 0.14  # and the floor from height 0
 TILT_DEG, TILT_RISE_LEGS = 2.5, 0.08

@@ -69,7 +69,7 @@ class MeasuredMotion:
     @cached_property
     def window(self) -> int:
         """The frames in which a body that is not held up must touch the floor."""
-        return -(-self.frames // max(self.frames // self.frames_in(limits.FLOOR_WINDOW_S), 1))
+        return self.frames // max(self.frames // self.frames_in(limits.FLOOR_WINDOW_S), 1)
 
     @cached_property
     def footfalls(self) -> NDArray[np.intp]:
@@ -80,9 +80,18 @@ class MeasuredMotion:
         return np.append(lowest + np.arange(0, whole, self.window), last)
 
     @cached_property
+    def levels(self) -> Float32s:
+        """Of the footfalls. Feet on height 0 show a floor there, even if a long arm goes deeper."""
+        starts = np.arange(len(self.footfalls)) * self.window
+        feet = np.minimum.reduceat(self.heights[:2], starts, axis=1).min(axis=0)
+        lowest = self.lowest[self.footfalls]
+        is_sunk = (np.abs(feet) < limits.UNEVEN_LEGS) & (lowest < -limits.UNEVEN_LEGS)
+        return np.where(is_sunk, feet, lowest)
+
+    @cached_property
     def floor(self) -> float:
         """The height at which the body mostly stands."""
-        levels = np.sort(self.lowest[self.footfalls])
+        levels = np.sort(self.levels)
         at_zero = levels[np.abs(levels) < limits.GROUNDED_LEGS]
         levels = at_zero if len(at_zero) >= limits.AT_ZERO_SHARE * len(levels) else levels
         return float(levels[(len(levels) - 1) // 2])
@@ -90,7 +99,7 @@ class MeasuredMotion:
     @cached_property
     def clearance(self) -> Float32s:
         """Of the lowest part, above the floor as it lies there, which may slope or drift."""
-        ground = np.interp(np.arange(self.frames), self.footfalls, self.lowest[self.footfalls])
+        ground = np.interp(np.arange(self.frames), self.footfalls, self.levels)
         return self.lowest - ground.astype(np.float32)
 
     @cached_property

@@ -12,7 +12,7 @@ from ...base.axes import AXES, nearest_axis
 from ...base.frames import sample_frames
 from ...model.rig import Rig, skeleton_of
 from ...skeleton.cache import remembered
-from ...skeleton.roles import BODY_ROLES, TRUNK
+from ...skeleton.roles import BODY_ROLES
 from ..anomalies import backward_parts, looks_like_wxyz
 from ..findings import Finding
 from ..pairing import figure_of
@@ -20,12 +20,6 @@ from . import limits
 from .motion import MeasuredMotion
 
 _SAMPLES = 16
-# Whether a part hardly turns about left, up and forward.
-_STIFF = {
-    **dict.fromkeys((*TRUNK[1:], "clavicle", "toe"), (1, 1, 1)),
-    "lower_leg": (0, 1, 1),
-    "lower_arm": (0, 0, 1),
-}
 _KIND = "wrong_reading"
 
 
@@ -40,38 +34,43 @@ def wxyz_order(motion: MeasuredMotion) -> Iterator[Finding]:
 
 def joint_order(motion: MeasuredMotion) -> Iterator[Finding]:
     """SMPL lists its joints level by level, and simulators list them limb by limb."""
-    if (stiff := _stiff_joints(motion.rig)) is None:
+    if (judged := _usual_turns(motion.rig)) is None:
         return
-    bones, projections = stiff
+    bones, axes, usual = judged
     sample = quaternions.normalize(motion.poses[:: -(-motion.frames // _SAMPLES), bones, 3:])
-    turns = sample[..., :3].transpose(1, 2, 0, 3) @ projections
-    sines = np.sqrt((turns * turns).reshape(2, -1).sum(axis=1) / (len(sample) * len(projections)))
-    stored, reordered = np.degrees(2 * np.arcsin(np.minimum(sines, 1)))
-    if stored > limits.REORDERED_DEG and reordered < limits.REORDERED_RELIEF * stored:
-        what = "Joints turn by about {size:.0f}° where they should be stiff"
+    sines = np.abs(sample[..., :3].transpose(1, 2, 0, 3) @ axes)  # (orders, bones, frames, 3)
+    stored, reordered = np.sqrt(((sines / usual) ** 2).sum(axis=-1)).mean(axis=(1, 2))
+    if stored > limits.REORDERED_TURNS and reordered < limits.REORDERED_RELIEF * stored:
+        what = "Joints turn by up to {size:.0f}° more than is usual for them"
         cause = "another joint order: limb by limb, as simulators have it"
         remedy = "Put the rotations in the order of rig.names."
-        where = motion.throughout(float(stored))
+        excess = (np.arcsin(np.minimum(sines[0], 1)) - np.arcsin(usual)).max(axis=-1).mean(axis=1)
+        where = motion.throughout(float(np.degrees(2 * excess.max())))
         yield motion.finding(_KIND, "hips", where, "deg", what, cause, remedy)
 
 
 @remembered
-def _stiff_joints(rig: Rig) -> tuple[NDArray[np.intp], Float64s] | None:
-    """(2, bones) places as they are and limb by limb, and (bones, 3, 3) axes that turn little.
+def _usual_turns(rig: Rig) -> tuple[NDArray[np.intp], Float64s, Float64s] | None:
+    """(2, bones) places as they are and limb by limb, (bones, 3, 3) character axes, and
+    (bones, 1, 3) the sines of half the usual turn about each.
 
     Rotations can change places unnoticed only where every bone has the same axes at rest.
     """
     if not np.allclose(np.abs(rig.reference[1:, 6]), 1, atol=limits.UNTURNED):
         return None
     place = skeleton_of(rig).order.argsort()
-    figure, projections = figure_of(rig), {}
-    for role in BODY_ROLES:
-        for part, axes in _STIFF.items():
-            if role.endswith(part) and role in figure.bone:
-                bone = figure.bone[role]
-                projections[bone] = quaternions.as_matrix(figure.rotations[bone]).T * axes
-    bones = np.array([list(projections), place[list(projections)]])
-    return None if (bones[0] == bones[1]).all() else (bones, np.array(list(projections.values())))
+    figure = figure_of(rig)
+    degrees = {
+        figure.bone[role]: usual
+        for role in BODY_ROLES
+        for part, usual in limits.USUAL_TURNS_DEG.items()
+        if part in role and role in figure.bone
+    }
+    bones = np.array([list(degrees), place[list(degrees)]])
+    if (bones[0] == bones[1]).all():
+        return None
+    axes = quaternions.as_matrix(figure.rotations[bones[0]]).swapaxes(1, 2)
+    return bones, axes, np.sin(np.radians(list(degrees.values())) / 2)[:, None]
 
 
 def mirror_image(motion: MeasuredMotion) -> Iterator[Finding]:
@@ -93,18 +92,37 @@ def _rests_backward(rig: Rig) -> bool:
 
 
 def wrong_up(motion: MeasuredMotion) -> Iterator[Finding]:
-    """One who lies, swims or falls is level too, but has no floor under the soles."""
-    upright = motion.series[_core.UPRIGHT]
-    if upright.mean() > limits.LEANING:
+    """One who lies, swims or falls is level too, but has no floor along another axis."""
+    upright = motion.series[_core.UPRIGHT].mean()
+    if upright > limits.LEANING:
         return
-    rig, figure = motion.rig, motion.probes.figure
+    rig = motion.rig
     joints = rig.world(sample_frames(motion.poses, 4 * _SAMPLES))[..., :3] / motion.probes.unit
+    if axis := _standing_axis(motion, joints) or _floor_axis(motion, joints):
+        where = motion.throughout(float(np.degrees(np.arccos(np.clip(upright, -1, 1)))))
+        what, cause = "The body leans by {size:.0f}° on no support", "a wrong up axis"
+        yield motion.finding(_KIND, "hips", where, "deg", what, cause, f'Load it with up="{axis}".')
+
+
+def _floor_axis(motion: MeasuredMotion, joints: Float64s) -> str | None:
+    """Another axis, along which the body keeps coming down to 0 and never goes under."""
+    body = joints[:, list(motion.probes.figure.bone.values())]
+    lowest = (body @ np.array(list(AXES.values())).T).min(axis=1)
+    misses = np.abs(np.quantile(lowest, limits.ON_FLOOR_SHARES, axis=0)).max(axis=0)
+    by_axis = dict(zip(AXES, misses.tolist(), strict=True))
+    best = min(by_axis, key=by_axis.__getitem__)
+    others = min(by_axis[motion.rig.up], by_axis[nearest_axis(-AXES[best])])
+    return best if by_axis[best] < limits.OFF_ZERO_LEGS and others > limits.LYING_LEGS else None
+
+
+def _standing_axis(motion: MeasuredMotion, joints: Float64s) -> str | None:
+    """Another axis, along which the body stands on a steady level, which need not be 0."""
+    figure = motion.probes.figure
     feet, head = joints[:, figure.foot_bones], joints[:, figure.bone[motion.probes.moving[-1]]]
-    lines = head - feet.mean(axis=1)
-    line = (lines / np.maximum(np.linalg.norm(lines, axis=1, keepdims=True), 1e-9)).mean(axis=0)
+    line = quaternions.normalize(head - feet.mean(axis=1)).mean(axis=0)
     axis = nearest_axis(line)
-    if axis == rig.up or line @ AXES[axis] < limits.ALONG_AXIS:
-        return
+    if axis == motion.rig.up or line @ AXES[axis] < limits.ALONG_AXIS:
+        return None
     soles = (feet @ AXES[axis]).min(axis=1)
     level = np.median(soles)
     is_steady = np.median(np.abs(soles - level)) < limits.UNEVEN_LEGS
@@ -112,8 +130,5 @@ def wrong_up(motion: MeasuredMotion) -> Iterator[Finding]:
     lies &= motion.extent < limits.IN_PLACE_LEGS
     lies &= motion.series[_core.MASS_HEIGHT].mean() > limits.RESTING_MASS_LEGS
     rises = np.ptp(motion.lowest) > limits.IN_PLACE_LEGS
-    stands = abs(level) < limits.LYING_LEGS or rises or axis[1] == rig.up[1]
-    if is_steady and stands and not lies:
-        where = motion.throughout(float(np.degrees(np.arccos(np.clip(upright.mean(), -1, 1)))))
-        what, cause = "The body leans by {size:.0f}° on no support", "a wrong up axis"
-        yield motion.finding(_KIND, "hips", where, "deg", what, cause, f'Load it with up="{axis}".')
+    stands = abs(level) < limits.LYING_LEGS or rises or axis[1] == motion.rig.up[1]
+    return axis if is_steady and stands and not lies else None

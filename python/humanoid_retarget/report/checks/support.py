@@ -21,7 +21,7 @@ def slope_of(motion: MeasuredMotion) -> tuple[float, float]:
     frames = motion.footfalls
     if len(frames) < 2 or motion.extent < limits.TILT_RUN_LEGS:
         return 0.0, 0.0
-    places = np.vstack([motion.path[:, frames], motion.lowest[frames]]).astype(np.float64)
+    places = np.vstack([motion.path[:, frames], motion.levels]).astype(np.float64)
     places -= places.mean(axis=1, keepdims=True)
     (xx, xz, xy), (_, zz, zy) = (places[:2] @ places.T / len(frames)).tolist()
     # A straight path says nothing of the slope across it.
@@ -34,7 +34,7 @@ def slope_of(motion: MeasuredMotion) -> tuple[float, float]:
 
 
 def uneven_floor(motion: MeasuredMotion) -> Iterator[Finding]:
-    levels = motion.lowest[motion.footfalls]
+    levels = motion.levels
     if np.ptp(levels) < limits.TILT_RISE_LEGS * motion.strictness:
         return
     degrees, rise = slope_of(motion)
@@ -58,6 +58,11 @@ def uneven_floor(motion: MeasuredMotion) -> Iterator[Finding]:
         if stretches:
             what = f"The body {how} its floor"
             yield motion.finding("support", "hips", stretches, "cm", what, cause, remedy)
+    if not (hovers or sinks) and np.ptp(levels) > limits.DRIFT_LEGS * motion.strictness:
+        worst = motion.footfalls[np.abs(levels - levels[0]).argmax()]
+        where = motion.throughout(float(np.ptp(levels)), int(worst))
+        what = "The floor changes its height by {size:.0f} cm"
+        yield motion.finding("support", "hips", where, "cm", what, cause, remedy)
 
 
 def missing_translation(motion: MeasuredMotion) -> Iterator[Finding]:
@@ -71,7 +76,7 @@ def missing_translation(motion: MeasuredMotion) -> Iterator[Finding]:
 
 def off_the_floor(motion: MeasuredMotion) -> Iterator[Finding]:
     """One who hangs, falls or lies on a bed is off the floor too, but neither walks nor stands."""
-    levels = motion.lowest[motion.footfalls]
+    levels = motion.levels
     if np.abs(levels).min() < limits.OFF_ZERO_LEGS * motion.strictness:
         return
     slips = motion.series[_core.SLIP][bearing_frames(motion)] * motion.fps / motion.lag
