@@ -199,6 +199,19 @@ def test_drift_in_height(walk, meters):
     assert {(f.kind, f.remedy) for f in found} == {("support", "clip.repair() levels it.")}
 
 
+@pytest.mark.parametrize("meters", [0.4, -0.4])
+@pytest.mark.parametrize("seconds", [2.5, 3.3, 5.2])
+def test_drift_in_a_short_clip_on_the_spot(seconds, meters):
+    rig, frames = hr.load_rig("standard"), round(30 * seconds)
+    still = hr.Clip(rig, np.tile(rig.reference, (frames, 1, 1)), 30)
+    finding = only_finding(moved(still, np.outer(np.linspace(0, meters, frames), [0, 1, 0])))
+    assert (finding.kind, finding.remedy) == ("support", "clip.repair() levels it.")
+
+
+def test_a_long_arm_in_the_floor_is_no_drift():
+    assert "hand is up to" in hr.check(case_clip("pairs/kaya/getting_up.bvh")).verdict
+
+
 @pytest.mark.parametrize("cm", [20, -20])
 def test_a_body_that_hovers_or_sinks_throughout(walk, cm):
     finding = only_finding(moved(walk, np.tile([0, cm / 100, 0], (len(walk), 1))))
@@ -213,6 +226,13 @@ def test_a_wrong_up_axis(walk, about, degrees):
     assert only_finding(rotated(walk, axis, degrees)).remedy == f'Load it with up="{name}".'
 
 
+@pytest.mark.parametrize(("degrees", "up"), [(90, "+z"), (-90, "-z"), (180, "-y")])
+@pytest.mark.parametrize("name", ["humanik_cartwheel", "lafan1_fall_getup"])
+def test_a_wrong_up_axis_in_a_tumble_shows_by_its_floor(name, degrees, up):
+    turned = rotated(corpus_clip(f"bvh/{name}.bvh")[2:], np.eye(3)[0], degrees)
+    assert f'Load it with up="{up}".' in [finding.remedy for finding in hr.check(turned).findings]
+
+
 def test_wxyz_order(walk):
     found = hr.check(copy_of(walk, walk.poses[..., [0, 1, 2, 6, 3, 4, 5]])).findings
     assert ["wxyz" in finding.cause for finding in found] == [True]
@@ -225,11 +245,21 @@ def test_a_mirror_image(walk):
     assert "mirrored=True" in only_finding(mirrored).remedy
 
 
-def test_a_simulators_joint_order(walk):
-    clip = quietly(hr.retarget, walk, "smpl")
+def in_a_simulators_order(source):
+    clip = quietly(hr.retarget, source, "smpl")
     order = [0, 1, 4, 7, 10, 2, 5, 8, 11, 3, 6, 9, 12, 15, 13, 16, 18, 20, 22, 14, 17, 19, 21, 23]
     clip.poses[..., 3:] = clip.poses[:, order, 3:]
-    assert "joint order" in only_finding(clip).cause
+    return clip
+
+
+def test_a_simulators_joint_order(walk):
+    assert "joint order" in only_finding(in_a_simulators_order(walk)).cause
+
+
+def test_a_simulators_joint_order_in_a_cartoons_gestures():
+    takes = quietly(hr.load_clips, corpus_file("gltf/robotexpressive_clips.glb"))
+    verdicts = {take.name: hr.check(in_a_simulators_order(take)).verdict for take in takes}
+    assert [name for name in verdicts if "joint order" not in verdicts[name]] == ["Wave"]
 
 
 def test_knees_that_bend_backward_for_a_while():

@@ -17,6 +17,8 @@ WALKS = ["walk", "bvh/bandai_walk.bvh", "smpl/smpl_asap_walk.npz", "bvh/lafan1_f
 JUMPS = ["bvh/cmu_01_01_jumps.bvh", "bvh/sfu_two_feet_jump.bvh"]
 OTHERS = ["bvh/humanik_cartwheel.bvh", "bvh/mocopi_jump.bvh", "bvh/accad_pick_up_box.bvh"]
 UNEVEN = ["bvh/cmu_12_01_walk.bvh", "bvh/pymo_figure8_walk.bvh", "bvh/fair_zombie.bvh"]
+# The first sinks by that much itself. Planting the second's dragged feet moves its hips.
+DRIFT_SHORTFALLS = {"bvh/cmu_12_01_walk.bvh": 0.037, "bvh/fair_zombie.bvh": 0.033}
 CLIPS = WALKS + JUMPS + OTHERS + UNEVEN
 
 
@@ -101,9 +103,16 @@ def test_feet_are_planted_where_there_is_little_travel(name):
 @pytest.mark.parametrize("name", CLIPS)
 def test_a_drift_in_height_is_removed(name, height):
     truth = truth_of(name)
-    # These captures' own floors are out of level by about that much, which is removed too.
-    limit = 0.06 if name in UNEVEN else 0.03
-    assert damage.climb(damage.drifting(truth, height).repair(), truth) < limit
+    left = damage.climb(damage.drifting(truth, height).repair(), truth)
+    assert left < DRIFT_SHORTFALLS.get(name, 0.03)
+
+
+@pytest.mark.parametrize("name", ["baseball_pitching", "running"])
+def test_a_body_that_leans_into_its_drift_is_not_tilted(name):
+    truth = case_clip(f"pairs/aj/{name}.bvh")
+    mended = damage.drifting(truth, -0.4).repair()
+    assert "tilt_deg" not in mended.info["repair"]
+    assert damage.climb(mended, truth) < 0.02
 
 
 def test_a_wandering_height_is_removed():
@@ -148,6 +157,12 @@ def test_noise_is_smoothed(name):
     assert damage.knee_jerk(mended) < 1.5 * damage.knee_jerk(truth) < damage.knee_jerk(noisy)
     assert damage.limb_degrees(mended, truth).mean() < 2.5
     assert mended.info["repair"]["cuts"] == []
+
+
+def test_noise_on_a_body_that_hardly_moves_is_smoothed():
+    idle = case_clip("pairs/aj/laying_idle.bvh")
+    truth, noisy = (damage.as_estimated(idle, noise) for noise in (0, 0.01))
+    assert damage.knee_jerk(noisy.repair()) < 1.5 * damage.knee_jerk(truth)
 
 
 @pytest.mark.parametrize("name", WALKS)

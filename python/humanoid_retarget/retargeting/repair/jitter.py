@@ -16,7 +16,7 @@ from .tracks import HIPS
 _NOISE_ORDER = 6  # of the differences in which only noise is left
 _LEAST_NOISE = 2.5e-3  # leg lengths along each axis; a good capture has less
 _ADDED_JERK = 0.5  # in power, against the body's own
-_LOWEST_CUTOFF_HZ = 1.5
+_LOWEST_CUTOFF_HZ = 0.5
 _WINDOW_S, _MOST_WINDOWS = 2.0, 16
 _MEDIAN_OF_NORMAL = 0.6745
 _BURST_FPS = 30.0  # bursts are judged at about this rate

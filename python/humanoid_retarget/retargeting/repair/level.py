@@ -16,10 +16,11 @@ _LONGEST_FLIGHT_S = 1.2
 _OVER_THE_FEET = (0.8, 0.6)  # the hips, when the body stands, and when it does not
 _OTHER_SUPPORTS = 0.002  # their weight against a standing foot: their flesh is only a guess
 _FLESH = 0.15  # by how much that guess may be off
+_OTHERS_IN_A_LINE = 0.1  # more, or a few first steps would set the slope of a long clip
 _NEAR_THE_FLOOR = (0.02, 0.08)
 _FLOOR_HZ = 0.4
 _LEAST_DRIFT = 0.06
-_STRAIGHT = 0.04
+_STRAIGHT = 0.06
 _AT_HEIGHT_ZERO = 0.12
 _STEEP = 0.04  # a second: a floor that rises this fast may be a stair
 _LEAST_STEP = 0.1
@@ -28,6 +29,7 @@ _LEAST_SLOPE = math.tan(math.radians(3))
 _SLOPES_ON_THE_SPOT = np.tan(np.radians([8, 25]))  # more is a body that leans on something
 _LEAST_CLIMB = 0.04  # the deviation in height that the slope gives the footsteps
 _LEAST_UPRIGHT_SHARE = 0.15
+_BETTER_IN_TIME = 0.5  # of what the slope leaves; a drift that leaves less is no slope
 _FLATTER = 0.85
 _LEAN_WORTH = 0.3  # the body's lean tells as much as footsteps with this deviation
 _REACHES = (1.0, 0.2, 0.06, 0.03, 0.03)  # of the plane, in each round of its fit
@@ -63,7 +65,7 @@ def _plainest(drift: Float32s, stands: Float32s, samples: slice, doubt: float) -
     """A constant or a line, if what is then left is no more than any capture's floor has."""
     times = np.linspace(-1, 1, len(drift), dtype=np.float32)
     some, when = drift[samples], times[samples]
-    weights, slack = stands[samples] + _OTHER_SUPPORTS, (1 - stands[samples]) * _FLESH
+    weights, slack = stands[samples] + _OTHERS_IN_A_LINE, (1 - stands[samples]) * _FLESH
     slope = np.polyfit(when, some, 1, w=np.sqrt(weights))[0]
     for rate, tolerance in ((0, _LEAST_DRIFT + doubt), (slope, _STRAIGHT)):
         left = some - rate * when
@@ -131,7 +133,10 @@ def _find_slope(shot: Shot) -> Float64s:
     size = np.linalg.norm(slope)
     if size < _LEAST_SLOPE or lean @ slope < 0.5 * size**2:
         return np.zeros(2)
-    climbs = slope @ spread @ slope > _LEAST_CLIMB**2
+    times, lowest = np.flatnonzero(upright), heights.min(axis=0)
+    in_time = lowest - np.polyval(np.polyfit(times, lowest, 1), times)
+    drifts = in_time.std() < _BETTER_IN_TIME * (heights - slope @ places).min(axis=0).std()
+    climbs = slope @ spread @ slope > _LEAST_CLIMB**2 and not drifts
     flatter = _unevenness(heights - slope @ places) < _FLATTER * _unevenness(heights)
     least, most = _SLOPES_ON_THE_SPOT
     return slope if climbs or (flatter and least < size < most) else np.zeros(2)
