@@ -4,6 +4,7 @@
 #include "edit/layouts.h"
 #include "edit/mirror.h"
 #include "edit/resample.h"
+#include "edit/seam.h"
 #include "edit/signs.h"
 
 HR_FUNCTION(resample, hr_call *call) {
@@ -51,6 +52,24 @@ HR_FUNCTION(settle_signs, hr_call *call) {
     HR_RUN(call,
            HR_PICK_KERNEL(hr_settle_signs, backend)(poses, frames, bones, type == NPY_FLOAT64));
     return HR_RESULT_OF(call, "");
+}
+
+HR_FUNCTION(measure_seam, hr_call *call) {
+    hr_seam_job job = {.tree = hr_hierarchy(call)};
+    hr_clip_poses(call, "poses", job.tree.bones, &job.poses);
+    job.joints = hr_array(call, "joints", NPY_INT32, HR_SHAPE(HR_ANY_SIZE));
+    job.joint_count = call->shape[0];
+    job.hips = (int32_t)hr_integer(call, "hips", -1, job.tree.bones - 1);
+    job.up = hr_vector(call, "up");
+    job.meters_per_unit = hr_positive(call, "meters_per_unit");
+    hr_require(call, job.poses.frames >= 2, "there is no seam");
+    for (ptrdiff_t joint = 0; !call->failed && joint < job.joint_count; joint++) {
+        hr_require(call, job.joints[joint] >= 0 && job.joints[joint] < job.tree.bones,
+                   "no such bone");
+    }
+    hr_seam seam = {0};
+    HR_RUN(call, seam = hr_measure_seam(&job));
+    return HR_RESULT_OF(call, "ddi", seam.widest, seam.stride, (int)seam.stops_short);
 }
 
 static const char *const LAYOUTS[HR_LAYOUT_COUNT] = {
@@ -113,6 +132,7 @@ HR_FUNCTION(encode_features, hr_call *call) {
 const hr_exports hr_edit_exports = {.functions = (PyMethodDef[]){HR_METHOD(resample),
                                                                  HR_METHOD(mirror),
                                                                  HR_METHOD(settle_signs),
+                                                                 HR_METHOD(measure_seam),
                                                                  HR_METHOD(convert_layout),
                                                                  HR_METHOD(encode_features),
                                                                  {0}}};

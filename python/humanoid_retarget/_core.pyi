@@ -130,6 +130,16 @@ def smooth_rows(
 # csrc/python/edit.c
 def resample(*, source: Floats, result: Floats, step: float, size: float, backend: int) -> None: ...
 def settle_signs(*, poses: Floats, backend: int) -> None: ...
+def measure_seam(
+    *,
+    parents: NDArray[np.int32],
+    order: NDArray[np.int32],
+    poses: Floats,
+    joints: NDArray[np.int32],
+    hips: int,
+    up: Sequence[float],
+    meters_per_unit: float,
+) -> tuple[float, float, int]: ...
 def mirror(
     *, poses: Floats, result: Floats, maps: Floats, sources: NDArray[np.int32], backend: int
 ) -> None: ...

@@ -49,12 +49,16 @@ def origin_of_volumes(rig: Rig) -> dict[str, object]:
     """JSON-ready. With a skin, "guessed" lists the roles for which it did not serve, and
     "trimmed" those of which some was left out, such as a hat or a cape.
     """
+    origin, guessed, trimmed = _origin(rig)
+    return {"from": origin, "guessed": guessed.copy(), "trimmed": trimmed.copy()}
+
+
+@remembered
+def _origin(rig: Rig) -> tuple[str, list[str], list[str]]:
     has_shape = description_of(rig).skin is not None or rig.joints
     if not has_shape or not (volumes := volumes_of(rig))["fitted"].any():
-        return {"from": "proportions", "guessed": [], "trimmed": []}
-    guessed = dict.fromkeys(volumes["role"][volumes["fitted"] == 0].tolist())
-    return {
-        "from": "shapes" if rig.joints else "skin",
-        "guessed": [ROLES[role] for role in guessed],
-        "trimmed": [] if rig.joints else sorted(_statue_of(rig).trimmed, key=ROLES.index),
-    }
+        return "proportions", [], []
+    guessed = [ROLES[role] for role in np.unique(volumes["role"][volumes["fitted"] == 0])]
+    if rig.joints:
+        return "shapes", guessed, []
+    return "skin", guessed, sorted(_statue_of(rig).trimmed, key=ROLES.index)
