@@ -87,8 +87,12 @@ static inline hr_proximity hr_sense(const hr_obstacles *body, const hr_cluster *
         }
         for (int i = 0; i < balls->count; i++) {
             away = hr_from_axis(capsule, hr_vecs_add(start, balls->offset[i]));
-            hr_lanes distance = hr_sqrt(hr_vecs_dot(away, away) + 1e-8f);
-            hr_lanes gap = distance - (capsule->radius + balls->radius[i]);
+            hr_lanes squared = hr_vecs_dot(away, away) + 1e-8f;
+            float radii = capsule->radius + balls->radius[i];
+            if (!hr_any(hr_less(squared, (range + radii) * (range + radii)))) {
+                continue;
+            }
+            hr_lanes distance = hr_sqrt(squared), gap = distance - radii;
             hr_lanes weight = hr_max(range - gap, hr_splat(0));
             weight *= weight;
             weight *= weight;
