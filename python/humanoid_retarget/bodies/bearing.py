@@ -27,17 +27,24 @@ class Bearing(NamedTuple):
         """An animal's hock bends backward too, but its toes point forward."""
         return self.knees + self.toes < _BACKWARD and max(self.knees, self.toes) < -_BACKWARD / 3
 
+    @property
+    def backward_parts(self) -> list[str]:
+        """Which of "knees" and "feet" face away from the front that left and right define."""
+        sines = {"knees": self.knees, "feet": self.toes}
+        return [part for part, sine in sines.items() if sine < _BACKWARD]
+
 
 def bearing_of(points: Float32s, sticks: Sticks) -> Bearing:
     return Bearing(*_core.find_bearing(joints=sticks.table, positions=points))
 
 
-def is_mirror_image(rig: Rig, poses: Floats) -> bool:
+def bearing_in(rig: Rig, poses: Floats) -> Bearing:
+    """All zeros without frames, or without the limbs that would tell."""
     if not (len(poses) and all(role in rig.roles or role.endswith("toe") for role in _TELLING)):
-        return False
+        return Bearing((0, 0, 0), 0, 0)
     roles = [role for role in _TELLING if role in rig.roles]
     joints = rig.world(sample_frames(poses, _SAMPLES))[:, list(map(rig.index, roles)), :3]
-    return bearing_of(packed(joints), role_sticks(roles)).is_mirror_image
+    return bearing_of(packed(joints), role_sticks(roles))
 
 
 def warn_of_mirror_image(place: object, *, was_undone: bool) -> None:

@@ -12,7 +12,7 @@ from ..base.arrays import Float64s, positive_number
 from ..base.errors import FormatError, RetargetError, suggest, warn
 from ..base.files import MissingFileError, PathLike, as_path, note_read
 from ..base.limits import Limits, check_limit
-from ..bodies.bearing import is_mirror_image, warn_of_mirror_image
+from ..bodies.bearing import bearing_in, warn_of_mirror_image
 from ..detect.detection import describe
 from ..detect.roles.role_file import as_role_map
 from ..model.clip import Clip
@@ -190,7 +190,7 @@ def rig_of(
         given, amendments, contents.stated, contents.bind_pose, poses, label, skin=contents.skin
     )
     rig = assemble(skeleton, describe(skeleton, evidence), label, contents.origin)
-    if poses is not None and is_mirror_image(rig, poses):
+    if poses is not None and bearing_in(rig, poses).is_mirror_image:
         warn_of_mirror_image(source, was_undone=bool(options.get("mirrored")))
     return rig
 

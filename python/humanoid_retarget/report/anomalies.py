@@ -1,4 +1,4 @@
-"""Signs that a motion is not what its file claims: frozen fingers, a mirror image, wxyz order."""
+"""Signs that a motion is not what its file claims: frozen fingers, and wxyz order."""
 
 from itertools import pairwise
 
@@ -14,7 +14,6 @@ _SAMPLES = 64
 _FRAMES_AT_ONCE = 4096
 _STILL = 1e-3  # of a quaternion's components: about a tenth of a degree
 _BENT_KNEE = 0.3  # the sine of a bend that is more than anatomy
-_BACKWARD = -0.5  # a cosine
 # Degrees. Real motion stays under two thirds of each.
 _IMPOSSIBLE_STRAIN = 150.0
 _IMPOSSIBLE_TURN = 90.0
@@ -28,23 +27,6 @@ def still_fingers(rig: Rig, poses: Floats) -> list[str]:
     hands = {side: [role for role in FINGER_ROLES if role.startswith(side)] for side in SIDES}
     fingers = {side: _bones(rig, tuple(roles)) for side, roles in hands.items()}
     return [side for side, bones in fingers.items() if bones and not _moves(poses, bones)]
-
-
-def backward_parts(rig: Rig, poses: Floats) -> list[str]:
-    """Which of "knees" and "feet" face away from the front that left and right define."""
-    joints = _Joints(rig, sample_frames(poses, _SAMPLES))
-    backward = []
-    if len(hinges := joints.knee_cosines()) and hinges.mean() < _BACKWARD:
-        backward.append("knees")
-    pointing = []
-    for side in SIDES:
-        if {f"{side}_foot", f"{side}_toe"} <= rig.roles.keys():
-            shin = joints.direction(f"{side}_lower_leg", f"{side}_foot")
-            foot = joints.direction(f"{side}_foot", f"{side}_toe")
-            pointing.append(_cosines_if_bent(cross(foot, shin), joints.left))
-    if pointing and len(cosines := np.concatenate(pointing)) and cosines.mean() < _BACKWARD:
-        backward.append("feet")
-    return backward
 
 
 def looks_like_wxyz(rig: Rig, poses: Floats) -> bool:
@@ -77,13 +59,10 @@ class _Joints:
         for side in SIDES:
             thigh = self.direction(f"{side}_upper_leg", f"{side}_lower_leg")
             shin = self.direction(f"{side}_lower_leg", f"{side}_foot")
-            cosines.append(_cosines_if_bent(cross(thigh, shin), self.left))
+            hinges = cross(thigh, shin)
+            bent = np.linalg.norm(hinges, axis=-1) > _BENT_KNEE
+            cosines.append((normalize(hinges) * self.left).sum(axis=-1)[bent])
         return np.concatenate(cosines)
-
-
-def _cosines_if_bent(hinges: Floats, left: Float64s) -> Float64s:
-    bent = np.linalg.norm(hinges, axis=-1) > _BENT_KNEE
-    return np.asarray((normalize(hinges) * left).sum(axis=-1)[bent])
 
 
 def _strain(rig: Rig, poses: Float64s) -> float:

@@ -6,12 +6,13 @@ from typing import Any
 
 from ..base.arrays import Floats
 from ..base.errors import MappingError
+from ..bodies.bearing import bearing_in
 from ..detect.stance.units import unit_name
 from ..model.clip import Clip
 from ..model.rig import Rig, body_of, description_of
 from ..model.volumes.flesh import origin_of_volumes
 from ..skeleton.roles import ROLES
-from .anomalies import backward_parts, looks_like_wxyz, still_fingers
+from .anomalies import looks_like_wxyz, still_fingers
 from .calibration import calibration_frames
 from .checks.checkup import check
 from .robots.joints import joint_facts
@@ -86,7 +87,7 @@ def _order_flags(rig: Rig, poses: Floats) -> Iterator[Facts]:
             "Reorder them with poses[..., [0, 1, 2, 4, 5, 6, 3]]."
         )
         yield {"kind": "wxyz", "message": message}
-    elif parts := backward_parts(rig, poses):
+    elif parts := bearing_in(rig, poses).backward_parts:
         message = (
             f"The data looks mirrored: the {' and '.join(parts)} face backward. Export it with "
             "right-handed axes, or swap left and right with --roles."

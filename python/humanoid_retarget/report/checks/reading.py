@@ -10,10 +10,11 @@ from ...base import quaternions
 from ...base.arrays import Float64s
 from ...base.axes import AXES, nearest_axis
 from ...base.frames import sample_frames
+from ...bodies.bearing import bearing_in
 from ...model.rig import Rig, skeleton_of
 from ...skeleton.cache import remembered
 from ...skeleton.roles import BODY_ROLES
-from ..anomalies import backward_parts, looks_like_wxyz
+from ..anomalies import looks_like_wxyz
 from ..findings import Finding
 from ..pairing import figure_of
 from . import limits
@@ -76,7 +77,7 @@ def _usual_turns(rig: Rig) -> tuple[NDArray[np.intp], Float64s, Float64s] | None
 def mirror_image(motion: MeasuredMotion) -> Iterator[Finding]:
     lead = motion.series[_core.KNEES_LEAD]
     suspect = lead.mean() < limits.BACKWARD_KNEES or _rests_backward(motion.rig)
-    parts = backward_parts(motion.rig, motion.poses) if suspect else []
+    parts = bearing_in(motion.rig, motion.poses).backward_parts if suspect else []
     # A mirror turns the feet too. Knees alone point to rotations on the wrong joints.
     if "feet" in parts or (parts and "left_toe" not in motion.rig.roles):
         what = f"The {' and '.join(parts)} face backward"
@@ -88,7 +89,7 @@ def mirror_image(motion: MeasuredMotion) -> Iterator[Finding]:
 
 @remembered
 def _rests_backward(rig: Rig) -> bool:
-    return bool(backward_parts(rig, rig.reference[None]))
+    return bool(bearing_in(rig, rig.reference[None]).backward_parts)
 
 
 def wrong_up(motion: MeasuredMotion) -> Iterator[Finding]:
