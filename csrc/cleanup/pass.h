@@ -10,6 +10,7 @@
 
 #include "cleanup/cleanup.h"
 #include "cleanup/tuning.h"
+#include "math/arena.h"
 #include "skeleton/blocks.h"
 
 enum { HR_SPARE_TRACKS = 7, HR_SAMPLE_BUFFERS = 3 };
@@ -78,18 +79,6 @@ static inline void hr_record(const hr_run *run, const char *name, double value) 
     assert(outcome->figures < HR_MOST_FIGURES);
     outcome->figure[outcome->figures].name = name;
     outcome->figure[outcome->figures++].value = value;
-}
-
-/* Hands out one allocation in multiples of HR_ALIGNMENT. Without memory, it only counts. */
-typedef struct {
-    char *memory;
-    size_t used;
-} hr_arena;
-
-static inline void *hr_take(hr_arena *from, size_t bytes) {
-    char *taken = from->memory ? from->memory + from->used : NULL;
-    from->used += (bytes + HR_ALIGNMENT - 1) / HR_ALIGNMENT * HR_ALIGNMENT;
-    return taken;
 }
 
 /* The sweeps, and their steps that are no passes. */

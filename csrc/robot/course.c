@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "math/arena.h"
 #include "math/geometry.h"
 #include "robot/tuning.h"
 
@@ -16,14 +17,7 @@ static float greater(float a, float b) {
     return a > b ? a : b;
 }
 
-static void *take(char *scratch, size_t *used, size_t bytes) {
-    void *start = scratch ? scratch + *used : NULL;
-    *used += (bytes / HR_ALIGNMENT + 1) * HR_ALIGNMENT;
-    return start;
-}
-
-static hr_course lay_out(const hr_robot *robot, const hr_robot_job *job, char *scratch,
-                         size_t *used) {
+static hr_course lay_out(const hr_robot *robot, const hr_robot_job *job, hr_arena *from) {
     hr_course course = {.robot = robot, .job = job};
     course.width = robot->nodes + HR_POSE_WIDTH;
     course.spacing = (ptrdiff_t)lesser(greater(roundf(job->fps * HR_KEY_SPACING_S), 1), 1e6f);
@@ -31,30 +25,29 @@ static hr_course lay_out(const hr_robot *robot, const hr_robot_job *job, char *s
     size_t frames = (size_t)job->frames, row = (size_t)course.width * sizeof(float);
     size_t tries = (size_t)course.keys * HR_ROBOT_SEEDS;
     size_t lanes = (size_t)robot->nodes * (HR_NODE_LANES + 1 + HR_ODOMETER_LANES) +
-                   (size_t)robot->aim_count * HR_AIM_LANES + (size_t)robot->pair_count * 2;
-    course.frames = take(scratch, used, frames * sizeof(hr_robot_frame));
-    course.angles = take(scratch, used, frames * row);
-    course.before = take(scratch, used, frames * row);
-    course.unhindered = take(scratch, used, frames * row);
-    course.tried = take(scratch, used, tries * row);
-    course.costs = take(scratch, used, tries * HR_ROBOT_PARTS * sizeof(float));
-    course.arrivals = take(scratch, used, tries * HR_ROBOT_PARTS);
-    course.key_frames = take(scratch, used, (size_t)course.keys * sizeof(ptrdiff_t));
-    course.work = take(scratch, used, frames * WORK_WIDTH * sizeof(float));
-    course.chosen = take(scratch, used, frames * sizeof(ptrdiff_t));
-    course.lanes = take(scratch, used, lanes * HR_MAX_LANES * sizeof(float));
+                   (size_t)robot->aim_count * HR_AIM_LANES + (size_t)robot->pair_count * 2 + 1;
+    course.frames = hr_take(from, frames * sizeof(hr_robot_frame));
+    course.angles = hr_take(from, frames * row);
+    course.before = hr_take(from, frames * row);
+    course.unhindered = hr_take(from, frames * row);
+    course.tried = hr_take(from, tries * row);
+    course.costs = hr_take(from, tries * HR_ROBOT_PARTS * sizeof(float));
+    course.arrivals = hr_take(from, tries * HR_ROBOT_PARTS);
+    course.key_frames = hr_take(from, (size_t)course.keys * sizeof(ptrdiff_t));
+    course.work = hr_take(from, frames * WORK_WIDTH * sizeof(float));
+    course.chosen = hr_take(from, frames * sizeof(ptrdiff_t));
+    course.lanes = hr_take(from, lanes * HR_MAX_LANES * sizeof(float));
     return course;
 }
 
 size_t hr_robot_scratch_bytes(const hr_robot *robot, const hr_robot_job *job) {
-    size_t used = 0;
-    lay_out(robot, job, NULL, &used);
-    return used;
+    hr_arena counter = {0};
+    lay_out(robot, job, &counter);
+    return counter.used;
 }
 
 hr_course hr_lay_out_course(const hr_robot *robot, const hr_robot_job *job, void *scratch) {
-    size_t used = 0;
-    return lay_out(robot, job, scratch, &used);
+    return lay_out(robot, job, &(hr_arena){scratch, 0});
 }
 
 void hr_ease_contacts(const hr_course *course) {
