@@ -31,6 +31,24 @@ def test_every_role_follows_from_the_shape_fingers_included(name, degrees):
     assert (found.roles, warned) == (body.expected(), [])
 
 
+def test_a_connector_on_the_chest_and_a_twist_bone_just_before_the_wrist_have_no_role():
+    fingers = ", ".join(
+        f"@{digit}1={digit}_proximal @{digit}2={digit}_intermediate @{digit}3={digit}_distal"
+        for digit in ("index", "middle", "ring", "pinky")
+    )
+    body = sketch(
+        f"""a=hips(b=spine c=spine(d=neck e=head, @f=~chest @g=clavicle @h=upper_arm @i=lower_arm
+        @j=~hand @k=hand({fingers})), @l=upper_leg @m=lower_leg @n=foot @o=toe)""",
+        ("L", "R"),
+    )
+    for side in "LR":
+        body.positions[body.names.index(f"{side}f")] = body.positions[body.names.index("c")]
+        body.positions[body.names.index(f"{side}j")] *= [0.975, 1, 1]
+    roles, expected = assigned_to(body.numbered())[0].roles, body.numbered().expected()
+    for role in ("left_clavicle", "right_clavicle", "left_hand", "right_hand"):
+        assert roles[role] == expected[role]
+
+
 @pytest.mark.parametrize("kind", APPENDAGES)
 @pytest.mark.parametrize("name", ["Mixamo", "Qualisys"])
 def test_an_appendage_is_not_taken_for_a_limb_or_the_head(name, kind):

@@ -26,6 +26,7 @@ _COMPARED_STEPS = 3  # down two branches; below that, props make them differ
 _SHORTEST_BRANCH = 0.15  # of the longest one that has a mirror image
 _MOST_UNLIKE = 0.55  # of two mirrored branches; loose, as the readings are scored anyway
 _COINCIDENT = 0.01  # of a limb's length
+_AT_THE_WRIST = 0.12  # of a forearm's length; a palm is longer
 _WITH_END = 1.3  # a limb with its hand or foot, in lengths of its two segments
 _SPLIT_SHARES = (0.15, 0.75)  # where along a segment a twist bone may lie
 _LOOSE_END_SHARES = (0.6, 1.7)  # of one finger's distance from the elbow, for the others
@@ -248,9 +249,9 @@ def _segment_score(tree: Tree, chain: list[int]) -> float:
 
 
 def _is_wrist_twist(tree: Tree, bone: int, length: float) -> bool:
-    """Whether its only child is in the same place, and carries the fingers."""
+    """Whether its only child is in about the same place, and carries the fingers."""
     child, *others = tree.children[bone]
-    is_double = not others and tree.distance(bone, child) < _COINCIDENT * length
+    is_double = not others and tree.distance(bone, child) < _AT_THE_WRIST * length
     return is_double and len(tree.children[child]) > 1
 
 

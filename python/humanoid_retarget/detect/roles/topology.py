@@ -18,6 +18,8 @@ _MOST_LIMBS = 24  # readings of each kind; every pair of them is tried
 _MOST_BODIES = 12  # that get hips and a head, which costs more
 _ARM_PER_LEG = (0.65, 0.25)  # the usual ratio, and the spread of its logarithm
 _LEG_PER_TRUNK = (1.7, 0.3)  # the same
+_SHORTEST_CLAVICLE = 0.3  # of the shoulders' width; a bone nearer to the arm is a helper
+_SAME_PLACE = 0.01  # of a clavicle's length
 _NARROWEST_SHOULDERS = 0.3  # in arm lengths
 _TOE_SHARES = (0.03, 0.6)  # from the ankle, in leg lengths; nearer is a helper, farther a prop
 _BALL_SHARE = 0.75  # of what lies beyond it, the ball is at least this far from the ankle
@@ -165,12 +167,19 @@ def _with_trunk(tree: Tree, body: _Body) -> _Body | None:
 
 
 def _clavicles(tree: Tree, bones: Bones) -> Bones:
-    """The first bone of each arm's branch, unless the next one starts in the same place."""
-    chest = tree.fork(bones[f"{side}_upper_arm"] for side in SIDES)
+    """The first bone of each arm's branch, unless it only connects the chest with the next."""
+    arms = [bones[f"{side}_upper_arm"] for side in SIDES]
+    chest, shortest = tree.fork(arms), _SHORTEST_CLAVICLE * tree.distance(*arms)
     clavicles = {}
-    for side in SIDES:
-        *path, arm = tree.path(chest, bones[f"{side}_upper_arm"])
-        while len(path) > 1 and tree.distance(*path[:2]) < 0.01 * tree.distance(path[0], arm):
+    for side, arm in zip(SIDES, arms, strict=True):
+        path = tree.path(chest, arm)[:-1]
+        while len(path) > 1:
+            same = _SAME_PLACE * tree.distance(path[0], arm)
+            leads_up = (
+                tree.distance(chest, path[0]) < same and tree.distance(path[1], arm) > shortest
+            )
+            if not (leads_up or tree.distance(*path[:2]) < same):
+                break
             del path[0]
         if path:
             clavicles[f"{side}_clavicle"] = path[0]
