@@ -139,9 +139,8 @@ typedef struct {
 
 /* Collisions. Gaps are between surfaces. */
 #define HR_TOUCHES ((hr_fade){0.04f, 0.1f})
-#define HR_STAYS                                                                                   \
-    ((hr_fade){0.9f, 0.5f}) /* the share of HR_LONGEST_WINDOW_S in which it touches                \
-                             */
+/* The share of HR_LONGEST_WINDOW_S in which a hand touches. */
+#define HR_STAYS ((hr_fade){0.9f, 0.5f})
 #define HR_IN_THE_LAP ((hr_fade){0.03f, 0.07f}) /* a thigh's gap beyond the smallest */
 #define HR_GUESSED_GAP 0.04f                    /* may be none on the real body */
 /* A trunk that is long for its legs is a cartoon's, and stouter than the guess by this share of the

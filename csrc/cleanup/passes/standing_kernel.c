@@ -136,8 +136,7 @@ static bool has_raised_heel(tilt own, tilt other) {
            !(step_between(own, other, HR_HEEL) < step_between(own, other, HR_BALL));
 }
 
-/* The other foot's mirror image counts as a moment of evidence, so it decides where there is none.
- */
+/* The other foot's mirror image counts as a moment of evidence, which decides if it is all. */
 static tilt pooled(const hr_run *run, tilt own, tilt other) {
     double seconds = has_raised_heel(own, other) ? 0 : seconds_of(run, own);
     float borrowed = (float)(HR_MIRRORED_EVIDENCE_S / (HR_MIRRORED_EVIDENCE_S + seconds));

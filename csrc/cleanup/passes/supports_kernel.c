@@ -2,8 +2,7 @@
  *
  * The lowest of the parts that can bear the body vote on the height of the hips. The hips then come
  * down until the hands can reach, and go up until all that cannot bend is clear. The toes and the
- * head bend against the floor, and what is left for each limb is handed on to the pass `bearing`.
- */
+ * head bend against the floor, and what is left for each limb goes to the pass `bearing`. */
 #include "cleanup/passes/grips.h"
 #include "cleanup/passes/nods.h"
 #include "cleanup/passes/tips.h"
