@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ... import _core
 from ...base import quaternions
-from ...base.arrays import Float64s
+from ...base.arrays import Float64s, Floats
 from ...base.axes import AXES, nearest_axis
 from ...base.frames import sample_frames
 from ...bodies.bearing import bearing_in
@@ -105,7 +105,7 @@ def wrong_up(motion: MeasuredMotion) -> Iterator[Finding]:
         yield motion.finding(_KIND, "hips", where, "deg", what, cause, f'Load it with up="{axis}".')
 
 
-def _floor_axis(motion: MeasuredMotion, joints: Float64s) -> str | None:
+def _floor_axis(motion: MeasuredMotion, joints: Floats) -> str | None:
     """Another axis, along which the body keeps coming down to 0 and never goes under."""
     body = joints[:, list(motion.probes.figure.bone.values())]
     lowest = (body @ np.array(list(AXES.values())).T).min(axis=1)
@@ -116,7 +116,7 @@ def _floor_axis(motion: MeasuredMotion, joints: Float64s) -> str | None:
     return best if by_axis[best] < limits.OFF_ZERO_LEGS and others > limits.LYING_LEGS else None
 
 
-def _standing_axis(motion: MeasuredMotion, joints: Float64s) -> str | None:
+def _standing_axis(motion: MeasuredMotion, joints: Floats) -> str | None:
     """Another axis, along which the body stands on a steady level, which need not be 0."""
     figure = motion.probes.figure
     feet, head = joints[:, figure.foot_bones], joints[:, figure.bone[motion.probes.moving[-1]]]
