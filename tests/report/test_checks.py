@@ -245,6 +245,14 @@ def test_a_mirror_image(walk):
     assert "mirrored=True" in only_finding(mirrored).remedy
 
 
+def test_a_mirror_image_without_arms():
+    points = joint_positions(hr.load("standard")) * [-1, 1, 1]
+    clip = quietly(hr.from_positions, points, fps=30, layout="smpl")
+    arms = [role for role in clip.rig.roles if role.endswith(("arm", "hand"))]
+    rig = quietly(clip.rig.with_roles, dict.fromkeys(arms))
+    assert "mirrored=True" in hr.check(hr.Clip(rig, clip.poses, 30)).verdict
+
+
 def in_a_simulators_order(source):
     clip = quietly(hr.retarget, source, "smpl")
     order = [0, 1, 4, 7, 10, 2, 5, 8, 11, 3, 6, 9, 12, 15, 13, 16, 18, 20, 22, 14, 17, 19, 21, 23]

@@ -12,7 +12,8 @@ from .sticks import Sticks, role_sticks
 
 _SAMPLES = 16
 _BACKWARD = -0.15  # a sine; knees that lock straight stay above it
-_TELLING = ("hips", *(role for side in SIDES for role in (ARMS[side][1], *LEGS[side])))
+_SHOULDERS = tuple(ARMS[side][1] for side in SIDES)
+_TELLING = ("hips", *_SHOULDERS, *(role for side in SIDES for role in LEGS[side]))
 
 
 class Bearing(NamedTuple):
@@ -39,11 +40,12 @@ def bearing_of(points: Float32s, sticks: Sticks) -> Bearing:
 
 
 def bearing_in(rig: Rig, poses: Floats) -> Bearing:
-    """All zeros without frames, or without the limbs that would tell."""
-    if not (len(poses) and all(role in rig.roles or role.endswith("toe") for role in _TELLING)):
+    """All zeros without frames or legs. The hips stand in for shoulders that the rig lacks."""
+    roles = [role for role in _TELLING if role in rig.roles or role in _SHOULDERS]
+    if not (len(poses) and all(role in roles or role.endswith("toe") for role in _TELLING)):
         return Bearing((0, 0, 0), 0, 0)
-    roles = [role for role in _TELLING if role in rig.roles]
-    joints = rig.world(sample_frames(poses, _SAMPLES))[:, list(map(rig.index, roles)), :3]
+    bones = [rig.index(role if role in rig.roles else "hips") for role in roles]
+    joints = rig.world(sample_frames(poses, _SAMPLES))[:, bones, :3]
     return bearing_of(packed(joints), role_sticks(roles))
 
 
