@@ -17,7 +17,7 @@ WALKS = ["walk", "bvh/bandai_walk.bvh", "smpl/smpl_asap_walk.npz", "bvh/lafan1_f
 JUMPS = ["bvh/cmu_01_01_jumps.bvh", "bvh/sfu_two_feet_jump.bvh"]
 OTHERS = ["bvh/humanik_cartwheel.bvh", "bvh/mocopi_jump.bvh", "bvh/accad_pick_up_box.bvh"]
 UNEVEN = ["bvh/cmu_12_01_walk.bvh", "bvh/pymo_figure8_walk.bvh", "bvh/fair_zombie.bvh"]
-# The first sinks by that much itself. Planting the second's dragged feet moves its hips.
+# The first sinks by that much itself. Planting the second's feet moves its hips.
 DRIFT_SHORTFALLS = {"bvh/cmu_12_01_walk.bvh": 0.037, "bvh/fair_zombie.bvh": 0.033}
 CLIPS = WALKS + JUMPS + OTHERS + UNEVEN
 
@@ -131,6 +131,14 @@ def test_a_pitched_camera_is_levelled(name, degrees):
         return
     assert damage.climb(mended, truth) < 0.05
     assert mended.info["repair"]["tilt_deg"] == pytest.approx(abs(degrees), abs=1.5)
+
+
+def test_a_pitched_clip_that_stands_only_in_its_first_frame():
+    clip = damage.pitched(hr.load("standard")[:5], 12)
+    thighs = [clip.rig.index(f"{side}_upper_leg") for side in ("left", "right")]
+    clip.poses[1:, thighs, 3:] = [-0.707, 0, 0, 0.707]
+    mended = hr.Clip(clip.rig, clip.poses, 4).repair(glitches=False)
+    assert mended.info["repair"]["tilt_deg"] == pytest.approx(12, abs=3)
 
 
 def test_a_jump_onto_a_box_is_no_drift():

@@ -133,11 +133,12 @@ def _find_slope(shot: Shot) -> Float64s:
     size = np.linalg.norm(slope)
     if size < _LEAST_SLOPE or lean @ slope < 0.5 * size**2:
         return np.zeros(2)
-    times, lowest = np.flatnonzero(upright), heights.min(axis=0)
-    in_time = lowest - np.polyval(np.polyfit(times, lowest, 1), times)
-    drifts = in_time.std() < _BETTER_IN_TIME * (heights - slope @ places).min(axis=0).std()
+    times, lowest = np.vander(np.flatnonzero(upright), 2), heights.min(axis=0)
+    in_time = lowest - times @ np.linalg.lstsq(times, lowest, rcond=None)[0]  # of even one frame
+    levelled = heights - slope @ places
+    drifts = in_time.std() < _BETTER_IN_TIME * levelled.min(axis=0).std()
     climbs = slope @ spread @ slope > _LEAST_CLIMB**2 and not drifts
-    flatter = _unevenness(heights - slope @ places) < _FLATTER * _unevenness(heights)
+    flatter = _unevenness(levelled) < _FLATTER * _unevenness(heights)
     least, most = _SLOPES_ON_THE_SPOT
     return slope if climbs or (flatter and least < size < most) else np.zeros(2)
 
