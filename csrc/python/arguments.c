@@ -99,6 +99,14 @@ void *hr_writable_array(hr_call *call, const char *name, int type, hr_shape shap
     return array_data(call, name, type, shape, NPY_ARRAY_CARRAY);
 }
 
+const int32_t *hr_bone_numbers(hr_call *call, const char *name, npy_intp count, npy_intp bones) {
+    const int32_t *numbers = hr_array(call, name, NPY_INT32, HR_SHAPE(count));
+    for (npy_intp i = 0; !call->failed && i < call->shape[0]; i++) {
+        hr_require(call, numbers[i] >= 0 && numbers[i] < bones, "no such bone");
+    }
+    return numbers;
+}
+
 int hr_float_type(hr_call *call, const char *name) {
     PyObject *object = hr_peek(call, name);
     bool is_single =

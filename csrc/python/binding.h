@@ -112,6 +112,9 @@ typedef struct {
 const void *hr_array(hr_call *call, const char *name, int type, hr_shape shape);
 void *hr_writable_array(hr_call *call, const char *name, int type, hr_shape shape);
 
+/* [count] numbers, each less than `bones` and none negative; `count` may be HR_ANY_SIZE. */
+const int32_t *hr_bone_numbers(hr_call *call, const char *name, npy_intp count, npy_intp bones);
+
 /* NPY_FLOAT32 if the argument is such an array, else NPY_FLOAT64. It stays unread. */
 int hr_float_type(hr_call *call, const char *name);
 

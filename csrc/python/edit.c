@@ -33,10 +33,7 @@ HR_FUNCTION(mirror, hr_call *call) {
     job.result =
         hr_writable_array(call, "result", type, HR_SHAPE(job.frames, job.bones, HR_POSE_WIDTH));
     job.maps = hr_array(call, "maps", type, HR_SHAPE(job.bones, 8, 4));
-    job.sources = hr_array(call, "sources", NPY_INT32, HR_SHAPE(job.bones));
-    for (ptrdiff_t bone = 0; !call->failed && bone < job.bones; bone++) {
-        hr_require(call, job.sources[bone] >= 0 && job.sources[bone] < job.bones, "no such bone");
-    }
+    job.sources = hr_bone_numbers(call, "sources", job.bones, job.bones);
     hr_backend backend = hr_chosen_backend(call);
     bool sound = true;
     HR_RUN(call, sound = HR_PICK_KERNEL(hr_mirror, backend)(&job));
@@ -57,19 +54,16 @@ HR_FUNCTION(settle_signs, hr_call *call) {
 HR_FUNCTION(measure_seam, hr_call *call) {
     hr_seam_job job = {.tree = hr_hierarchy(call)};
     hr_clip_poses(call, "poses", job.tree.bones, &job.poses);
-    job.joints = hr_array(call, "joints", NPY_INT32, HR_SHAPE(HR_ANY_SIZE));
+    job.joints = hr_bone_numbers(call, "joints", HR_ANY_SIZE, job.tree.bones);
     job.joint_count = call->shape[0];
     job.hips = (int32_t)hr_integer(call, "hips", -1, job.tree.bones - 1);
     job.up = hr_vector(call, "up");
     job.meters_per_unit = hr_positive(call, "meters_per_unit");
     hr_require(call, job.poses.frames >= 2, "there is no seam");
-    for (ptrdiff_t joint = 0; !call->failed && joint < job.joint_count; joint++) {
-        hr_require(call, job.joints[joint] >= 0 && job.joints[joint] < job.tree.bones,
-                   "no such bone");
-    }
     hr_seam seam = {0};
     HR_RUN(call, seam = hr_measure_seam(&job));
-    return HR_RESULT_OF(call, "ddi", seam.widest, seam.stride, (int)seam.stops_short);
+    return HR_RESULT_OF(call, "ddO", seam.widest, seam.stride,
+                        seam.stops_short ? Py_True : Py_False);
 }
 
 static const char *const LAYOUTS[HR_LAYOUT_COUNT] = {

@@ -12,7 +12,7 @@ HR_FUNCTION(trace_points, hr_call *call) {
         hr_writable_array(call, "poses", NPY_FLOAT32, HR_SHAPE(HR_ANY_SIZE, bones, HR_POSE_WIDTH));
     ptrdiff_t frames = call->shape[0];
     hr_pack_poses(&job.poses, poses, frames, bones);
-    job.bone = hr_array(call, "bones", NPY_INT32, HR_SHAPE(HR_ANY_SIZE));
+    job.bone = hr_bone_numbers(call, "bones", HR_ANY_SIZE, bones);
     job.points = call->shape[0];
     job.offset = hr_array(call, "offsets", NPY_FLOAT64, HR_SHAPE(job.points, 3));
     job.tracks =
@@ -20,9 +20,6 @@ HR_FUNCTION(trace_points, hr_call *call) {
     job.stride = call->shape[2];
     job.faults = hr_writable_array(call, "faults", NPY_FLOAT32, HR_SHAPE(job.stride));
     hr_require(call, job.stride >= frames + HR_MAX_LANES, "the tracks are too short");
-    for (ptrdiff_t point = 0; !call->failed && point < job.points; point++) {
-        hr_require(call, job.bone[point] >= 0 && job.bone[point] < bones, "no such bone");
-    }
     hr_backend backend = hr_chosen_backend(call);
     void *scratch = hr_scratch(call, hr_tracing_scratch_bytes(&job));
     HR_RUN(call, HR_PICK_KERNEL(hr_trace_points, backend)(&job, scratch));

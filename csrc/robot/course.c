@@ -24,6 +24,7 @@ static hr_course lay_out(const hr_robot *robot, const hr_robot_job *job, hr_aren
     course.keys = job->frames / (course.spacing / 2 + 1) + 3; /* at most */
     size_t frames = (size_t)job->frames, row = (size_t)course.width * sizeof(float);
     size_t tries = (size_t)course.keys * HR_ROBOT_SEEDS;
+    /* The last one is the room past the end of the kernel's list of pairs. */
     size_t lanes = (size_t)robot->nodes * (HR_NODE_LANES + 1 + HR_ODOMETER_LANES) +
                    (size_t)robot->aim_count * HR_AIM_LANES + (size_t)robot->pair_count * 2 + 1;
     course.frames = hr_take(from, frames * sizeof(hr_robot_frame));

@@ -35,7 +35,7 @@ class _Seam(NamedTuple):
 
     widest: float
     stride: float
-    stops_short: int
+    stops_short: bool
 
 
 def is_loop(rig: Rig, poses: Floats) -> bool:
@@ -44,7 +44,7 @@ def is_loop(rig: Rig, poses: Floats) -> bool:
     seam = _seam(rig, poses)
     repeats = seam.widest < max(_SAME_POSE_RAD, _SAME_POSE_STEPS * seam.stride)
     if repeats or not seam.stops_short or "hips" not in rig.roles:
-        return repeats or bool(seam.stops_short)
+        return repeats or seam.stops_short
     # This is weaker evidence: a walk that ends in step but faces elsewhere is likelier chance.
     return abs(cycle_of(rig, poses)[1].turn) < _SLIGHT_TURN_RAD
 
