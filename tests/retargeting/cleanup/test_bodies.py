@@ -122,7 +122,7 @@ def test_a_stout_walker_neither_crouches_nor_flings_its_arms(character, mean):
 def test_a_head_that_is_longer_than_the_arms_nods_to_let_them_bear(backend, tmp_path):
     result = hr.retarget(clip_named("cartwheel"), character_named("mage"))
     skin = Skin(result, range(126, 150, 4), tmp_path / "mage.glb")
-    # Without the nod, the hands are 0.3 to 0.45 above the floor. The mage is 5 of these units tall.
+    # Without the nod, the hands are 0.3 to 0.45 above the floor.
     assert max(np.abs(skin.lowest(f"{side}_hand")).max() for side in ("left", "right")) < 0.08
     assert skin.lowest("trunk").min() > -0.1
     assert 10 < result.info["bent"]["head"]["supports"] < 35
