@@ -127,15 +127,6 @@ HR_INLINE hr_quats run_op(const hr_op *op, pass *at) {
     }
 }
 
-/* The reference is written just ahead of the bones that move, while their lines are in the cache.
- */
-HR_INLINE void fill_column(const hr_program *program, const pass *at, ptrdiff_t column) {
-    hr_lanes values = hr_load(program->reference + column);
-    for (ptrdiff_t row = 0; row < HR_LANES; row++) {
-        hr_store(at->output + row * at->output_stride + column, values);
-    }
-}
-
 HR_INLINE void solve_pass(const hr_program *program, pass *at) {
     for (const int32_t *bone = program->loads, *end = bone + program->load_count; bone < end;
          bone++) {
@@ -147,16 +138,13 @@ HR_INLINE void solve_pass(const hr_program *program, pass *at) {
         *result++ = run_op(op, at);
     }
     int32_t source_bones = program->source_bones;
-    ptrdiff_t filled = 0, last = at->fills ? at->output_stride - HR_LANES : 0;
-    if (at->fills) {
-        fill_column(program, at, last); /* first, because it overlaps the column before it */
+    for (ptrdiff_t row = 0; at->fills && row < HR_LANES; row++) {
+        memcpy(at->output + row * at->output_stride, program->reference,
+               (size_t)at->output_stride * sizeof(float));
     }
     for (const hr_output *output = program->outputs, *end = output + program->output_count;
          output < end; output++) {
         float *pose = at->output + (ptrdiff_t)output->bone * HR_POSE_WIDTH;
-        for (; filled < last && filled < pose + HR_POSE_WIDTH - at->output; filled += HR_LANES) {
-            fill_column(program, at, filled);
-        }
         hr_quats rotation = map(output->matrix, output->rotation < source_bones
                                                     ? load_rotation(at, output->rotation)
                                                     : at->registers[output->rotation]);
@@ -167,9 +155,6 @@ HR_INLINE void solve_pass(const hr_program *program, pass *at) {
                            rotation);
         }
         hr_step_traffic(&at->traffic);
-    }
-    for (; filled < last; filled += HR_LANES) {
-        fill_column(program, at, filled);
     }
 }
 

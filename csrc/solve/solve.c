@@ -164,7 +164,7 @@ static void solve_chunk(void *argument) {
     hr_rows output = hr_packed_rows(&work->job->output, work->first);
     ptrdiff_t frames = work->end - work->first;
     if (work->is_small && frames >= BLOCK && output.frames >= frames &&
-        output.stride == space.output_width && output.stride >= HR_MAX_LANES) {
+        output.stride == space.output_width) {
         solve_directly(work, &space, output.rows);
     } else {
         solve_in_stages(work, &space);
