@@ -7,6 +7,7 @@ import numpy as np
 from ... import _core
 from ...base.frames import runs_of
 from ..findings import Finding
+from ..statistics import median
 from . import limits
 from .motion import MeasuredMotion, Stretches
 from .skate import bearing_frames
@@ -118,7 +119,7 @@ def gravity(motion: MeasuredMotion) -> Iterator[Finding]:
             falls[start, stop] = 8 * rise * (motion.fps / (count - 1)) ** 2 / _GRAVITY_M_S2
     if not falls:
         return
-    in_legs, meters = float(np.median(list(falls.values()))), motion.cm / 100
+    in_legs, meters = float(median(np.array([*falls.values()]))), motion.cm / 100
     least, most = (g**motion.strictness for g in limits.GRAVITY_G)
     has_odd_size = not limits.LEG_METERS[0] < meters < limits.LEG_METERS[1]
     sizes = [meters] if has_odd_size else [meters, _USUAL_LEG_METERS]
