@@ -31,9 +31,8 @@ typedef struct {
     ptrdiff_t rows;
     const float *input;     /* [rows] rows of [source_bones * 7] */
     ptrdiff_t input_stride; /* in floats */
-    float *output;          /* [rows][target_bones * 7] */
+    float *output;          /* [rows][target_bones * 7]; holds the reference, unless it copies */
     void *registers;        /* hr_register_bytes(), aligned to HR_ALIGNMENT */
-    bool fills;             /* false if `output` already holds the program's reference */
     bool normalizes;        /* false is faster, and refuses rotations that are not of unit length */
 } hr_solve_task;
 

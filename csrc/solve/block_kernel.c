@@ -72,7 +72,7 @@ typedef struct {
     ptrdiff_t output_stride;
     hr_quats *registers;
     hr_traffic traffic;
-    bool normalizes, fills;
+    bool normalizes;
 } pass;
 
 HR_INLINE hr_vecs load_position(pass *at, int32_t bone) {
@@ -138,10 +138,6 @@ HR_INLINE void solve_pass(const hr_program *program, pass *at) {
         *result++ = run_op(op, at);
     }
     int32_t source_bones = program->source_bones;
-    for (ptrdiff_t row = 0; at->fills && row < HR_LANES; row++) {
-        memcpy(at->output + row * at->output_stride, program->reference,
-               (size_t)at->output_stride * sizeof(float));
-    }
     for (const hr_output *output = program->outputs, *end = output + program->output_count;
          output < end; output++) {
         float *pose = at->output + (ptrdiff_t)output->bone * HR_POSE_WIDTH;
@@ -172,7 +168,6 @@ bool HR_KERNEL(hr_solve_block)(const hr_program *program, const hr_solve_task *b
                .output_stride = (ptrdiff_t)program->target_bones * HR_POSE_WIDTH,
                .registers = block->registers,
                .normalizes = block->normalizes,
-               .fills = block->fills,
                .valid = hr_less(hr_splat(0), hr_splat(1)),
                .traffic = *traffic};
     hr_begin_traffic(&at.traffic);

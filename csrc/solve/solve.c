@@ -113,13 +113,21 @@ static bool solve_block(chunk *work, scratch *space, ptrdiff_t first) {
     return true;
 }
 
+/* The kernel writes only the numbers that move, which in a copy is all of them. */
+static void fill_with_reference(const hr_program *program, float *output, ptrdiff_t rows) {
+    ptrdiff_t width = (ptrdiff_t)program->target_bones * HR_POSE_WIDTH;
+    for (ptrdiff_t row = 0; !program->copies && row < rows; row++) {
+        memcpy(output + row * width, program->reference, (size_t)width * sizeof(float));
+    }
+}
+
 /* For a result that stays in the cache. The last block overlaps the one before, and is whole. */
 static void solve_directly(chunk *work, scratch *space, float *output) {
     ptrdiff_t rows = space->task.rows;
-    space->task.fills = true;
     for (ptrdiff_t next = work->first; next < work->end; next += rows) {
         ptrdiff_t first = next + rows <= work->end ? next : work->end - rows;
         space->task.output = output + (first - work->first) * space->output_width;
+        fill_with_reference(work->program, space->task.output, rows);
         if (!solve_block(work, space, first)) {
             break;
         }
@@ -127,11 +135,8 @@ static void solve_directly(chunk *work, scratch *space, float *output) {
 }
 
 static void solve_in_stages(chunk *work, scratch *space) {
-    ptrdiff_t rows = space->task.rows;
-    for (ptrdiff_t row = 0; row < 2 * rows && work->first + row < work->end; row++) {
-        memcpy(space->staged[0] + row * space->output_width, work->program->reference,
-               (size_t)space->output_width * sizeof(float));
-    }
+    ptrdiff_t rows = space->task.rows, frames = work->end - work->first;
+    fill_with_reference(work->program, space->staged[0], frames < 2 * rows ? frames : 2 * rows);
     for (ptrdiff_t first = work->first; first < work->end; first += rows) {
         space->task.output = space->staged[(first - work->first) / rows % 2];
         if (!solve_block(work, space, first)) {
